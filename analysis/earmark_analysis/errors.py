@@ -1,0 +1,33 @@
+"""The one exception for input that its author can put right."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_NAMED = 12
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the place and the cure."""
+
+
+def listing(names: Iterable[object]) -> str:
+    """Name the first few of `names`, and count the rest.
+
+    >>> listing(["a", "b"])
+    'a, b'
+    """
+    texts = [str(name) for name in names]
+    more = f" and {len(texts) - MOST_NAMED} more" if len(texts) > MOST_NAMED else ""
+    return ", ".join(texts[:MOST_NAMED]) + more
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The cure for a name that is not known: the nearest one, or else the choices.
+
+    >>> suggestion("sytem", ["system", "speaker"])
+    "Did you mean 'system'?"
+    """
+    by_folded = {name.casefold(): name for name in known}
+    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    return f"Choose from: {listing(by_folded.values())}." if by_folded else "There are none."
