@@ -1,0 +1,121 @@
+"""Read a table as people save it: CSV, TSV, gzip or a workbook, with its text as typed."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from statistics import median_low
+
+from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_analysis.tables.grids import Grid, grids
+from earmark_analysis.tables.writing import restore
+
+ROWS_SEARCHED_FOR_HEADER = 40
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    #: Stripped text, as many cells in each row as there are columns. Empty rows are left out.
+    rows: list[list[str]]
+    #: Each row's number as a spreadsheet shows it.
+    row_numbers: list[int]
+    #: Whether cells were separated by semicolons, so that a comma in a number is a decimal mark.
+    decimal_comma: bool = False
+
+
+@dataclass(frozen=True)
+class _Header:
+    grid: Grid
+    number: int
+    cells: list[str]
+    names_found: int
+    rows_that_fit: int
+
+
+def read_table(path: Path, *, required: Sequence[str] = (), likely: Sequence[str] = ()) -> Table:
+    """Read the table in `path`, refusing it if a `required` column is missing.
+
+    Names match in any letter case. They and the `likely` ones find the header below a title.
+    """
+    header = _best_header(path, {name.casefold() for name in (*required, *likely)})
+    table = _rows_below(path, header)
+    present = [name.casefold() for name in table.columns]
+    for name in table.columns:
+        if present.count(name.casefold()) > 1:
+            raise InputError(
+                f"{path}, row {header.number}: two columns are named '{name}'. Rename one."
+            )
+    for name in required:
+        if name.casefold() not in present:
+            raise InputError(
+                f"{path}, row {header.number}: no column is named '{name}'. "
+                f"{suggestion(name, table.columns)}"
+            )
+    return table
+
+
+def _best_header(path: Path, names: set[str]) -> _Header:
+    candidates = grids(path)
+    headers = [header for grid in candidates if (header := _header_of(grid, names))]
+    if not headers:
+        next(filter(any, candidates[0].rows()), None)  # Raises if a bad quote hid the first row.
+        raise InputError(f"{path}: the file is empty. It needs a header row and a row per entry.")
+    best = max(headers, key=lambda h: (h.names_found, _filled(h.cells), h.rows_that_fit))
+    sheets = [h.grid.sheet for h in headers if h.grid.sheet and h.names_found == best.names_found]
+    if len(sheets) > 1 and best.names_found:
+        raise InputError(
+            f"{path}: several sheets hold such a table ({listing(sheets)}). "
+            "Put their rows on one sheet, or save the one you mean as a file of its own."
+        )
+    return best
+
+
+def _header_of(grid: Grid, names: set[str]) -> _Header | None:
+    """The row with the most of `names`; among equals, the first that spans the table."""
+    top: list[tuple[int, list[str]]] = []
+    with suppress(InputError):  # Quotes look misplaced under the wrong separator.
+        for number, row in islice(enumerate(grid.rows(), 1), ROWS_SEARCHED_FOR_HEADER):
+            if any(row):
+                top.append((number, row))
+    if not top:
+        return None
+    usual_width = median_low(_width(row) for _, row in top)
+
+    def found(row: list[str]) -> int:
+        return len(names.intersection(cell.casefold() for cell in row))
+
+    number, cells = max(top, key=lambda item: (found(item[1]), _width(item[1]) >= usual_width))
+    fitting = sum(_width(row) <= _width(cells) for _, row in top)
+    return _Header(grid, number, cells[: _width(cells)], found(cells), fitting)
+
+
+def _rows_below(path: Path, header: _Header) -> Table:
+    width = len(header.cells)
+    rows, numbers = [], []
+    for number, row in islice(enumerate(header.grid.rows(), 1), header.number, None):
+        if not any(row):
+            continue
+        if len(row) != width:
+            if any(row[width:]):
+                raise InputError(
+                    f"{path}, row {number}, column {_width(row)}: '{row[_width(row) - 1]}' has no "
+                    f"column name above it in row {header.number}. Name the column, or put "
+                    "quotation marks around a cell that holds the separator."
+                )
+            row = row[:width] + [""] * (width - len(row))
+        if row == header.cells and width > 1:
+            raise InputError(f"{path}, row {number}: the header occurs again. Delete this row.")
+        rows.append(list(map(restore, row)) if "'" in "".join(row) else row)
+        numbers.append(number)
+    columns = [restore(name) or f"column {i}" for i, name in enumerate(header.cells, 1)]
+    return Table(columns, rows, numbers, decimal_comma=header.grid.separator == ";")
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _width(row: list[str]) -> int:
+    return max((i for i, cell in enumerate(row, 1) if cell), default=0)

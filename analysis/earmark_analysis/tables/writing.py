@@ -1,0 +1,42 @@
+"""Write CSV that a spreadsheet opens as it is meant, and never runs."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+# Text that already starts with apostrophes gets one more, so that reading can always take one off.
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+_NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def defuse(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula.
+
+    >>> defuse("=1+1"), defuse("-2")
+    ("'=1+1", '-2')
+    """
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def restore(text: str) -> str:
+    """Undo `defuse`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def write_csv(target: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Stream `rows` to `target` as UTF-8. None and NaN are empty; booleans are true and false."""
+    with target.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(defuse, columns))
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return defuse(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        return str(value) if value == value else ""
+    return "" if value is None else defuse(str(value))
