@@ -1,0 +1,1 @@
+"""Studies, from their protocol to their listeners and results."""

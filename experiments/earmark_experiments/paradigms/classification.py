@@ -1,0 +1,32 @@
+"""One clip, one label."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from earmark_analysis.errors import InputError, listing
+from earmark_experiments.paradigms.base import Answer
+from earmark_experiments.paradigms.labels import LabelPart
+from earmark_experiments.vocabulary.schema import Wording
+from earmark_experiments.vocabulary.simulated import SimulatedListener
+from earmark_experiments.vocabulary.trial import Trial
+
+
+class Classification(LabelPart):
+    """Listeners choose one label for each clip, such as its accent."""
+
+    paradigm: Literal["classification"] = "classification"
+    question: Wording = "Which of these do you hear?"
+    """What listeners are asked at every trial."""
+
+    def labels_in(self, cell: str) -> list[str]:
+        return [cell] if cell in self.names else super().labels_in(cell)
+
+    def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
+        label = sent.get("answer")
+        if label not in self.names:
+            raise InputError(f"The answer must be one of: {listing(self.names)}.")
+        return {"answer": label, **self.read_follow_up(sent, [str(label)])}
+
+    def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
+        label = self.simulate_label(trial, listener)
+        return {"answer": label, **self.simulate_follow_up([label], listener)}

@@ -1,0 +1,187 @@
+"""The settings shared by parts whose trials a design deals out of the stimuli."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from earmark_analysis.errors import InputError, suggestion
+from earmark_experiments.designs import DESIGNS
+from earmark_experiments.designs.base import Clips, Design
+from earmark_experiments.paradigms.base import Answer, Part
+from earmark_experiments.vocabulary.schema import (
+    Attribute,
+    Filter,
+    OneOrMany,
+    Schema,
+    Text,
+    Wording,
+)
+from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
+from earmark_experiments.vocabulary.trial import Trial
+
+ROLES = ("system", "sentence", "speaker")
+
+
+class Reference(Schema):
+    """A clip that is played first in each trial, to judge against."""
+
+    where: Filter = ()
+    """Which clips of the whole table may serve."""
+    match: OneOrMany[Attribute] = ()
+    """Attributes that it shares with the judged clip."""
+    differ: OneOrMany[Attribute] = ()
+    """Attributes in which it differs from the judged clip."""
+
+
+class FixedTrial(Schema):
+    """A practice or check trial of several clips."""
+
+    files: OneOrMany[Text]
+    expected: str = ""
+
+
+class Timing(Schema):
+    gap_ms: int = Field(default=500, ge=0, le=10_000)
+    """Silence between the clips of a trial."""
+
+
+class ListeningPart(Part):
+    question: Wording = ""
+    """What listeners are asked at every trial."""
+    where: Filter = ()
+    """Which stimuli this part uses. By default, all."""
+    design: SerializeAsAny[Design] = Field(default={"type": "every"}, validate_default=True)  # type: ignore[assignment]
+    """Which stimuli each listener hears, in what order."""
+    reference: Reference | None = None
+    """Plays a reference before each trial's clips."""
+    repeats: int = Field(default=1, ge=1, le=100)
+    """How often each trial occurs in a list."""
+    grouped: bool = True
+    """Whether groups divide this part's stimuli. If not, every group hears it whole."""
+    practice: tuple[FixedTrial, ...] = ()
+    """Trials that come first, and are not analyzed."""
+    checks: tuple[FixedTrial, ...] = ()
+    """Trials with a known answer, spread through every list."""
+    replays: Annotated[int, Field(ge=0)] | None = None
+    """How often a clip may be played again. By default, any number of times."""
+    timing: Timing = Timing()
+    roles: dict[str, OneOrMany[Attribute]] = {}
+    """Which attributes the analysis takes as system, sentence and speaker."""
+    analyze_unfinished: bool | None = None
+    """Whether to analyze listeners who left early. By default, only labels are."""
+    analysis: dict[str, Any] = {}
+    """Options of this paradigm's analysis."""
+
+    #: How many clips a trial holds, a reference aside. None for any number.
+    clips: ClassVar[int | None] = 1
+    #: Defaults of this paradigm's own, for those designs that have the keys.
+    design_defaults: ClassVar[dict[str, Any]] = {}
+    #: A listener's usual time to answer, for estimates of duration.
+    answer_seconds: ClassVar[float] = 2.0
+
+    @field_validator("design", mode="before")
+    @classmethod
+    def _read_design(cls, value: Any, info: ValidationInfo) -> Any:
+        keys = {"type": value} if isinstance(value, str) else value
+        if not isinstance(keys, dict):
+            return keys
+        kind = DESIGNS.kind(keys.get("type", "every"))
+        defaults = {k: v for k, v in cls.design_defaults.items() if k in kind.model_fields}
+        return kind.model_validate(defaults | keys, context=info.context)
+
+    @field_validator("roles")
+    @classmethod
+    def _known_roles(cls, roles: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        for role in roles:
+            if role not in ROLES:
+                raise ValueError(f"there is no role '{role}'. {suggestion(role, ROLES)}")
+        return roles
+
+    @model_validator(mode="after")
+    def _design_fits(self) -> Self:
+        if self.clips is not None and self.design.clips not in (None, self.clips):
+            fitting = [name for name, kind in DESIGNS.kinds.items() if kind.clips == self.clips]
+            raise ValueError(
+                f"a {self.paradigm} trial has {self.clips} clip(s), and the design "
+                f"'{self.design.type}' deals {self.design.clips}. Use one of: {', '.join(fitting)}."
+            )
+        return self
+
+    @cached_property
+    def role_attributes(self) -> dict[str, tuple[str, ...]]:
+        return {role: (role,) for role in ROLES} | self.design.roles() | self.roles
+
+    def role(self, role: str, stimulus: Stimulus) -> str:
+        """The stimulus's value in one of the analysis's roles, or "" if it has none."""
+        attributes = self.role_attributes.get(role, ())
+        return "/".join(filter(None, (stimulus[attribute] for attribute in attributes)))
+
+    def judged(self, trial: Trial) -> Clips:
+        return trial.stimuli[1:] if self.reference and len(trial.stimuli) > 1 else trial.stimuli
+
+    def compared_attributes(self) -> list[tuple[str, ...]]:
+        """What the results are compared by, and so what must not differ in loudness unasked."""
+        roles = self.role_attributes
+        return [roles[role] for role in ("system", "condition") if role in roles]
+
+    def check(self, stimuli: Sequence[Stimulus]) -> None:
+        for attributes in self.roles.values():
+            for attribute in attributes:
+                require_attribute(stimuli, attribute)
+        for attributes in self.compared_attributes():
+            for attribute in attributes:
+                _refuse_two_spellings(attribute, values_of(stimuli, attribute))
+
+    def display(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "reference": self.reference is not None,
+            "replays": self.replays,
+            **self.timing.model_dump(),
+        }
+
+    def rows(self, trial: Trial, answer: Answer) -> Iterator[dict[str, Any]]:
+        yield {**answer, **self.stimulus_roles(trial)} | (
+            {"reference": trial.stimuli[0].file} if self.judged(trial) != trial.stimuli else {}
+        )
+
+    def stimulus_roles(self, trial: Trial) -> dict[str, str]:
+        """The columns that say what was judged."""
+        (clip,) = self.judged(trial)
+        filled = {role: value for role in ROLES if (value := self.role(role, clip))}
+        return {"stimulus": clip.file, **filled}
+
+    def attribute_columns(self, trial: Trial) -> dict[str, str]:
+        return dict(self.judged(trial)[0].attributes)
+
+    def methods(self) -> list[str]:
+        sentences = [self.design.describe()]
+        if self.repeats > 1:
+            sentences.append(f"Each trial occurred {self.repeats} times.")
+        if self.reference:
+            sentences.append("Each trial began with a reference recording.")
+        replays = {None: "freely", 0: "at no point", 1: "once"}.get(
+            self.replays, f"up to {self.replays} times"
+        )
+        sentences.append(
+            f"Listeners heard every clip to its end before answering, and could replay it {replays}."
+        )
+        return sentences
+
+
+def _refuse_two_spellings(attribute: str, values: Sequence[str]) -> None:
+    seen: dict[str, str] = {}
+    for value in values:
+        if (other := seen.setdefault(value.casefold(), value)) != value:
+            raise InputError(
+                f"{attribute} is spelt both '{other}' and '{value}', which would count as two. "
+                "Use one spelling, or names that differ by more than their case."
+            )

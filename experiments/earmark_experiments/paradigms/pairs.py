@@ -1,0 +1,33 @@
+"""The columns shared by parts whose trials are a pair of clips."""
+
+from typing import ClassVar
+
+from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.vocabulary.stimulus import Stimulus
+from earmark_experiments.vocabulary.trial import Trial
+
+SIDES = ("first", "second")
+
+
+class PairPart(ListeningPart):
+    clips: ClassVar[int | None] = 2
+
+    def compared(self, clip: Stimulus) -> str:
+        """The condition, or the identity, that the clip stands for."""
+        return self.role("system", clip) or self.role("speaker", clip) or clip.file
+
+    def stimulus_roles(self, trial: Trial) -> dict[str, str]:
+        pair = self.judged(trial)
+        columns = {}
+        for side, clip in zip(SIDES, pair, strict=True):
+            columns |= {side: self.compared(clip), f"{side}_stimulus": clip.file}
+        if "condition" in self.role_attributes:
+            columns["condition"] = "/".join(self.role("condition", clip) for clip in pair)
+        return columns
+
+    def attribute_columns(self, trial: Trial) -> dict[str, str]:
+        return {
+            f"{side}_{attribute}": value
+            for side, clip in zip(SIDES, self.judged(trial), strict=True)
+            for attribute, value in clip.attributes.items()
+        }

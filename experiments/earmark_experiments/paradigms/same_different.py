@@ -1,0 +1,90 @@
+"""Discrimination: two clips in turn, then same or different."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.paradigms.base import Answer
+from earmark_experiments.paradigms.pairs import PairPart
+from earmark_experiments.vocabulary.schema import Attribute, Wording
+from earmark_experiments.vocabulary.simulated import SimulatedListener
+from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute
+from earmark_experiments.vocabulary.trial import Trial
+
+NO_TRUTH = "none"
+
+
+class SameDifferent(PairPart):
+    """Listeners hear two clips, and say whether they are the same or different."""
+
+    paradigm: Literal["same-different"] = "same-different"
+    question: Wording = "Is it the same speaker, or two different speakers?"
+    """What listeners are asked at every trial."""
+    confidence: Annotated[int, Field(ge=2, le=9)] | None = None
+    """Also asks how sure they are, on a scale of this many points."""
+    truth: Attribute | None = None
+    """Two clips are truly the same when they share this attribute: by default the compared one.
+    `none` says that there is no right answer."""
+
+    design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}
+
+    def check(self, stimuli: Sequence[Stimulus]) -> None:
+        super().check(stimuli)
+        if self.truth and self.truth != NO_TRUTH:
+            require_attribute(stimuli, self.truth)
+
+    def display(self) -> dict[str, Any]:
+        return super().display() | {"confidence": self.confidence}
+
+    def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
+        if sent.get("answer") not in ("same", "different"):
+            raise InputError("The answer must be 'same' or 'different'.")
+        if not self.confidence:
+            return {"answer": sent["answer"]}
+        confidence = sent.get("confidence")
+        if type(confidence) is not int or not 1 <= confidence <= self.confidence:
+            raise InputError(f"'confidence' must be a whole number from 1 to {self.confidence}.")
+        return {"answer": sent["answer"], "confidence": confidence}
+
+    def stimulus_roles(self, trial: Trial) -> dict[str, str]:
+        return super().stimulus_roles(trial) | {"truth": self._truth(trial)}
+
+    def _truth(self, trial: Trial) -> str:
+        if trial.role != "test" or self.truth == NO_TRUTH:
+            return trial.expected
+        first, second = (
+            clip[self.truth] if self.truth else self.compared(clip) for clip in self.judged(trial)
+        )
+        if not (first and second):
+            return ""
+        return "same" if first == second else "different"
+
+    def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
+        first, second = self.judged(trial)
+        # Voices lie in a plane, and sound the same when they lie close.
+        distance = abs(self._place(first, listener) - self._place(second, listener))
+        distance = {"same": 0, "different": 0.8 + distance}.get(self._truth(trial), distance)
+        mixed = self.role("condition", first) != self.role("condition", second)
+        evidence = 1 + 0.3 * listener.taste(self.name) - distance
+        evidence += (1.4 if mixed else 0.7) * listener.noise()
+        answer: Answer = {"answer": "same" if evidence > 0 else "different"}
+        if self.confidence:
+            answer["confidence"] = min(
+                self.confidence, 1 + int(abs(evidence) * self.confidence / 2)
+            )
+        return answer
+
+    def _place(self, clip: Stimulus, listener: SimulatedListener) -> complex:
+        name = self.compared(clip)
+        return complex(listener.trait("x", name), listener.trait("y", name))
+
+    def choices(self) -> dict[str, str]:
+        return {"same": "", "different": ""}
+
+    def methods(self) -> list[str]:
+        sentences = super().methods()
+        if self.confidence:
+            sentences.append(f"They rated their confidence on a {self.confidence}-point scale.")
+        return sentences

@@ -1,0 +1,1 @@
+"""Deals a protocol's parts into whole lists, and audits their balance."""

@@ -1,0 +1,88 @@
+"""Reads a study file, and says on which line a fault lies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.protocol.faults import Place, faults_in
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.vocabulary.folder import Folder
+
+MOST_BYTES = 1_000_000
+MOST_VALUES = 100_000
+MOST_DEPTH = 20
+
+
+def read_protocol(path: Path, folder: Folder) -> Protocol:
+    lines: dict[Place, int] = {}
+    with naming(path.name):
+        keys = _plain(_compose(path), (), lines)
+        if not isinstance(keys, dict):
+            raise InputError("a study file holds keys such as `slug:` and `parts:`.")
+    try:
+        return Protocol.model_validate(keys, context={"folder": folder})
+    except ValidationError as error:
+        messages = []
+        for fault in faults_in(error, keys):
+            place = fault.place
+            while place not in lines:
+                place = place[:-1]
+            messages.append(f"{path.name}, line {lines[place]}: {fault}")
+        raise InputError("\n".join(messages)) from None
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put `place` before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _compose(path: Path) -> yaml.Node | None:
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"a study file may have at most {MOST_BYTES:,} bytes.")
+    try:
+        node: yaml.Node | None = yaml.compose(path.read_text("utf-8-sig"), yaml.BaseLoader)
+    except UnicodeDecodeError:
+        raise InputError("it is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"it nests more than {MOST_DEPTH} levels deep.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"line {line} is not valid YAML ({error.problem}). "
+            "Indent with spaces, and put quotes round text that holds a colon."
+        ) from None
+    except yaml.YAMLError as error:
+        raise InputError(f"it is not valid YAML ({error}).") from None
+    return node
+
+
+def _plain(node: yaml.Node | None, place: Place, lines: dict[Place, int]) -> Any:
+    """The node as text, lists and mappings, noting the line of each."""
+    if node is None:
+        return None
+    if len(lines) > MOST_VALUES or len(place) > MOST_DEPTH:
+        raise InputError(f"it has over {MOST_VALUES:,} values, or over {MOST_DEPTH} levels.")
+    lines.setdefault(place, node.start_mark.line + 1)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*place, index), lines) for index, item in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return node.value
+    keys = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise InputError(f"line {line}: put quotes round text that begins with a brace.")
+        if key.value in keys:
+            raise InputError(f"line {line}: the key '{key.value}' is given twice. Remove one.")
+        lines[(*place, key.value)] = line
+        keys[key.value] = _plain(value, (*place, key.value), lines)
+    return keys

@@ -1,0 +1,1 @@
+"""The types that designs, paradigms and the protocol all speak in."""
