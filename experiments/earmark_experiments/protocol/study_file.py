@@ -49,11 +49,12 @@ def _compose(path: Path) -> yaml.Node | None:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"a study file may have at most {MOST_BYTES:,} bytes.")
     try:
-        node: yaml.Node | None = yaml.compose(path.read_text("utf-8-sig"), yaml.BaseLoader)
+        text = path.read_text("utf-8-sig")
+        _refuse_deep_nesting(text)
+        # PyYAML's pure loader rejects a question mark inside braces, and LibYAML's does not.
+        node: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InputError(f"it nests more than {MOST_DEPTH} levels deep.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -63,6 +64,15 @@ def _compose(path: Path) -> yaml.Node | None:
     except yaml.YAMLError as error:
         raise InputError(f"it is not valid YAML ({error}).") from None
     return node
+
+
+def _refuse_deep_nesting(text: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MOST_DEPTH:
+            raise InputError(f"it nests more than {MOST_DEPTH} levels deep.")
 
 
 def _plain(node: yaml.Node | None, place: Place, lines: dict[Place, int]) -> Any:
