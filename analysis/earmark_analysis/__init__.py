@@ -1,0 +1,32 @@
+"""Statistics and reports for listening tests: tables in, tables and documents out.
+
+>>> import pandas as pd
+>>> from earmark_analysis import analyze
+>>> scores = pd.DataFrame({"score": [1, 2, 3, 4], "truth": ["nontarget", "target"] * 2})
+>>> float(analyze(scores, paradigm="detection").tables["error_rates"]["eer"].item())
+50.0
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from earmark_analysis.analyzing import analyze, analyze_study
+    from earmark_analysis.comparing import compare
+    from earmark_analysis.reports.report import Report
+
+__all__ = ["Report", "analyze", "analyze_study", "compare"]
+
+# Loaded on first use, so that reading a table or checking a study file does not wait for pandas.
+_HOMES = {
+    "Report": "reports.report",
+    "analyze": "analyzing",
+    "analyze_study": "analyzing",
+    "compare": "comparing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

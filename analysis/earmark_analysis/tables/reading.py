@@ -31,7 +31,8 @@ class _Header:
     number: int
     cells: list[str]
     names_found: int
-    rows_that_fit: int
+    #: How well the rows agree with the header: their usual width, and how many are no wider.
+    fit: tuple[int, int]
 
 
 def read_table(path: Path, *, required: Sequence[str] = (), likely: Sequence[str] = ()) -> Table:
@@ -62,7 +63,7 @@ def _best_header(path: Path, names: set[str]) -> _Header:
     if not headers:
         next(filter(any, candidates[0].rows()), None)  # Raises if a bad quote hid the first row.
         raise InputError(f"{path}: the file is empty. It needs a header row and a row per entry.")
-    best = max(headers, key=lambda h: (h.names_found, _filled(h.cells), h.rows_that_fit))
+    best = max(headers, key=lambda h: (h.names_found, h.fit))
     sheets = [h.grid.sheet for h in headers if h.grid.sheet and h.names_found == best.names_found]
     if len(sheets) > 1 and best.names_found:
         raise InputError(
@@ -87,8 +88,9 @@ def _header_of(grid: Grid, names: set[str]) -> _Header | None:
         return len(names.intersection(cell.casefold() for cell in row))
 
     number, cells = max(top, key=lambda item: (found(item[1]), _width(item[1]) >= usual_width))
-    fitting = sum(_width(row) <= _width(cells) for _, row in top)
-    return _Header(grid, number, cells[: _width(cells)], found(cells), fitting)
+    width = _width(cells)
+    fit = min(width, usual_width), sum(_width(row) <= width for _, row in top)
+    return _Header(grid, number, cells[:width], found(cells), fit)
 
 
 def _rows_below(path: Path, header: _Header) -> Table:
@@ -111,10 +113,6 @@ def _rows_below(path: Path, header: _Header) -> Table:
         numbers.append(number)
     columns = [restore(name) or f"column {i}" for i, name in enumerate(header.cells, 1)]
     return Table(columns, rows, numbers, decimal_comma=header.grid.separator == ";")
-
-
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
 
 
 def _width(row: list[str]) -> int:

@@ -1,0 +1,103 @@
+"""The ways in: one part from a file or a data frame, or a whole study. Both share one path."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from earmark_analysis.answers.selection import one_part
+from earmark_analysis.answers.sheet import Sheet, sheet_from_file, sheet_from_frame
+from earmark_analysis.context import PartContext, StudyContext
+from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms import find_analysis, require_analysis
+from earmark_analysis.parts import PartAnalysis, role_names
+from earmark_analysis.reports.report import Report
+from earmark_analysis.reports.study import file_document, study_document, study_listeners
+
+Responses = pd.DataFrame | str | PathLike[str]
+
+
+def analyze(
+    responses: Responses,
+    paradigm: str,
+    *,
+    columns: Mapping[str, str] | None = None,
+    part: str | None = None,
+    **options: Any,
+) -> Report:
+    """Analyze a table with a row for each answer.
+
+    `columns` gives the header of each role that goes by another name, `part` chooses among the
+    parts of an export, and `options` are the paradigm's own. Bad input raises `InputError`.
+    """
+    analysis = load_part(responses, paradigm, columns or {}, part, options)
+    return Report(analysis.tables(), partial(file_document, analysis))
+
+
+def load_part(
+    responses: Responses,
+    paradigm: str,
+    columns: Mapping[str, str],
+    part: str | None,
+    options: Mapping[str, Any],
+) -> PartAnalysis:
+    kind = require_analysis(paradigm)
+    roles = role_names(kind)
+    if isinstance(responses, pd.DataFrame):
+        sheet = sheet_from_frame(responses, "The data frame", first_row=0)
+    else:
+        sheet = sheet_from_file(Path(responses), likely=[*roles, *columns.values()])
+    name, sheet = one_part(sheet.named(roles, columns), part)
+    return PartAnalysis(kind, sheet, PartContext(name, paradigm, options=options))
+
+
+def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
+    """Analyze the rows of a study's responses.csv, with a chapter for each part.
+
+    A part that cannot be analyzed says why in its chapter, and costs the others nothing.
+    """
+    sheet = sheet_from_frame(responses, "responses.csv", first_row=2)
+    listeners = study_listeners(context)
+    if "listener" in sheet.cells and "reason" in listeners:
+        reasons = listeners.set_index(listeners["listener"].astype(str))["reason"]
+        sheet.cells["reason"] = sheet.cells["listener"].map(reasons).fillna("").astype(str)
+    outcomes = {part.name: _study_part(sheet, part) for part in context.parts}
+    analyzed = {name: part for name, part in outcomes.items() if isinstance(part, PartAnalysis)}
+    _introduce(list(analyzed.values()))
+
+    tables: dict[str, Callable[[], pd.DataFrame | None]] = {}
+    for part in context.parts:
+        makers = analyzed[part.name].tables() if part.name in analyzed else {}
+        makers |= {extra.name: partial(pd.DataFrame, extra.rows) for extra in part.supplements}
+        tables |= {f"{part.name}/{name}": make for name, make in makers.items()}
+    tables |= {extra.name: partial(pd.DataFrame, extra.rows) for extra in context.supplements}
+    tables["listeners"] = lambda: listeners if len(listeners) else None
+    return Report(tables, partial(study_document, context, outcomes))
+
+
+def _study_part(sheet: Sheet, part: PartContext) -> PartAnalysis | str | None:
+    """The part's analysis, or why it has none, or None if its paradigm never has one."""
+    if (kind := find_analysis(part.paradigm)) is None:
+        return None
+    if "part" not in sheet.cells or not (rows := sheet.cells["part"] == part.name).any():
+        return "Nobody has answered this part."
+    try:
+        return PartAnalysis(kind, sheet.where(rows).named(role_names(kind), {}), part)
+    except InputError as error:
+        return f"This part could not be analyzed. {error}"
+
+
+def _introduce(parts: list[PartAnalysis]) -> None:
+    """Tell each analysis of those in other parts that concern the same listeners."""
+    for part in parts:
+        for keys, analysis in part.analyses:
+            analysis.other_parts = [
+                other
+                for other_part in parts
+                if other_part is not part
+                for other_keys, other in other_part.analyses
+                if all(keys.get(key) == value for key, value in other_keys.items())
+            ]

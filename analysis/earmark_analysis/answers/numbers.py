@@ -1,0 +1,46 @@
+"""Read numbers as people type them, and refuse those that could mean two things."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.answers.sheet import Origin
+
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_THOUSANDS = r"[-+−]?[1-9]\d{0,2}%s\d{3}"
+
+
+def parse_numbers(cells: "pd.Series[Any]", origin: Origin) -> "pd.Series[float]":
+    """A column of text as floats, with NaN for empty cells."""
+    if pd.api.types.is_float_dtype(cells):
+        return cells
+    codes, found = pd.factorize(cells)
+    texts = found.tolist()
+    values = np.array([_parse(text) for text in texts], dtype=float)
+    wrong = ~np.isfinite(values) & (found != "")
+    if wrong.any():
+        cause = "{} is not a number. Write it like 4, -2 or 3.5, or delete the row."
+        raise origin.error(cells[wrong[codes]], cause)
+    if unclear := _maybe_thousands(texts, origin):
+        cause = "{} could be a decimal or thousands. Use a decimal point and no thousands mark."
+        raise origin.error(cells[cells.isin(unclear)], cause)
+    return pd.Series(values[codes], index=cells.index, name=cells.name)
+
+
+def _parse(text: str) -> float:
+    text = text.replace("−", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else np.nan
+
+
+def _maybe_thousands(texts: list[str], origin: Origin) -> list[str]:
+    """Those like 1,234, unless the column or the file shows that their mark is a decimal one."""
+    commas = [text for text in texts if "," in text]
+    if not commas:
+        return []
+    points = [text for text in texts if "." in text]
+    unclear = [text for text in commas if re.fullmatch(_THOUSANDS % ",", text)]
+    if points:
+        return unclear + [text for text in points if re.fullmatch(_THOUSANDS % r"\.", text)]
+    return [] if origin.decimal_comma or len(unclear) < len(commas) else unclear

@@ -1,0 +1,59 @@
+"""The columns that an analysis needs, and the checks on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from earmark_analysis.answers.numbers import parse_numbers
+from earmark_analysis.answers.sheet import Origin, Sheet
+from earmark_analysis.errors import InputError, listing
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    #: An optional role is left out of the answers when its column is missing or wholly empty.
+    optional: bool = False
+    #: Whether a cell may be empty. It is then "", or NaN in a number.
+    blank: bool = False
+    number: bool = False
+    #: The only values allowed, in lower case. They match in any case.
+    choices: tuple[str, ...] = ()
+
+
+def require_columns(sheet: Sheet, roles: Sequence[Role]) -> None:
+    if absent := [r.name for r in roles if not r.optional and r.name not in sheet.cells]:
+        headers = (sheet.origin.headers.get(name, name) for name in sheet.cells.columns)
+        raise InputError(
+            f"{sheet.origin.name}: no column for {listing(absent)}. The columns are: "
+            f"{listing(headers)}. Say which one it is, as in --column {absent[0]}=HEADER."
+        )
+
+
+def checked_answers(sheet: Sheet, roles: Sequence[Role]) -> pd.DataFrame:
+    """The sheet with each role checked and converted, less the empty columns of other parts."""
+    required = {role.name for role in roles if not role.optional}
+    columns: dict[str, pd.Series[Any]] = {
+        str(name): cells
+        for name, cells in sheet.cells.items()
+        if name in required or any(cells.array)
+    }
+    for role in roles:
+        if role.name in columns:
+            columns[role.name] = checked_column(columns[role.name], role, sheet.origin)
+    return pd.DataFrame(columns)
+
+
+def checked_column(cells: "pd.Series[str]", role: Role, origin: Origin) -> "pd.Series[Any]":
+    if not role.blank and (empty := cells.isin([""])).any():
+        raise origin.error(cells[empty], "the cell is empty. Fill it in, or delete the row.")
+    if role.number:
+        return parse_numbers(cells, origin)
+    if role.choices:
+        folded = cells.map({text: text.casefold() for text in cells.unique()}).astype(str)
+        if (wrong := ~folded.isin(["", *role.choices])).any():
+            raise origin.error(cells[wrong], f"{{}} is not one of: {listing(role.choices)}.")
+        return folded
+    return cells

@@ -1,0 +1,178 @@
+"""What a paradigm's analysis provides, and what it may count on.
+
+The paradigm `same-different` is the module or package `paradigms/same_different`, which sets
+`ANALYSIS` to its subclass of `Analysis`. No other file names it. A small one::
+
+    class LoudnessOptions(Options):
+        leave_out: Names = ()
+
+    class Loudness(Analysis[LoudnessOptions]):
+        roles = (Role("listener"), Role("system"), Role("answer", number=True))
+        options_type = LoudnessOptions
+
+        @table
+        def scores(self) -> pd.DataFrame:                    # tables/scores.csv
+            return self.answers.groupby("system", as_index=False).agg(mean=("answer", "mean"))
+
+        def findings(self) -> Iterator[str]:
+            yield f"The loudest system was {self.scores.nlargest(1, 'mean').system.item()}."
+
+        def methods(self) -> Iterator[str]:
+            yield "Ratings were averaged for each system."
+
+        def sections(self) -> Iterator[Section]:
+            yield Section("Scores", [
+                Figure("scores", "Mean loudness.", lambda figure: ...),
+                Table(self.scores, "Mean loudness by system.", name="scores"),
+            ])
+
+        def measures(self) -> dict[str, pd.DataFrame]:
+            a = self.answers
+            return {"Mean loudness": listener_means(a["system"], a["listener"], a["answer"])}
+
+    ANALYSIS = Loudness
+
+The core does the rest, so an analysis never sees it:
+
+- It maps columns to roles and checks them. `self.answers` has a column for each role present:
+  floats for a number, otherwise text with "" for an empty cell. All other columns are text too.
+  The index is the row number in the file. There is always at least one row, but there may be
+  just one listener or one system: an undefined figure is NaN, never 0 and never an error.
+- It keeps only the analyzed test answers of one part, and makes one `Analysis` for each round and
+  group. It stacks their tables, adding the columns `round` and `group`, and labels their findings,
+  sections and figures.
+- It writes the tables `listeners` and `settling`; the figure of how the result settles; and the
+  methods sentences on question, choices, counts, exclusions and version.
+
+Text is always plain text, which each renderer escapes. `reports.document` has the blocks,
+`reports.charts` the shared figures and colors, `reports.wording` the phrases, and
+`statistics.means` has `listener_means`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import pandas as pd
+
+from earmark_analysis.answers.numbers import parse_numbers
+from earmark_analysis.answers.roles import Role
+from earmark_analysis.answers.sheet import Origin
+from earmark_analysis.context import PartContext
+from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.options import Options
+from earmark_analysis.reports.document import Section
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+FrameT = TypeVar("FrameT", bound=pd.DataFrame | None)
+
+#: Columns of an export that describe neither a stimulus nor a listener.
+BOOKKEEPING = frozenset(
+    ["participant", "group", "list", "round", "part", "position", "role", "rt_ms", "excluded", "reason", "analyzed"]
+)
+
+
+class table(cached_property[FrameT]):  # noqa: N801 - a decorator, like the one it extends
+    """Marks a method as a result table, computed when first asked for. None: it does not apply."""
+
+
+class Results:
+    """Tables, and what a report says about them."""
+
+    def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
+        """How to get each table, by name. Extend this for names that depend on the options."""
+        return {
+            name: partial(getattr, self, name)
+            for owner in reversed(type(self).__mro__)
+            for name, member in vars(owner).items()
+            if isinstance(member, table)
+        }
+
+    def findings(self) -> Iterable[str]:
+        """A few sentences in plain words, with which the report opens."""
+        return ()
+
+    def methods(self) -> Iterable[str]:
+        """Whole sentences on the statistics that really ran. Repeats across groups appear once."""
+        return ()
+
+    def sections(self) -> Iterable[Section]:
+        return ()
+
+
+class Analysis(Results, Generic[OptionsT]):
+    """The analysis of one group's answers to one round of one part."""
+
+    roles: ClassVar[tuple[Role, ...]]
+    options_type: ClassVar[type[Options]] = Options
+
+    def __init__(
+        self, answers: pd.DataFrame, options: OptionsT, part: PartContext, origin: Origin
+    ) -> None:
+        self.answers = answers
+        self.options = options
+        #: For wording and order only. Outside a study it has no question and no choices.
+        self.part = part
+        self.origin = origin
+        #: The analyses of the study's other parts, for the same group.
+        self.other_parts: Sequence[Analysis[Any]] = ()
+
+    def check(self) -> None:
+        """Refuse what the roles cannot, such as an option that names an unknown system.
+
+        It runs once, on the answers of all groups and rounds together. To point at cells, use
+        `raise self.origin.error(self.answers["answer"][bad], "{} is off the scale. Correct it.")`.
+        """
+
+    def exclusions(self) -> Mapping[str, str]:
+        """Listeners whom the paradigm's own rule drops, with reasons. `analyzed` overrides it."""
+        return {}
+
+    def measures(self) -> dict[str, pd.DataFrame]:
+        """What `compare` sets side by side, by axis label, with the headline measure first.
+
+        Each frame has a row for each system, condition or label: name, n, estimate, se and df.
+        Where se is NaN the difference is shown without a test.
+        """
+        raise NotImplementedError
+
+    def estimates(self) -> "pd.Series[float]":
+        """The headline measure by name, as a series named with its axis label.
+
+        To show how it settles, this runs on some twenty growing subsets of the listeners, so
+        override it where `measures` is costly.
+        """
+        label, measure = next(iter(self.measures().items()))
+        return measure.set_index("name")["estimate"].rename(label)
+
+    @classmethod
+    def across_groups(cls, groups: Mapping[str, Self]) -> Results | None:
+        """Results that need every group at once. Their tables' rows have an empty `group`."""
+        return None
+
+    def on(self, answers: pd.DataFrame) -> Self:
+        """The same analysis of other answers."""
+        return type(self)(answers, self.options, self.part, self.origin)
+
+    def has(self, column: str) -> bool:
+        return column in self.answers
+
+    @property
+    def attributes(self) -> list[str]:
+        """The columns that describe stimuli, or listeners (`listener_*`), and fill no role."""
+        taken = BOOKKEEPING | {role.name for role in self.roles}
+        return [name for name in self.answers.columns if name not in taken]
+
+    def column(self, name: str) -> "pd.Series[Any]":
+        """The column that an option names: by role or by the file's header, in any letter case."""
+        known = {header: role for role, header in self.origin.headers.items() if self.has(role)}
+        known |= {column: column for column in self.answers.columns}
+        if found := {key.casefold(): column for key, column in known.items()}.get(name.casefold()):
+            return self.answers[found]
+        raise InputError(
+            f"{self.origin.name}: no column named '{name}' has values. {suggestion(name, known)}"
+        )
+
+    def numbers(self, name: str) -> "pd.Series[float]":
+        """A column as numbers, with NaN for empty cells. Anything else is refused by row."""
+        return parse_numbers(self.column(name), self.origin)

@@ -1,0 +1,152 @@
+"""One part's answers, analyzed apart for each round and group, with their tables stacked."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import pandas as pd
+
+from earmark_analysis.answers.roles import Role, checked_answers, checked_column, require_columns
+from earmark_analysis.answers.selection import SHARED_ROLES, select
+from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.context import PartContext
+from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.base import Analysis, Results
+from earmark_analysis.settling import Settling
+
+MOST_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The results for one round and group. `keys` holds those of the two that the part has."""
+
+    keys: Mapping[str, str]
+    results: Results
+
+    @property
+    def label(self) -> str:
+        names = [f"{key} {value}" if value else "all groups" for key, value in self.keys.items()]
+        return ", ".join(names)
+
+
+def role_names(analysis: type[Analysis[Any]]) -> list[str]:
+    return list(dict.fromkeys([*(role.name for role in analysis.roles), *SHARED_ROLES]))
+
+
+class PartAnalysis:
+    """Checks everything when it is made, and computes nothing until asked."""
+
+    def __init__(self, kind: type[Analysis[Any]], sheet: Sheet, context: PartContext) -> None:
+        self.context = context
+        self.options = kind.options_type.checked(context.options)
+        require_columns(sheet, kind.roles)
+        self.selection = select(sheet)
+        self.dropped = self._asked_to_exclude(sheet)
+        answers = checked_answers(self._without_dropped(self.selection.kept), kind.roles)
+        if len(answers) and "analyzed" not in sheet.cells:
+            self.dropped |= kind(answers, self.options, context, sheet.origin).exclusions()
+            answers = self._without_dropped(Sheet(answers, sheet.origin)).cells
+        #: The analysis of all rounds and groups together, which is checked but never reported.
+        self.whole = kind(answers, self.options, context, sheet.origin)
+        self.analyses: list[tuple[dict[str, str], Analysis[Any]]] = []
+        if len(answers):
+            self.whole.check()
+            self.analyses = self._split()
+
+    def _asked_to_exclude(self, sheet: Sheet) -> dict[str, str]:
+        known = sheet.cells["listener"].unique().tolist() if "listener" in sheet.cells else []
+        for name in self.options.exclude:
+            if name not in known:
+                raise InputError(
+                    f"Option 'exclude': no listener '{name}'. {suggestion(name, known)}"
+                )
+        return dict.fromkeys(self.options.exclude, "excluded by the experimenter")
+
+    def _without_dropped(self, sheet: Sheet) -> Sheet:
+        return sheet.where(~sheet.cells["listener"].isin(self.dropped)) if self.dropped else sheet
+
+    def _split(self) -> list[tuple[dict[str, str], Analysis[Any]]]:
+        answers, origin = self.whole.answers, self.whole.origin
+        keys = ["round"] if "round" in answers and answers["round"].nunique() > 1 else []
+        if "group" in answers and not self.options.pool_groups:
+            keys.append("group")
+        if not keys:
+            return [({}, self.whole)]
+        for key in keys:
+            checked_column(answers[key], Role(key), origin)
+        pieces = answers.groupby(keys)
+        if pieces.ngroups > MOST_GROUPS:
+            raise InputError(
+                f"{origin.name}: {pieces.ngroups} groups or rounds, and a report holds at most "
+                f"{MOST_GROUPS}. Rename the column if it means something else."
+            )
+        return [
+            (dict(zip(keys, map(str, values), strict=True)), self.whole.on(rows))
+            for values, rows in sorted(pieces, key=lambda piece: natural_order(str(piece[0])))
+        ]
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        slices = []
+        rounds: dict[str, list[tuple[dict[str, str], Analysis[Any]]]] = {}
+        for keys, analysis in self.analyses:
+            rounds.setdefault(keys.get("round", ""), []).append((keys, analysis))
+        for members in rounds.values():
+            if len(members) > 1:
+                groups = {keys["group"]: analysis for keys, analysis in members}
+                if across := self.whole.across_groups(groups):
+                    slices.append(Slice(members[0][0] | {"group": ""}, across))
+            for keys, analysis in members:
+                slices += [Slice(keys, analysis), Slice(keys, Settling(analysis))]
+        return slices
+
+    def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
+        # A group's own tables set the order of names and rows; those across groups follow.
+        pieces = sorted(self.slices, key=lambda piece: piece.keys.get("group") == "")
+        makers: dict[str, list[tuple[Slice, Callable[[], pd.DataFrame | None]]]] = {}
+        for piece in pieces:
+            for name, make in piece.results.tables().items():
+                makers.setdefault(name, []).append((piece, make))
+        tables = {name: partial(_stacked, sources) for name, sources in makers.items()}
+        return {**tables, "listeners": lambda: self.listeners}
+
+    @cached_property
+    def listeners(self) -> pd.DataFrame | None:
+        """A row for each listener who answered this part: listener, excluded, reason."""
+        given = self.selection.given
+        if "listener" not in given:
+            return None
+        given = given[given["listener"] != ""]
+        counted = given["analyzed"] & ~given["listener"].isin(self.dropped)
+        by_listener = given.assign(analyzed=counted).groupby("listener", sort=False)
+        rows = by_listener.agg(answers=("analyzed", "size"), analyzed=("analyzed", "sum"))
+        excluded = rows["analyzed"] == 0
+        stated = by_listener["reason"].max() if "reason" in given else pd.Series("", rows.index)
+        reasons = [
+            (self.dropped.get(name) or reason or "marked as not analyzed") if out else ""
+            for name, reason, out in zip(rows.index, stated, excluded, strict=True)
+        ]
+        rows.insert(0, "reason", reasons)
+        rows.insert(0, "excluded", excluded)
+        if "group" in given and any(given["group"].array):
+            rows.insert(0, "group", by_listener["group"].first())
+        return rows.reset_index()
+
+
+def _stacked(sources: list[tuple[Slice, Callable[[], pd.DataFrame | None]]]) -> pd.DataFrame | None:
+    frames = []
+    for piece, make in sources:
+        if (frame := make()) is not None:
+            keys = {key: value for key, value in piece.keys.items() if key not in frame}
+            frames.append(frame.assign(**keys)[[*keys, *frame.columns]])
+    if not frames:
+        return None
+    return pd.concat([frame for frame in frames if len(frame)] or frames[:1], ignore_index=True)
+
+
+def natural_order(text: str) -> list[int | str]:
+    """A sort key under which round 2 comes before round 10."""
+    return [int(piece) if i % 2 else piece for i, piece in enumerate(re.split(r"(\d+)", text))]

@@ -1,0 +1,1 @@
+"""One document of sections, tables and figures, and a renderer for each format."""

@@ -1,0 +1,180 @@
+"""Figures that paradigms share. Each draws on given axes, with names down the side.
+
+Names go down the side because they stay readable there, however long and however many.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+INK, MUTED, FAINT, ACCENT, TINT = "#1f2933", "#6b7785", "#e1e5ea", "#1f6f9f", "#d3e5f0"
+#: Ordered so that the first few differ for color-blind readers too.
+PALETTE = (
+    *(ACCENT, "#e08a1e", "#2f9e77", "#c8553d", "#8a6bbe", "#6cb4e0", "#d9c23a", "#cc79a7"),
+    *("#7a5c3e", "#8c96a0", "#14425f", "#f2c08a", "#9bd4b5", "#7d2a1b", "#c9b8e8", "#5c7a1e"),
+)
+PAGE_WIDTH, PAGE_HEIGHT = 6.7, 9.0
+LONGEST_NAME = 34
+
+
+def height_for(rows: int) -> float:
+    """The height in inches of a figure with this many names down its side."""
+    return min(PAGE_HEIGHT, 0.9 + 0.26 * min(rows, 10) + 0.11 * max(rows - 10, 0))
+
+
+def colors(count: int) -> list[str]:
+    return [PALETTE[i % len(PALETTE)] for i in range(count)]
+
+
+def short(name: object) -> str:
+    """A name on one line, without its middle if it is long: names often differ at the end."""
+    text = " ".join(str(name).split())
+    half = LONGEST_NAME // 2
+    return text if len(text) <= LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
+
+
+def name_rows(axes: "Axes", names: Iterable[object]) -> None:
+    """Put `names` at y = 0, 1, 2, ... from the top. Past a page's worth, only some are shown."""
+    places, labels, size = _ticks(names, most=100)
+    axes.set_yticks(places, labels[:: places.step], fontsize=size)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+
+
+def name_columns(axes: "Axes", names: Iterable[object]) -> None:
+    places, labels, size = _ticks(names, most=70)
+    upright = len(labels) * max(map(len, labels), default=0) > 50
+    axes.set_xticks(places, labels[:: places.step], fontsize=size, rotation=90 * upright)
+    axes.tick_params(axis="x", length=0)
+
+
+def _ticks(names: Iterable[object], most: int) -> tuple[range, list[str], float]:
+    labels = [short(name) for name in names]
+    places = range(0, len(labels), max(1, -(-len(labels) // most)))
+    return places, labels, float(np.interp(len(places), [20, 40, 70], [8.5, 7, 5]))
+
+
+def legend(axes: "Axes", handles: Sequence[Any], names: Iterable[object], title: str = "") -> None:
+    """A legend to the right of the axes, where it hides nothing."""
+    labels = [short(name) for name in names]
+    axes.legend(
+        handles,
+        labels,
+        title=title or None,
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        alignment="left",
+        ncols=1 + len(labels) // 25,
+    )
+
+
+def intervals(
+    axes: "Axes", names: Iterable[object], middle: ArrayLike, low: ArrayLike, high: ArrayLike
+) -> None:
+    """A dot and its interval for each name. A NaN is left out."""
+    rows = np.arange(np.size(middle))
+    axes.hlines(rows, low, high, color=ACCENT, linewidth=1.4)
+    axes.plot(middle, rows, "o", color=ACCENT, markersize=4)
+    name_rows(axes, names)
+    axes.grid(axis="both")
+
+
+def boxes(axes: "Axes", names: Iterable[object], samples: Iterable[ArrayLike]) -> None:
+    """Median, quartiles, whiskers to 1.5 interquartile ranges, and circles beyond them."""
+    values = [np.asarray(sample, dtype=float) for sample in samples]
+    axes.boxplot(
+        [sample[np.isfinite(sample)] for sample in values],
+        positions=range(len(values)),
+        orientation="horizontal",
+        widths=0.6,
+        patch_artist=True,
+        manage_ticks=False,
+        showcaps=False,
+        boxprops={"facecolor": TINT, "edgecolor": ACCENT, "linewidth": 0.8},
+        medianprops={"color": INK, "linewidth": 1.6, "solid_capstyle": "butt"},
+        whiskerprops={"color": ACCENT, "linewidth": 0.8},
+        flierprops={"markersize": 3, "markeredgecolor": MUTED, "markeredgewidth": 0.6},
+    )
+    name_rows(axes, names)
+    axes.grid(axis="x")
+
+
+def stacked_bars(axes: "Axes", shares: pd.DataFrame, fills: Sequence[Any] = ()) -> None:
+    """A bar for each row of `shares`, with a segment for each column, and their legend."""
+    from matplotlib.collections import PolyCollection
+
+    ends = np.pad(shares.fillna(0).to_numpy(float).cumsum(axis=1), ((0, 0), (1, 0)))
+    handles = []
+    for i, fill in enumerate(fills or colors(shares.shape[1])):
+        segments = [
+            [(left, y - 0.4), (right, y - 0.4), (right, y + 0.4), (left, y + 0.4)]
+            for y, (left, right) in enumerate(ends[:, i : i + 2])
+        ]
+        handles.append(axes.add_collection(PolyCollection(segments, facecolor=fill, linewidth=0)))
+    axes.set_xlim(0, ends.max() or 1)
+    name_rows(axes, shares.index)
+    legend(axes, handles, shares.columns)
+
+
+def heat_map(
+    axes: "Axes", cells: pd.DataFrame, label: str, low: float = 0, high: float = 100
+) -> None:
+    """Shade `cells` from `low` to `high`, with whole numbers in them where there is room."""
+    values = cells.to_numpy(float)
+    mesh = axes.pcolormesh(
+        np.arange(values.shape[1] + 1) - 0.5,
+        np.arange(values.shape[0] + 1) - 0.5,
+        values,
+        cmap="Blues",
+        vmin=low,
+        vmax=high,
+        rasterized=values.size > 10_000,
+    )
+    if max(values.shape) <= 20:
+        for y, x in np.argwhere(np.isfinite(values)):
+            ink = "white" if values[y, x] > low + 0.6 * (high - low) else INK
+            axes.text(
+                x, y, f"{values[y, x]:.0f}", color=ink, size=7, ha="center", va="center"
+            ).set_in_layout(False)
+    name_rows(axes, cells.index)
+    name_columns(axes, cells.columns)
+    axes.spines[:].set_visible(False)
+    axes.figure.colorbar(mesh, ax=axes, label=label, shrink=0.7, aspect=25)
+
+
+def label_points(axes: "Axes", names: Iterable[object], x: ArrayLike, y: ArrayLike) -> None:
+    """Name each point on the side where it covers least. Call it once the axes have their limits."""
+    labels = [short(name) for name in names]
+    size = 8 if len(labels) <= 25 else 6
+    points = np.column_stack([x, y]).astype(float)
+    axes.autoscale_view()
+    axes.apply_aspect()
+    spots = axes.transData.transform(points) * 72 / axes.figure.dpi
+    centers, halves = spots, np.full_like(spots, 3)
+    sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+    for label, point, spot in zip(labels, points, spots, strict=True):
+        ems = sum(1 if letter >= "\u2e80" else 0.62 for letter in label)
+        half = np.array([ems, 1.1]) * size / 2
+        gaps = np.concatenate([sides * gap for gap in (3.5, 12, 22)])
+        offsets = gaps + np.sign(gaps) * half
+        overlap = half + halves - np.abs((spot + offsets)[:, None] - centers)
+        best = int(overlap.clip(min=0).prod(axis=2).sum(axis=1).argmin())
+        leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.4, "shrinkA": 0, "shrinkB": 2}
+        axes.annotate(
+            label,
+            tuple(point),
+            tuple(offsets[best]),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            size=size,
+            bbox={"pad": 0, "visible": False},
+            arrowprops=leader if best >= len(sides) else None,
+        )
+        centers, halves = np.vstack([centers, spot + offsets[best]]), np.vstack([halves, half])

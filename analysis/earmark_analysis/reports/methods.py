@@ -1,0 +1,88 @@
+"""The sentences of the methods paragraph that every paradigm shares."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import pandas as pd
+
+from earmark_analysis.context import PartContext
+from earmark_analysis.parts import PartAnalysis
+from earmark_analysis.reports.wording import count, joined
+
+SIMULATED = "The listeners were simulated: these results say nothing about the audio."
+COUNTED = {"stimulus": "clip", "system": "system", "sentence": "sentence", "speaker": "speaker"}
+
+
+def software() -> str:
+    return f"The analysis used Earmark {version('earmark')}."
+
+
+def attendance(listeners: pd.DataFrame) -> Iterator[str]:
+    if "state" in listeners:
+        finished = int(listeners["state"].eq("finished").sum())
+        yield f"Of {count(len(listeners), 'listener')} who joined, {finished:,} finished."
+    if "excluded" in listeners and listeners["excluded"].any():
+        yield f"Screening excluded {_with_reasons(listeners)}."
+
+
+def presentation(part: PartContext) -> Iterator[str]:
+    if part.question:
+        yield f"Listeners were asked: “{part.question}”" + "." * (
+            part.question[-1] not in ".?!？。"
+        )
+    if part.choices:
+        choices = [f"{key} ({label})" if label else key for key, label in part.choices.items()]
+        yield f"The answers on offer were {joined(choices, most=40)}."
+    yield from part.methods
+
+
+def part_methods(part: PartAnalysis) -> Iterator[str]:
+    yield from presentation(part.context)
+    yield from _counts(part)
+    yield from _set_aside(part)
+    for key in ("round", "group"):
+        names = list(dict.fromkeys(keys[key] for keys, _ in part.analyses if key in keys))
+        if len(names) > 1:
+            yield f"The {count(len(names), key)} ({joined(names)}) were analyzed separately."
+    if part.options.pool_groups and part.whole.has("group"):
+        yield "The groups were pooled."
+    pieces = sorted(part.slices, key=lambda piece: piece.keys.get("group") == "")
+    yield from dict.fromkeys(sentence for piece in pieces for sentence in piece.results.methods())
+
+
+def _counts(part: PartAnalysis) -> Iterator[str]:
+    answers = part.whole.answers
+    if "listener" in answers and len(answers):
+        heard = [
+            count(answers[column][answers[column] != ""].nunique(), noun)
+            for column, noun in COUNTED.items()
+            if column in answers
+        ]
+        yield (
+            f"The analysis covers {count(len(answers), 'answer')} from "
+            f"{count(answers['listener'].nunique(), 'listener')}"
+            + (f", on {joined(heard)}." if heard else ".")
+        )
+
+
+def _set_aside(part: PartAnalysis) -> Iterator[str]:
+    left_out = len(part.selection.given) - len(part.whole.answers)
+    if (listeners := part.listeners) is not None:
+        if listeners["excluded"].any():
+            theirs = int(listeners["answers"][listeners["excluded"]].sum())
+            left_out -= theirs
+            yield f"It leaves out {count(theirs, 'answer')} from {_with_reasons(listeners)}."
+        else:
+            yield "No listener who answered was excluded."
+    if left_out:
+        yield f"It leaves out {count(left_out, 'single row')} marked as not analyzed."
+    if others := part.selection.other_trials:
+        kinds = [count(n, f"{kind} answer") for kind, n in others.items()]
+        yield f"The results do not include {joined(kinds)}."
+
+
+def _with_reasons(listeners: pd.DataFrame) -> str:
+    excluded = listeners[listeners["excluded"]]
+    reasons = [f"{why}: {n}" for why, n in excluded["reason"].value_counts().items() if why]
+    shown = "; ".join(reasons[:6] + ["others are in the table of listeners"] * (len(reasons) > 6))
+    return count(len(excluded), "listener") + (f" ({shown})" if shown else "")

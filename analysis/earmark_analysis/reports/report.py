@@ -1,0 +1,50 @@
+"""A report: tables on demand, and the files of every format."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from earmark_analysis.errors import listing
+from earmark_analysis.reports.document import Document
+
+Progress = Callable[[float, str], None]
+TableMakers = Mapping[str, Callable[[], pd.DataFrame | None]]
+
+
+class LazyTables(Mapping[str, pd.DataFrame]):
+    """Each table is computed when first asked for. One that does not apply is absent."""
+
+    def __init__(self, makers: TableMakers) -> None:
+        self._makers = {name: cache(make) for name, make in makers.items()}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._makers:
+            raise KeyError(f"No table '{name}'. There may be: {listing(self._makers)}.")
+        if (frame := self._makers[name]()) is None:
+            raise KeyError(f"The table '{name}' does not apply to these answers.")
+        return frame
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, make in self._makers.items() if make() is not None)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class Report:
+    """`tables` are named like `scores`, or like `naturalness/scores` in a whole study."""
+
+    def __init__(self, tables: TableMakers, document: Callable[[], Document]) -> None:
+        self.tables: Mapping[str, pd.DataFrame] = LazyTables(tables)
+        self.document = cache(document)
+
+    def write(self, directory: str | Path, progress: Progress | None = None) -> None:
+        """Write report.html, report.pdf, results.xlsx, tables/ and figures/.
+
+        `progress` hears the share done, from 0 to 1, and what comes next.
+        """
+        from earmark_analysis.reports.files import write_report
+
+        write_report(self, Path(directory), progress or (lambda share, step: None))
