@@ -11,17 +11,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from earmark_analysis.analyzing import analyze, analyze_study
+    from earmark_analysis.analyzing import analyze, analyze_study, check_options
     from earmark_analysis.comparing import compare
     from earmark_analysis.reports.report import Report
 
-__all__ = ["Report", "analyze", "analyze_study", "compare"]
+__all__ = ["Report", "analyze", "analyze_study", "check_options", "compare"]
 
 # Loaded on first use, so that reading a table or checking a study file does not wait for pandas.
 _HOMES = {
     "Report": "reports.report",
     "analyze": "analyzing",
     "analyze_study": "analyzing",
+    "check_options": "analyzing",
     "compare": "comparing",
 }
 

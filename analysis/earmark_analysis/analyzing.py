@@ -37,6 +37,11 @@ def analyze(
     return Report(analysis.tables(), partial(file_document, analysis))
 
 
+def check_options(paradigm: str, options: Mapping[str, Any]) -> None:
+    """Refuse an unknown paradigm, a misspelt option or an invalid value, without any answers."""
+    require_analysis(paradigm).options_type.checked(options)
+
+
 def load_part(
     responses: Responses,
     paradigm: str,

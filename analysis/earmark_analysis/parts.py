@@ -104,14 +104,7 @@ class PartAnalysis:
         return slices
 
     def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
-        # A group's own tables set the order of names and rows; those across groups follow.
-        pieces = sorted(self.slices, key=lambda piece: piece.keys.get("group") == "")
-        makers: dict[str, list[tuple[Slice, Callable[[], pd.DataFrame | None]]]] = {}
-        for piece in pieces:
-            for name, make in piece.results.tables().items():
-                makers.setdefault(name, []).append((piece, make))
-        tables = {name: partial(_stacked, sources) for name, sources in makers.items()}
-        return {**tables, "listeners": lambda: self.listeners}
+        return {**stacked_tables(self.slices), "listeners": lambda: self.listeners}
 
     @cached_property
     def listeners(self) -> pd.DataFrame | None:
@@ -134,6 +127,15 @@ class PartAnalysis:
         if "group" in given and any(given["group"].array):
             rows.insert(0, "group", by_listener["group"].first())
         return rows.reset_index()
+
+
+def stacked_tables(slices: list[Slice]) -> dict[str, Callable[[], pd.DataFrame | None]]:
+    makers: dict[str, list[tuple[Slice, Callable[[], pd.DataFrame | None]]]] = {}
+    # A group's own tables set the order of names and rows; those across groups follow.
+    for piece in sorted(slices, key=lambda piece: piece.keys.get("group") == ""):
+        for name, make in piece.results.tables().items():
+            makers.setdefault(name, []).append((piece, make))
+    return {name: partial(_stacked, sources) for name, sources in makers.items()}
 
 
 def _stacked(sources: list[tuple[Slice, Callable[[], pd.DataFrame | None]]]) -> pd.DataFrame | None:

@@ -57,6 +57,7 @@ import pandas as pd
 
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
+from earmark_analysis.answers.selection import SHARED_ROLES
 from earmark_analysis.answers.sheet import Origin
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
@@ -67,9 +68,7 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 FrameT = TypeVar("FrameT", bound=pd.DataFrame | None)
 
 #: Columns of an export that describe neither a stimulus nor a listener.
-BOOKKEEPING = frozenset(
-    ["participant", "group", "list", "round", "part", "position", "role", "rt_ms", "excluded", "reason", "analyzed"]
-)
+BOOKKEEPING = frozenset({*SHARED_ROLES, "participant", "list", "position", "rt_ms", "excluded"})
 
 
 class table(cached_property[FrameT]):  # noqa: N801 - a decorator, like the one it extends

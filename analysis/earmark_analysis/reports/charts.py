@@ -149,7 +149,7 @@ def heat_map(
 
 
 def label_points(axes: "Axes", names: Iterable[object], x: ArrayLike, y: ArrayLike) -> None:
-    """Name each point on the side where it covers least. Call it once the axes have their limits."""
+    """Name each point on the side where it covers least. Call it after setting the limits."""
     labels = [short(name) for name in names]
     size = 8 if len(labels) <= 25 else 6
     points = np.column_stack([x, y]).astype(float)

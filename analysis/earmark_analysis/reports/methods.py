@@ -38,8 +38,8 @@ def presentation(part: PartContext) -> Iterator[str]:
 
 def part_methods(part: PartAnalysis) -> Iterator[str]:
     yield from presentation(part.context)
-    yield from _counts(part)
-    yield from _set_aside(part)
+    yield from counts(part)
+    yield from set_aside(part)
     for key in ("round", "group"):
         names = list(dict.fromkeys(keys[key] for keys, _ in part.analyses if key in keys))
         if len(names) > 1:
@@ -50,7 +50,7 @@ def part_methods(part: PartAnalysis) -> Iterator[str]:
     yield from dict.fromkeys(sentence for piece in pieces for sentence in piece.results.methods())
 
 
-def _counts(part: PartAnalysis) -> Iterator[str]:
+def counts(part: PartAnalysis) -> Iterator[str]:
     answers = part.whole.answers
     if "listener" in answers and len(answers):
         heard = [
@@ -65,7 +65,7 @@ def _counts(part: PartAnalysis) -> Iterator[str]:
         )
 
 
-def _set_aside(part: PartAnalysis) -> Iterator[str]:
+def set_aside(part: PartAnalysis) -> Iterator[str]:
     left_out = len(part.selection.given) - len(part.whole.answers)
     if (listeners := part.listeners) is not None:
         if listeners["excluded"].any():

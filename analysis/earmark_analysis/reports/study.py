@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from earmark_analysis.context import StudyContext, Supplement
-from earmark_analysis.parts import PartAnalysis
+from earmark_analysis.parts import PartAnalysis, Slice
 from earmark_analysis.reports.document import (
     Chapter,
     Document,
@@ -89,9 +89,13 @@ def study_listeners(context: StudyContext) -> pd.DataFrame:
 def _findings(part: PartAnalysis, heading: str) -> list[Findings]:
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE])]
+    return labeled_findings(part.slices, heading)
+
+
+def labeled_findings(slices: Iterable[Slice], heading: str = "") -> list[Findings]:
     return [
         Findings(_labeled(heading, piece.label), sentences)
-        for piece in part.slices
+        for piece in slices
         if (sentences := list(piece.results.findings()))
     ]
 
@@ -99,6 +103,10 @@ def _findings(part: PartAnalysis, heading: str) -> list[Findings]:
 def _sections(part: PartAnalysis) -> list[Section]:
     if not part.analyses:
         return [Section("No results", [Note(NOTHING_TO_ANALYZE)])]
+    return labeled_sections(part.slices)
+
+
+def labeled_sections(slices: Iterable[Slice]) -> list[Section]:
     return [
         Section(
             _labeled(section.title, piece.label),
@@ -109,7 +117,7 @@ def _sections(part: PartAnalysis) -> list[Section]:
                 for block in section.blocks
             ],
         )
-        for piece in part.slices
+        for piece in slices
         for section in piece.results.sections()
     ]
 

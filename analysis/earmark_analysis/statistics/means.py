@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 
 def listener_means(
@@ -31,3 +32,27 @@ def listener_means(
             "df": (1 / sums["squared"] - 1).clip(lower=1).where(sums["variance"].notna()),
         }
     ).reset_index()
+
+
+def listener_percents(
+    names: "pd.Series[Any]", listeners: "pd.Series[Any]", flags: "pd.Series[bool]"
+) -> pd.DataFrame:
+    """The percentage of true `flags` for each name: name, n, estimate, se, df, ci_low, ci_high.
+
+    Listeners who happen to agree, as at a ceiling, would give a standard error of 0. So it is at
+    least that of independent answers, and the 95% interval is Wilson's for as many independent
+    answers as would be equally precise.
+    """
+    means = listener_means(names, listeners, flags)
+    share, n = means["estimate"], means["n"]
+    worth = np.minimum(n, (share * (1 - share) / means["se"] ** 2).fillna(n))
+    t = stdtrit(means["df"], 0.975)
+    middle = (share + t**2 / (2 * worth)) / (1 + t**2 / worth)
+    reach = t * np.sqrt(share * (1 - share) / worth + (t / (2 * worth)) ** 2) / (1 + t**2 / worth)
+    shrunk = (share * n + 1) / (n + 2)
+    return means.assign(
+        estimate=100 * share,
+        se=100 * np.maximum(means["se"], np.sqrt(shrunk * (1 - shrunk) / (n + 2))),
+        ci_low=100 * (middle - reach).clip(0, share),
+        ci_high=100 * (middle + reach).clip(share, 1),
+    )

@@ -1,0 +1,116 @@
+"""Two evaluations side by side, for any paradigm: differences, their tests, and correlation."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from earmark_analysis.analyzing import Responses, load_part
+from earmark_analysis.differences import Differences
+from earmark_analysis.errors import InputError, listing
+from earmark_analysis.parts import PartAnalysis, Slice, stacked_tables
+from earmark_analysis.reports.document import Chapter, Document
+from earmark_analysis.reports.methods import counts, set_aside, software
+from earmark_analysis.reports.report import Report
+from earmark_analysis.reports.study import labeled_findings, labeled_sections
+from earmark_analysis.reports.wording import joined
+
+Keys = tuple[tuple[str, str], ...]
+
+
+def compare(
+    first: Responses,
+    second: Responses,
+    paradigm: str,
+    *,
+    names: tuple[str, str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    part: str | tuple[str, str] | None = None,
+    **options: Any,
+) -> Report:
+    """Compare what two evaluations share. The tables are `differences` and `correlation`.
+
+    `names` are what the report calls the two, and `part` is one name for both or one for each.
+    The other arguments are those of `analyze`, and apply to both.
+    """
+    parts = part if isinstance(part, tuple) else (part, part)
+    sides = [
+        load_part(responses, paradigm, columns or {}, name, options)
+        for responses, name in zip((first, second), parts, strict=True)
+    ]
+    names = names or _default_names(sides)
+    one, other = map(_measures, sides)
+    slices = []
+    for keys in filter(other.__contains__, one):
+        shared = one[keys].merge(
+            other[keys], on=["measure", "name"], suffixes=("_first", "_second")
+        )
+        if len(shared):
+            slices.append(Slice(dict(keys), Differences(shared, names)))
+    contents = [_contents(one), _contents(other)]
+    if not slices:
+        raise InputError(
+            f"{names[0]} and {names[1]} have nothing in common to compare. The first has: "
+            f"{listing(contents[0]) or 'no answers'}. The second has: "
+            f"{listing(contents[1]) or 'no answers'}. Give the same things the same names, or, "
+            "if only the groups differ, use the option pool_groups=true."
+        )
+    notes = [
+        f"Only in {name}, and so not compared: {joined(alone, most=12)}."
+        for name, own, others in zip(names, contents, reversed(contents), strict=True)
+        if (alone := sorted(set(own) - set(others)))
+    ]
+    return Report(stacked_tables(slices), partial(_document, slices, names, sides, notes))
+
+
+def _default_names(sides: list[PartAnalysis]) -> tuple[str, str]:
+    """The shortest things that tell the two apart: file names, then folders, then parts."""
+    paths = [Path(side.whole.origin.name) for side in sides]
+    for one, other in (
+        [path.name for path in paths],
+        [path.parent.name for path in paths],
+        [side.context.name for side in sides],
+    ):
+        if one and other and one != other:
+            return one, other
+    return "the first", "the second"
+
+
+def _measures(side: PartAnalysis) -> dict[Keys, pd.DataFrame]:
+    """For each round and group, a row for each measure and name."""
+    return {
+        tuple(keys.items()): pd.concat(
+            rows[["name", "n", "estimate", "se", "df"]].assign(measure=label)
+            for label, rows in measures.items()
+        ).dropna(subset="estimate")
+        for keys, analysis in side.analyses
+        if (measures := analysis.measures())
+    }
+
+
+def _contents(measures: Mapping[Keys, pd.DataFrame]) -> list[str]:
+    return [
+        f"{name}" + "".join(f" ({key} {value})" for key, value in keys)
+        for keys, rows in measures.items()
+        for name in rows["name"].unique()
+    ]
+
+
+def _document(
+    slices: list[Slice], names: tuple[str, str], sides: list[PartAnalysis], notes: list[str]
+) -> Document:
+    methods = [
+        " ".join([f"Evaluation “{name}”.", *sentences])
+        for name, side in zip(names, sides, strict=True)
+        if (sentences := [*counts(side), *set_aside(side)])
+    ]
+    return Document(
+        title="Two evaluations compared",
+        subtitle=f"{sides[0].context.paradigm} · {names[0]} and {names[1]}",
+        notes=notes,
+        findings=labeled_findings(slices),
+        methods=[*methods, " ".join([*slices[0].results.methods(), software()])],
+        chapters=[Chapter("Results", labeled_sections(slices))],
+    )

@@ -1,0 +1,139 @@
+"""Two clips in turn: the same, or different? Discrimination needs a truth; similarity does not."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from earmark_analysis.answers.roles import Role
+from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.base import Analysis, Results
+from earmark_analysis.paradigms.options import Names, Options
+from earmark_analysis.paradigms.same_different.discrimination import OVERALL, Discrimination
+from earmark_analysis.paradigms.same_different.groups import Groups
+from earmark_analysis.paradigms.same_different.similarity import Similarity
+from earmark_analysis.paradigms.same_different.speakers import Speakers
+from earmark_analysis.reports.document import Section
+
+ANSWERS = ("same", "different")
+
+
+class SameDifferentOptions(Options):
+    #: Count the conditions A/B and B/A as one.
+    merge_mirrors: bool = False
+    #: Names to which every other is compared. By default, one that is in every pair.
+    target: Names = ()
+    #: The attribute that colors the map, from the columns first_NAME and second_NAME.
+    color: str = ""
+    #: Points of the map to join with dotted lines.
+    join: Names = ()
+
+
+class SameDifferent(Analysis[SameDifferentOptions]):
+    roles = (
+        Role("listener"),
+        Role("first"),
+        Role("second"),
+        Role("answer", choices=ANSWERS),
+        Role("truth", optional=True, blank=True, choices=ANSWERS),
+        Role("condition", optional=True, blank=True),
+        Role("confidence", optional=True, blank=True, number=True),
+    )
+    options_type = SameDifferentOptions
+
+    def check(self) -> None:
+        names = sorted({*self.answers["first"].unique(), *self.answers["second"].unique()})
+        for option, chosen in {"target": self.options.target, "join": self.options.join}.items():
+            for name in chosen:
+                if name not in names:
+                    raise InputError(
+                        f"Option '{option}': no pair holds '{name}'. {suggestion(name, names)}"
+                    )
+        self._shades()
+        if self.has("condition") and (taken := self.answers["condition"].isin([OVERALL])).any():
+            cause = "{} is the name of the row for all conditions together. Rename it."
+            raise self.origin.error(self.answers["condition"][taken], cause)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        trials = self.answers.assign(said_same=self.answers["answer"].isin(["same"]))
+        if self.has("condition") and self.options.merge_mirrors:
+            conditions = trials["condition"]
+            trials["condition"] = conditions.map({c: _unordered(c) for c in conditions.unique()})
+        return trials
+
+    @cached_property
+    def discrimination(self) -> Discrimination | None:
+        if not self.has("truth") or not (known := self.trials["truth"].isin(ANSWERS)).any():
+            return None
+        trials = self.trials[known]
+        trials = trials.assign(is_same=trials["truth"].isin(["same"]))
+        return Discrimination(trials, int((~known).sum()), self.options.merge_mirrors)
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        return Similarity(self.trials, self.options.target, self._shades(), self.options.join)
+
+    @cached_property
+    def _topics(self) -> list[Results]:
+        if self.discrimination is None:
+            return [self.similarity]
+        speakers = Speakers(self.discrimination.trials, self.other_parts)
+        return [self.discrimination, speakers, self.similarity]
+
+    def _shades(self) -> "pd.Series[str] | None":
+        """Each name's value of the attribute that colors the map."""
+        if not (attribute := self.options.color):
+            return None
+        sides = [
+            self.column(f"{side}_{attribute}").set_axis(self.answers[side])
+            for side in ("first", "second")
+        ]
+        values = pd.concat(sides).groupby(level=0)
+        return values.first().where(values.nunique() == 1, "several").rename(attribute)
+
+    def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
+        return {name: make for topic in self._topics for name, make in topic.tables().items()}
+
+    def findings(self) -> Iterator[str]:
+        return (sentence for topic in self._topics for sentence in topic.findings())
+
+    def methods(self) -> Iterator[str]:
+        return (sentence for topic in self._topics for sentence in topic.methods())
+
+    def sections(self) -> Iterator[Section]:
+        return (section for topic in self._topics for section in topic.sections())
+
+    def _measures(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Percent correct leads, unless only a few anchor pairs have a truth."""
+        known = self.discrimination
+        if known and (leads := len(known.trials) >= known.without_truth):
+            yield known.measure()
+        yield from self.similarity.measures()
+        if known and not leads:
+            yield known.measure()
+
+    def measures(self) -> dict[str, pd.DataFrame]:
+        return dict(self._measures())
+
+    def estimates(self) -> "pd.Series[float]":
+        label, measure = next(self._measures())
+        return measure.set_index("name")["estimate"].rename(label)
+
+    @classmethod
+    def across_groups(cls, groups: Mapping[str, Self]) -> Results | None:
+        known = {name: one.discrimination for name, one in groups.items() if one.discrimination}
+        return Groups(known) if len(known) > 1 else None
+
+
+def _unordered(condition: str) -> str:
+    """
+    >>> _unordered("Man/Eng"), _unordered("Eng/Man"), _unordered("quiet")
+    ('Eng/Man', 'Eng/Man', 'quiet')
+    """
+    sides = condition.split("/")
+    return "/".join(sorted(sides)) if len(sides) == 2 else condition
+
+
+ANALYSIS = SameDifferent

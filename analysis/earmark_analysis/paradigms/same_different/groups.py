@@ -1,0 +1,82 @@
+"""Discrimination between groups of listeners, and in all of them together."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
+
+import pandas as pd
+
+from earmark_analysis.paradigms.base import Results, table
+from earmark_analysis.paradigms.same_different import figures
+from earmark_analysis.paradigms.same_different.discrimination import (
+    OVERALL,
+    SHOWN,
+    Discrimination,
+    accuracy_finding,
+    overall_first,
+    with_overall,
+)
+from earmark_analysis.paradigms.same_different.effects import Effect
+from earmark_analysis.reports.charts import height_for
+from earmark_analysis.reports.document import Figure, Section, Table
+from earmark_analysis.statistics.discrimination import pooled
+
+
+class Groups(Results):
+    def __init__(self, groups: Mapping[str, Discrimination]) -> None:
+        self.groups = groups
+
+    def _overall_rows(self, name: str) -> pd.DataFrame:
+        rows = pd.concat(getattr(one, name).assign(group=g) for g, one in self.groups.items())
+        return rows[rows["condition"] == OVERALL]
+
+    @cached_property
+    def _listeners(self) -> pd.DataFrame:
+        return self._overall_rows("listener_discrimination")
+
+    @cached_property
+    def _effect(self) -> Effect:
+        # A listener is in one group, so the same name in two groups is two people.
+        rows = self._listeners.reset_index(drop=True)
+        return Effect("group", rows.pivot(columns="group", values="percent_correct"))
+
+    @table
+    def pooled_discrimination(self) -> pd.DataFrame:
+        trials = pd.concat(
+            one.trials.assign(listener=f"{i} " + one.trials["listener"])
+            for i, one in enumerate(self.groups.values())
+        )
+        return overall_first(pooled(with_overall(trials), ["condition"]))
+
+    @table
+    def anova(self) -> pd.DataFrame | None:
+        return self._effect.anova
+
+    @table
+    def tukey(self) -> pd.DataFrame | None:
+        return self._effect.tukey
+
+    def findings(self) -> Iterator[str]:
+        yield accuracy_finding(self.pooled_discrimination.iloc[0])
+        yield from self._effect.findings()
+
+    def methods(self) -> Iterator[str]:
+        yield from self._effect.methods()
+        if self._listeners["listener"].duplicated().any():
+            yield "Listeners of the same name in different groups were taken as different people."
+
+    def sections(self) -> Iterator[Section]:
+        by_group = self._overall_rows("discrimination")[["group", *SHOWN]]
+        together = self.pooled_discrimination[["condition", *SHOWN]]
+        boxes = Figure(
+            "percent-correct",
+            f"Each listener’s percent correct, by group. {figures.BOXES}",
+            partial(figures.box_plots, self._listeners, "group", ["percent_correct"]),
+            height_for(len(self.groups)),
+        )
+        blocks = [
+            Table(by_group, "Discrimination in each group.", "discrimination"),
+            boxes,
+            *self._effect.blocks(),
+            Table(together, "Discrimination, pooled over the groups.", "pooled_discrimination"),
+        ]
+        yield Section("Discrimination", blocks)

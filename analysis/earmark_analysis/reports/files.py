@@ -1,0 +1,102 @@
+"""Write a report's folder."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from earmark_analysis.errors import InputError
+from earmark_analysis.reports.document import Document, Figure
+from earmark_analysis.reports.drawing import draw_svg
+from earmark_analysis.reports.fonts import Fonts, fonts_for
+from earmark_analysis.reports.formatting import plain_values
+from earmark_analysis.reports.html import render_html
+from earmark_analysis.reports.latex import render_latex
+from earmark_analysis.reports.pages import file_stem, lay_out
+from earmark_analysis.reports.pdf import figure_pdf, render_pdf
+from earmark_analysis.reports.report import Progress, Report
+from earmark_analysis.reports.wording import joined
+from earmark_analysis.reports.workbook import write_workbook
+from earmark_analysis.tables.writing import write_csv
+
+MOST_LATEX_ROWS = 2000
+
+
+def write_report(report: Report, folder: Path, progress: Progress) -> None:
+    # Everything that may refuse the input comes before the first file.
+    progress(0, "Computing the tables")
+    tables = {name: rows for name, rows in report.tables.items() if len(rows.columns)}
+    document = report.document()
+    fonts = fonts_for(_characters(document, tables))
+    if fonts.missing:
+        document = replace(document, notes=[*document.notes, _missing_note(fonts)])
+    figures = dict(_named_figures(document))
+    svgs = {}
+    for done, figure in enumerate(figures):
+        progress(0.25 + 0.55 * done / len(figures), "Drawing the figures")
+        svgs[figure] = draw_svg(figure, fonts)
+    pages = lay_out(document, svgs.__getitem__)
+
+    try:
+        progress(0.8, "Writing the tables")
+        for name, rows in tables.items():
+            _write_table(folder / "tables" / file_stem(name), rows)
+        with _made(folder / "results.xlsx").open("wb") as file:
+            write_workbook(file, document, tables)
+        progress(0.9, "Writing the report")
+        (folder / "figures").mkdir(exist_ok=True)
+        for figure, stem in figures.items():
+            _made(folder / "figures" / f"{stem}.svg").write_text(svgs[figure], encoding="utf-8")
+            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdf(svgs[figure]))
+        (folder / "report.pdf").write_bytes(render_pdf(pages, fonts))
+        (folder / "report.html").write_text(render_html(pages), encoding="utf-8")
+    except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
+        raise InputError(
+            f"{error.filename}: cannot be written ({error.strerror}). "
+            "Close it if it is open, or choose another folder."
+        ) from error
+    progress(1, "Done")
+
+
+def _write_table(stem: Path, rows: pd.DataFrame) -> None:
+    cells = zip(*(plain_values(values) for _, values in rows.items()), strict=True)
+    write_csv(_made(stem.with_suffix(".csv")), list(map(str, rows.columns)), cells)
+    if len(rows) <= MOST_LATEX_ROWS:
+        stem.with_suffix(".tex").write_text(render_latex(rows), encoding="utf-8")
+
+
+def _made(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _named_figures(document: Document) -> Iterator[tuple[Figure, str]]:
+    taken: set[str] = set()
+    for chapter in document.chapters:
+        for block in (block for section in chapter.sections for block in section.blocks):
+            if isinstance(block, Figure):
+                stem = file_stem(f"{chapter.folder}/{block.name.replace('/', '-')}")
+                while stem.lower() in taken:
+                    stem += f"-{len(taken)}"
+                taken.add(stem.lower())
+                yield block, stem
+
+
+def _characters(document: Document, tables: Mapping[str, pd.DataFrame]) -> set[str]:
+    """Figures take their names from the tables, so these are all that a report can show."""
+    characters = set(repr(document))
+    for rows in tables.values():
+        characters.update(*map(str, rows.columns))
+        for _, values in rows.select_dtypes(exclude=["number", "bool"]).items():
+            characters.update(*map(str, values.unique()))
+    return characters
+
+
+def _missing_note(fonts: Fonts) -> str:
+    named = joined(f"{letter} (U+{ord(letter):04X})" for letter in fonts.missing)
+    return (
+        f"No font on the machine that wrote this report has {named}, so the figures and the PDF "
+        "show boxes instead. Install one, such as Noto Sans CJK, delete matplotlib's font list "
+        "(fontlist-*.json in its cache folder), and write the report again."
+    )

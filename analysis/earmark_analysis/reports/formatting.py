@@ -1,0 +1,86 @@
+"""How a table reads on a page: headers in words, and numbers at a sensible precision."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from earmark_analysis.reports.wording import number
+
+HEADERS = {
+    **{name: name for name in ("n", "p", "t", "r", "x", "y", "df", "df1", "df2")},
+    "a_prime": "A′",
+    "b_double_prime": "B″",
+    "d_prime": "d′",
+    "f": "F",
+    "ci_low": "95% from",
+    "ci_high": "95% to",
+    "p_adjusted": "p (adjusted)",
+    "fleiss_kappa": "Fleiss’ kappa",
+    "krippendorff_alpha": "Krippendorff’s alpha",
+    "cohen_kappa_mean": "Cohen’s kappa, mean",
+    "cohen_kappa_sd": "Cohen’s kappa, SD",
+    "pearson_r": "Pearson’s r",
+}
+WORDS = {"percent": "%", **{word: word.upper() for word in ("sd", "se", "ci", "eer", "auc", "mos")}}
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    numeric: bool
+    cells: list[str]
+
+
+def formatted(rows: pd.DataFrame) -> list[Column]:
+    return [_column(str(name), values) for name, values in rows.items()]
+
+
+def header(name: str) -> str:
+    """
+    >>> header("percent_correct"), header("p_chance"), header("SF_15")
+    ('% correct', 'p chance', 'SF_15')
+    """
+    if name in HEADERS or not re.fullmatch(r"[a-z0-9_]+", name):
+        return HEADERS.get(name, name)
+    text = " ".join(WORDS.get(word, word) for word in name.split("_"))
+    return text if text.startswith(("p ", "n ")) else text[:1].upper() + text[1:]
+
+
+def plain_values(values: "pd.Series[Any]") -> list[Any]:
+    """Python's own numbers, booleans and text, with None for what is undefined."""
+    return [
+        None if absent else value
+        for value, absent in zip(values.tolist(), values.isna().tolist(), strict=True)
+    ]
+
+
+def _column(name: str, values: "pd.Series[Any]") -> Column:
+    cells = plain_values(values)
+    present = [cell for cell in cells if cell is not None]
+    if not all(isinstance(cell, int | float) and not isinstance(cell, bool) for cell in present):
+        return Column(header(name), False, [_text(cell) for cell in cells])
+    is_p = name == "p" or name.startswith("p_") or name.endswith("_p")
+    decimals = 3 if is_p else _decimals(name, present)
+    texts = [
+        "" if cell is None else "< 0.001" if is_p and cell < 0.001 else number(cell, decimals)
+        for cell in cells
+    ]
+    return Column(header(name), True, texts)
+
+
+def _decimals(name: str, values: list[float]) -> int:
+    if all(isinstance(value, int) for value in values):
+        return 0
+    if name == "n" or name.startswith(("df", "n_")):
+        return 0 if all(float(value).is_integer() for value in values) else 1
+    if "percent" in name:
+        return 1
+    return 3 if max(map(abs, values)) <= 1 else 2
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "" if cell is None else str(cell)

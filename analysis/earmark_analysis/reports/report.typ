@@ -1,0 +1,75 @@
+// The report arrives as JSON, so nothing in it is ever read as markup.
+#let report = json(bytes(sys.inputs.report))
+#let (ink, muted, accent) = (rgb("#1f2933"), rgb("#5b6673"), rgb("#1f6f9f"))
+
+#set document(title: report.title)
+#set text(font: ("Libertinus Serif", ..report.fonts), size: 10.5pt, fill: ink)
+#set page(paper: "a4", margin: 2cm, footer: context text(8.5pt, muted)[
+  #report.title #h(1fr) #counter(page).display()
+])
+#set list(spacing: 0.8em)
+#show heading.where(level: 1): set block(above: 1.8em, below: 0.9em)
+#show heading.where(level: 2): set block(above: 1.6em, below: 0.8em)
+
+#let note(words) = block(
+  width: 100%, inset: 8pt, fill: rgb("#fdf6e9"), stroke: (left: 2pt + rgb("#e08a1e")), words,
+)
+#let caption(item) = text(9.5pt)[#strong(item.label) #text(muted, item.text)]
+// A long name with no spaces must still wrap inside its cell.
+#let wrappable(cell) = if cell.len() > 24 {
+  cell.replace(regex("[!-~]{12}"), run => run.text + "\u{200b}")
+} else { cell }
+
+#let rows(item) = {
+  let columns = item.columns.len()
+  set text(size: if columns > 12 { 6.5pt } else if columns > 8 { 8pt } else { 9pt })
+  show table.cell.where(y: 0): set text(weight: "bold", hyphenate: true)
+  table(
+    columns: columns,
+    align: (x, y) => bottom + if item.columns.at(x).numeric { right } else { left },
+    stroke: none,
+    inset: (x: if columns > 8 { 3pt } else { 6pt }, y: 3pt),
+    table.header(
+      table.hline(stroke: 0.8pt),
+      ..item.columns.map(column => wrappable(column.header)),
+      table.hline(stroke: 0.4pt),
+    ),
+    ..item.rows.flatten().map(wrappable),
+    table.hline(stroke: 0.8pt),
+  )
+}
+
+#let show-block(item) = if item.kind == "figure" {
+  block(breakable: false, above: 1.4em, below: 1.6em)[
+    #image(bytes(item.svg), format: "svg", width: 100%, alt: item.text)
+    #caption(item)
+  ]
+} else if item.kind == "table" {
+  block(sticky: true, above: 1.6em, below: 0.7em, caption(item))
+  if item.columns.len() > 0 { block(breakable: item.rows.len() > 12, below: 1.6em, rows(item)) }
+} else if item.kind == "note" { note(item.text) } else { par(item.text) }
+
+#block(below: 1em, text(21pt, weight: "bold", report.title))
+#text(muted, report.subtitle)
+#for words in report.notes { note(words) }
+
+#if report.findings.len() > 0 {
+  block(width: 100%, inset: 12pt, radius: 4pt, fill: rgb("#f2f7fa"), {
+    heading[Findings]
+    for group in report.findings {
+      if group.heading != "" { block(sticky: true, text(accent, weight: "bold", group.heading)) }
+      list(..group.sentences)
+    }
+  })
+}
+
+= Methods
+#for paragraph in report.methods { par(paragraph) }
+
+#for chapter in report.chapters {
+  heading(chapter.title)
+  for section in chapter.sections {
+    heading(level: 2, section.title)
+    for item in section.blocks { show-block(item) }
+  }
+}

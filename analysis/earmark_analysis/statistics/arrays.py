@@ -1,0 +1,16 @@
+"""Array types, and the division that leaves undefined figures empty."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+FloatArray = NDArray[np.float64]
+BoolArray = NDArray[np.bool_]
+
+
+def ratio(top: ArrayLike, bottom: ArrayLike) -> FloatArray:
+    """`top / bottom`, and NaN where `bottom` is 0.
+
+    >>> ratio([1, 1], [2, 0])
+    array([0.5, nan])
+    """
+    return np.asarray(np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom)), dtype=float)
