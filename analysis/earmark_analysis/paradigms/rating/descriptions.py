@@ -1,0 +1,74 @@
+"""Tables that describe the ratings, the listeners who gave them, and metrics that follow them."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.statistics.listener_bias import listener_bias
+from earmark_analysis.statistics.metric_correlation import correlation
+from earmark_analysis.statistics.mixed_model.terms import clip_term, column_term, crossed
+
+MOST_POINTS = 11
+BINS = 10
+
+
+def distribution(
+    ratings: "pd.Series[float]", groupings: Mapping[str, "pd.Series[str]"]
+) -> pd.DataFrame:
+    """How often each rating was given, for each value of each attribute."""
+    points = _points(ratings)
+    tables = []
+    for name, values in groupings.items():
+        counts = points.groupby(values.rename("value")).value_counts(sort=False).sort_index()
+        rows = counts.rename("n").reset_index().astype({"answer": str})
+        rows.insert(0, "attribute", name)
+        tables.append(rows.assign(percent=100 * rows.n / rows.groupby("value").n.transform("sum")))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _points(ratings: "pd.Series[float]") -> "pd.Series[str]":
+    """The ratings as ordered categories. A finer scale is cut into ranges, closed at the left."""
+    starts = np.unique(ratings)
+    labels = [np.format_float_positional(start, trim="-") for start in starts[:MOST_POINTS]]
+    if len(starts) > MOST_POINTS:
+        edges = np.unique(np.linspace(starts[0], starts[-1], BINS + 1))
+        digits = max(0, 2 - int(np.floor(np.log10(edges[1] - edges[0]))))
+        texts = [np.format_float_positional(edge, digits, trim="-") for edge in edges]
+        starts, labels = edges[:-1], [f"{a} to {b}" for a, b in pairwise(texts)]
+    codes = np.searchsorted(starts, ratings, side="right") - 1
+    points = pd.Categorical.from_codes(codes, pd.Index(labels))
+    return pd.Series(points, index=ratings.index, name="answer")
+
+
+def listener_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """Listeners are set against others on the same clip, or the same system if few clips recur."""
+    listener, item = column_term(answers["listener"]), column_term(answers["system"])
+    clip = clip_term(answers)
+    if clip is not None and crossed(listener, clip).levels >= 2 * clip.levels:
+        item = clip
+    found = listener_bias(answers["answer"].to_numpy(float), listener.codes, item.codes)
+    rows = answers.groupby("listener")["answer"].agg(n="size", mean="mean").reset_index()
+    return rows.assign(**found._asdict())
+
+
+def metric_points(
+    answers: pd.DataFrame, metric: "pd.Series[float]"
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Mean metric and mean rating by clip and by system, over the answers that have the metric."""
+    kept = [role for role in ("system", "sentence", "answer") if role in answers]
+    rows = answers[kept].assign(metric=metric)
+    how = {name: "mean" if name in ("answer", "metric") else "first" for name in rows.columns}
+    if (clip := clip_term(answers)) is not None:
+        yield "clip", rows.assign(clip=clip.codes).dropna().groupby("clip").agg(how)
+    yield "system", rows.dropna().groupby("system")[["answer", "metric"]].mean()
+
+
+def correlations(points: Mapping[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
+    rows = []
+    for (metric, level), means in points.items():
+        clusters = [column_term(means[r]).codes for r in ("system", "sentence") if r in means]
+        found = correlation(means["metric"].to_numpy(), means["answer"].to_numpy(), *clusters)
+        rows.append({"metric": metric, "level": level, **found._asdict()})
+    return pd.DataFrame(rows)

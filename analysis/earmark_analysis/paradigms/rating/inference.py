@@ -1,0 +1,101 @@
+"""Tables of intervals and tests. They take a fitted model, so any numeric response can use them."""
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.statistics.estimates import Estimates
+from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.mixed_model.fit import MixedModel
+from earmark_analysis.statistics.mixed_model.terms import Codes, Floats
+from earmark_analysis.statistics.wilcoxon import wilcoxon
+
+ALPHA = 0.05
+HIGHER, LOWER, NOT_SIGNIFICANT = "higher", "lower", "n.s."
+
+
+def ranking(model: MixedModel) -> Codes:
+    """The positions of the model's systems, from the highest mean to the lowest."""
+    return np.argsort(-model.means.value, kind="stable")
+
+
+def scores(model: MixedModel) -> pd.DataFrame:
+    answers = pd.Series(model.response).groupby(model.system.codes)
+    columns = {
+        model.system.name: model.names,
+        "n": answers.size(),
+        "mean": model.means.value,
+        **_uncertainty(model.means),
+        "median": answers.median(),
+        "sd": answers.std(),
+    }
+    return pd.DataFrame(columns).iloc[ranking(model)].reset_index(drop=True)
+
+
+def comparisons(model: MixedModel) -> pd.DataFrame:
+    first, second = ranking(model)[np.array(np.triu_indices(len(model.names), 1))]
+    differences = model.differences(first, second)
+    return pd.DataFrame(
+        {
+            "first": model.names[first],
+            "second": model.names[second],
+            "difference": differences.value,
+            **_uncertainty(differences),
+            "t": differences.t,
+            "p": differences.p,
+            "p_adjusted": holm(differences.p),
+        }
+    )
+
+
+def significance(systems: "pd.Series[str]", pairs: pd.DataFrame) -> pd.DataFrame:
+    """How each row's system compares with each column's. Columns are headed by rank."""
+    first, second = (pd.Index(systems).get_indexer(pairs[side]) for side in ("first", "second"))
+    cells = np.full((len(systems), len(systems)), None)
+    for rows, columns, sign in [(first, second, 1), (second, first, -1)]:
+        direction = np.where(sign * pairs["difference"] > 0, HIGHER, LOWER)
+        verdict = np.where(pairs["p_adjusted"] < ALPHA, direction, NOT_SIGNIFICANT)
+        tested = pairs["p_adjusted"].notna().to_numpy()
+        cells[rows[tested], columns[tested]] = verdict[tested]
+    ranks = np.arange(1, len(systems) + 1)
+    matrix = pd.DataFrame(cells, columns=ranks.astype(str))
+    return pd.concat([pd.DataFrame({"rank": ranks, "system": systems}), matrix], axis=1)
+
+
+def equivalence(model: MixedModel, baseline: str, margin: float | None) -> pd.DataFrame:
+    """Each system less the baseline, and the narrowest margin that would pass for it alone."""
+    position = model.names.tolist().index(baseline)
+    others = ranking(model)[ranking(model) != position]
+    differences = model.differences(others, np.full(len(others), position))
+    low, high = differences.interval(1 - 2 * ALPHA)
+    rows = pd.DataFrame(
+        {
+            "system": model.names[others],
+            "baseline": baseline,
+            "difference": differences.value,
+            "smallest_margin": np.maximum(-low, high),
+        }
+    )
+    if margin is None:
+        return rows
+    p = differences.equivalence_p(margin)
+    equivalent = pd.Series(holm(p) < ALPHA, dtype="boolean").mask(np.isnan(p))
+    return rows.assign(margin=margin, p=p, p_adjusted=holm(p), equivalent=equivalent)
+
+
+def wilcoxon_tests(answers: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    by_listener = answers.pivot_table(index="listener", columns="system", values="answer")
+    means = {system: column.to_numpy(float) for system, column in by_listener.items()}
+    names = pairs[["first", "second"]]
+    tests = pd.DataFrame([wilcoxon(means[a], means[b]) for a, b in names.to_numpy()])
+    return names.join(tests).assign(p_adjusted=holm(tests["p"].to_numpy()))
+
+
+def variances(model: MixedModel) -> pd.DataFrame:
+    found = pd.Series(model.variances).sort_values(ascending=False, kind="stable")
+    rows = pd.DataFrame({"variance": found, "percent": 100 * found / found.sum()})
+    return rows.reset_index(names="source")
+
+
+def _uncertainty(estimates: Estimates) -> dict[str, Floats]:
+    low, high = estimates.interval()
+    return {"ci_low": low, "ci_high": high, "se": estimates.standard_error, "df": estimates.df}

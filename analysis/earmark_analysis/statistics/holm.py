@@ -1,0 +1,17 @@
+"""Holm's (1979) correction for the number of tests."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def holm(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Adjusted p-values, valid however the tests depend on one another. A NaN counts as no test.
+
+    >>> holm(np.array([0.04, 0.01, np.nan, 0.03]))
+    array([0.06, 0.03,  nan, 0.06])
+    """
+    tests = np.count_nonzero(~np.isnan(p))
+    order = np.argsort(p)[:tests]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(tests, 0, -1)).clip(max=1)
+    return adjusted

@@ -1,0 +1,137 @@
+"""Fit the mixed model to a long table of answers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.statistics.estimates import Estimates
+from earmark_analysis.statistics.mixed_model.components import Components, variance_components
+from earmark_analysis.statistics.mixed_model.spread import contrast, relative_spread
+from earmark_analysis.statistics.mixed_model.terms import (
+    Codes,
+    Floats,
+    Term,
+    clip_term,
+    random_terms,
+    sampled_terms,
+)
+from earmark_analysis.statistics.mixed_model.weights import (
+    WeightedMeans,
+    adjusted_means,
+    plain_means,
+)
+
+
+@dataclass(frozen=True)
+class MixedModel:
+    """A fitted model. Each result is computed when first asked for, in the order of `names`."""
+
+    names: "pd.Index[str]"
+    response: Floats
+    system: Term
+    sampled: dict[str, Term]
+    components: Components
+
+    @property
+    def variances(self) -> dict[str, float]:
+        """Each random effect's variance, in squared units of the response."""
+        names = [term.name for term in self.components.terms]
+        return dict(zip(names, self.components.variances.tolist(), strict=True))
+
+    @cached_property
+    def unreplicated(self) -> list[str]:
+        """The roles of which each system met only one, so that no uncertainty can be stated.
+
+        A single speaker is no such lack: the results are then about that voice.
+        """
+        roles = [role for role in self.sampled if role != "speaker"]
+        return [role for role in roles if self.system.is_within(self.sampled[role])]
+
+    @cached_property
+    def means(self) -> Estimates:
+        """The plain mean of each system's answers."""
+        return self._estimates(plain_means(self.response, self.system), None)
+
+    @property
+    def adjusted_means(self) -> Floats:
+        """The means, corrected for which listeners and sentences each system met."""
+        return self._adjusted.values
+
+    def differences(self, first: Codes, second: Codes) -> Estimates:
+        """The adjusted mean at each position of `first`, less that at `second`."""
+        # The spread is judged among all pairs, whichever of them are asked for.
+        count = len(self.names)
+        position = np.zeros((count, count), dtype=np.intp)
+        position[np.triu_indices(count, 1)] = np.arange(count * (count - 1) // 2)
+        chosen = (position + position.T)[first, second]
+        return Estimates(
+            self.adjusted_means[first] - self.adjusted_means[second],
+            self._all_pairs.standard_error[chosen],
+            self._all_pairs.df[chosen],
+        )
+
+    @cached_property
+    def _adjusted(self) -> WeightedMeans:
+        if self.unreplicated:
+            return plain_means(self.response, self.system)
+        return adjusted_means(self.response, self.system, self.sampled["listener"], self.components)
+
+    @cached_property
+    def _all_pairs(self) -> Estimates:
+        first, second = np.triu_indices(len(self.names), 1)
+        return self._estimates(self._adjusted, (first, second))
+
+    def _estimates(self, means: WeightedMeans, pairs: tuple[Codes, Codes] | None) -> Estimates:
+        values = means.values if pairs is None else means.values[pairs[0]] - means.values[pairs[1]]
+        if self.unreplicated:
+            return Estimates(values, *np.full((2, len(values)), np.nan))
+        terms, variances = self.components.terms, self.components.variances
+        loadings = np.column_stack([contrast(means.covariance(term), pairs) for term in terms])
+
+        doubt = np.zeros(len(values))
+        unscaled = np.ones(len(terms), dtype=bool)
+        pooled = loadings * variances
+        for cluster in self.sampled.values():
+            inside = np.array([term.is_within(cluster) for term in terms])
+            factor, factor_variance = relative_spread(
+                means.influence, self.system, cluster, pooled[:, inside].sum(axis=1), pairs
+            )
+            scaled = inside & unscaled
+            doubt += factor_variance * pooled[:, scaled].sum(axis=1) ** 2
+            loadings[:, scaled] *= factor[:, None]
+            unscaled &= ~inside
+
+        variance = loadings @ variances
+        doubt += ((loadings @ self.components.covariance) * loadings).sum(axis=1)
+        # Answers that never vary show no uncertainty, which is not the same as having none.
+        variance[variance <= 1e-20 * np.mean(self.response**2)] = np.nan
+        return Estimates(values, np.sqrt(variance), np.maximum(2 * variance**2 / doubt, 1))
+
+
+def fit_mixed_model(
+    table: pd.DataFrame, *, response: str = "answer", by: str = "system"
+) -> MixedModel:
+    """Model a numeric `response` with a fixed mean for each value of `by`.
+
+    `table` has a row per answer and a `listener` column. Whichever of `sentence`, `speaker` and
+    `stimulus` it has become random effects too, with their interactions.
+
+    >>> table = pd.DataFrame(
+    ...     {"listener": list("aabbcc"), "system": list("xyxyxy"), "answer": [4, 2, 5, 4, 3, 1]}
+    ... )
+    >>> fit_mixed_model(table).means.value.round(2)
+    array([4.  , 2.33])
+    """
+    values = table[response].to_numpy(dtype=float)
+    codes, names = pd.factorize(table[by], sort=True, use_na_sentinel=False)
+    system = Term(by, codes)
+    sampled = sampled_terms(table)
+    terms = random_terms(sampled, clip_term(table), system)
+    components = (
+        variance_components(values, system, terms)
+        if terms
+        else Components(terms, np.zeros(0), np.zeros((0, 0)))
+    )
+    return MixedModel(pd.Index(names), values, system, sampled, components)

@@ -1,0 +1,113 @@
+"""Each system's mean as a weighted sum of the answers, and the exact variance of such sums.
+
+The weights come close to generalized least squares. Any shortfall costs a little power and no
+validity, since the variance is computed for the weights that were really used.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, stats
+from scipy.sparse.linalg import LinearOperator, cg
+
+from earmark_analysis.statistics.mixed_model.components import Components
+from earmark_analysis.statistics.mixed_model.terms import Floats, Term, indicators
+
+LEVELS_AT_ONCE = 20_000
+# Relative to the total variance: keeps the equations solvable when a variance is estimated as 0.
+LEAST_VARIANCE = 1e-4
+# A prior this much wider than the total variance shrinks nothing, yet still fixes the origin.
+UNSHRUNK = 1e4
+
+
+@dataclass(frozen=True)
+class WeightedMeans:
+    """The weights of the answers (rows) in the means (columns) are `design @ mixing`."""
+
+    design: sparse.csr_array
+    mixing: Floats
+    values: Floats
+    #: Each answer's residual times its share of its own system's mean.
+    influence: Floats
+
+    def covariance(self, term: Term) -> Floats:
+        """What a unit of this term's variance adds to the covariance of the means."""
+        totals = term.members @ self.design
+        covariance = np.zeros((len(self.values), len(self.values)))
+        for start in range(0, term.levels, LEVELS_AT_ONCE):
+            weights = totals[start : start + LEVELS_AT_ONCE] @ self.mixing
+            covariance += weights.T @ weights
+        return covariance
+
+
+def plain_means(response: Floats, system: Term) -> WeightedMeans:
+    means = system.totals(response) / system.sizes
+    influence = (response - means[system.codes]) / system.sizes[system.codes]
+    return WeightedMeans(indicators([system]), np.diag(1 / system.sizes), means, influence)
+
+
+def adjusted_means(
+    response: Floats, system: Term, listener: Term, components: Components
+) -> WeightedMeans:
+    """Means corrected for who heard each system, and on what. Balance makes them the plain ones."""
+    total = components.variances.sum()
+    shares = components.variances / total if total else components.variances
+    variances = dict(zip(components.terms, np.maximum(shares, LEAST_VARIANCE), strict=True))
+    precision = _precision(system, listener, variances)
+    priors = {term: variance for term, variance in variances.items() if term.main}
+
+    design = indicators([system, *priors])
+    weighted = sparse.csr_array(sparse.diags_array(precision) @ design)
+    gram, totals = design.T @ weighted, weighted.T @ response
+    if listener in priors:
+        unshrunk = priors | {listener: UNSHRUNK}
+        effects = _solve(_penalized(gram, system, unshrunk), totals)
+        leniency = effects[system.levels :][: listener.levels]
+        if _leniency_follows_systems(leniency, system, listener):
+            priors = unshrunk
+
+    equations = _penalized(gram, system, priors)
+    mixing = np.column_stack([_solve(equations, row) for row in np.eye(system.levels, len(totals))])
+    effects = _solve(equations, totals)
+    influence = (response - design @ effects) * precision / system.totals(precision)[system.codes]
+    return WeightedMeans(weighted, mixing, effects[: system.levels], influence)
+
+
+def _precision(system: Term, listener: Term, variances: dict[Term, float]) -> Floats:
+    """Each answer's weight. Ten from one listener, or on one clip, count for less than ten."""
+    inside = {term: variance for term, variance in variances.items() if term.is_within(system)}
+    answers = len(system.codes)
+
+    def covariance_times(values: Floats, terms: Sequence[Term] = tuple(inside)) -> Floats:
+        return np.asarray(sum(inside[term] * term.totals(values)[term.codes] for term in terms))
+
+    operator = LinearOperator((answers, answers), matvec=covariance_times, dtype=float)
+    best = cg(operator, np.ones(answers), rtol=1e-8, maxiter=200)[0]
+    best = np.maximum(best / (system.totals(best) / system.sizes)[system.codes], 0.01)
+    # The scale sets how far a listener's own answers are trusted to show their leniency.
+    alone = 1 / covariance_times(np.ones(answers), [t for t in inside if t.is_within(listener)])
+    return np.asarray(best * (system.totals(alone) / system.totals(best))[system.codes])
+
+
+def _leniency_follows_systems(leniency: Floats, system: Term, listener: Term) -> bool:
+    """Whether some system met more lenient listeners than chance explains (Mundlak's test).
+
+    Shrinking the listeners' effects would then leave part of their leniency in the differences.
+    """
+    heard = (system.members @ listener.members.T).toarray() / system.sizes[:, None]
+    excess = heard - heard.mean(axis=0)
+    chance = leniency.std(ddof=1) * np.linalg.norm(excess, axis=1)
+    limit = stats.norm.isf(0.05 / system.levels)
+    return bool((np.abs(excess @ leniency) > limit * chance + 1e-12).any())
+
+
+def _penalized(gram: sparse.sparray, system: Term, priors: dict[Term, float]) -> sparse.csr_array:
+    penalties = [np.full(term.levels, 1 / variance) for term, variance in priors.items()]
+    ridge = np.concatenate([np.zeros(system.levels), *penalties])
+    return sparse.csr_array(gram + sparse.diags_array(ridge))
+
+
+def _solve(equations: sparse.csr_array, totals: Floats) -> Floats:
+    scaling = sparse.diags_array(1 / equations.diagonal())
+    return np.asarray(cg(equations, totals, rtol=1e-12, M=scaling)[0])
