@@ -1,0 +1,1 @@
+"""What `classification` and `tagging` share. They differ only in their kind of `Annotation`."""

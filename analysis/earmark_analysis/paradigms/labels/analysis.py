@@ -1,0 +1,106 @@
+"""The analysis of labels: its checks, its measures, and where its report comes from."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.answers.roles import Role
+from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.labels import prose, sections
+from earmark_analysis.paradigms.labels.tables import LabelTables
+from earmark_analysis.reports.document import Section
+from earmark_analysis.statistics.means import listener_means
+
+MOST_LABELS = 500
+#: Each listener has a confusion matrix, with a cell for each pair of labels.
+MOST_CONFUSIONS = 20_000_000
+CORRECT, CHOSEN = "Percent correct", "Percent of answers"
+
+
+def label_roles(*, may_be_empty: bool) -> tuple[Role, ...]:
+    return (
+        Role("listener"),
+        Role("stimulus"),
+        Role("answer", blank=may_be_empty),
+        Role("truth", optional=True, blank=True),
+        Role("follow_up", optional=True, blank=True),
+    )
+
+
+class LabelAnalysis(LabelTables):
+    def check(self) -> None:
+        self._check_size()
+        for name in self.options.by:
+            self.column(name)
+        if self.has("truth"):
+            stimuli, truth = self.annotation.stimuli, self.truth.to_numpy()
+            if (differs := truth != truth[stimuli.first_rows][stimuli.codes]).any():
+                raise self.origin.error(
+                    self.answers["truth"][differs],
+                    "{} is not the truth that an earlier row gives this stimulus. Give each "
+                    "stimulus one truth, and each clip a name of its own.",
+                )
+        # A study may name what it offered and nobody chose; in a file that is likelier a slip.
+        if not self.part.choices:
+            for option, name, known in self.unchosen_options():
+                raise InputError(
+                    f"Option '{option}': nobody chose '{name}'. {suggestion(name, known)}"
+                )
+
+    def _check_size(self) -> None:
+        for column in self.answers.columns.intersection(["answer", "truth", "follow_up"]):
+            cells = self.answers[column]
+            labels = {label for text in cells.unique() for label in self.annotation.split(text)}
+            if len(labels) > MOST_LABELS:
+                raise InputError(
+                    f"{self.origin.name}, column '{self.origin.headers.get(column, column)}': "
+                    f"{len(labels):,} different labels, and at most {MOST_LABELS} can be analyzed. "
+                    "Check that this is the column of labels, or merge rare ones."
+                )
+        listeners, choices = len(self.annotation.listeners.names), len(self.annotation.labels)
+        if self.annotation.exclusive and listeners * choices**2 > MOST_CONFUSIONS:
+            raise InputError(
+                f"{self.origin.name}: with {listeners:,} listeners, at most "
+                f"{int((MOST_CONFUSIONS / listeners) ** 0.5)} labels can be analyzed, and there "
+                f"are {choices}. Merge rare labels, or analyze the listeners in groups."
+            )
+
+    def findings(self) -> Iterable[str]:
+        return prose.findings(self)
+
+    def methods(self) -> Iterable[str]:
+        return prose.methods(self)
+
+    def sections(self) -> Iterable[Section]:
+        return sections.sections(self)
+
+    def measures(self) -> dict[str, pd.DataFrame]:
+        listeners, annotation = self.answers["listener"], self.annotation
+        measures = {}
+        if self._has_true_labels:
+            rows = self.correct.index
+            measures[CORRECT] = listener_means(
+                self.truth[rows], listeners[rows], 100 * self.correct
+            )
+        labels = annotation.labels
+        measures[CHOSEN] = listener_means(
+            pd.Series(np.tile(labels, len(listeners))),
+            pd.Series(annotation.listeners.codes.repeat(len(labels))),
+            pd.Series(100 * annotation.named.toarray().ravel()),
+        )
+        kappas = self.agreement[self.agreement["kind"] == "label"]
+        measures["Fleiss’ kappa"] = pd.DataFrame(
+            {"name": kappas["label"], "n": len(listeners), "estimate": kappas["fleiss_kappa"]}
+        ).assign(se=np.nan, df=np.nan)
+        return measures
+
+    def estimates(self) -> "pd.Series[float]":
+        if self._has_true_labels:
+            return (100.0 * self.correct).groupby(self.truth).mean().rename(CORRECT)
+        percent = 100 * self.annotation.named.sum(axis=0) / len(self.answers)
+        return pd.Series(percent, self.annotation.labels.tolist(), dtype=float, name=CHOSEN)
+
+    @property
+    def _has_true_labels(self) -> bool:
+        return self.annotation.exclusive and len(self.correct) > 0

@@ -1,0 +1,163 @@
+"""One column of answers as labels on clips, and the verdicts on them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from earmark_analysis.paradigms.labels.options import LabelOptions
+from earmark_analysis.statistics.arrays import BoolArray, FloatArray
+from earmark_analysis.statistics.ballots import Ballots, one_hot
+from earmark_analysis.statistics.cohen_kappa import Tallies
+from earmark_analysis.statistics.dawid_skene import Consensus, dawid_skene
+from earmark_analysis.statistics.majority_vote import Majority, majority_label, majority_tags
+
+SEPARATOR = "|"
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """A column as its distinct texts, in order, and each row's place among them."""
+
+    codes: NDArray[np.intp]
+    names: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, cells: "pd.Series[str]") -> "Coded":
+        codes, names = pd.factorize(np.asarray(cells, dtype=object))
+        keys = [_sort_key(name) for name in names]
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+        return cls(order.argsort()[codes], names[order])
+
+    @cached_property
+    def first_rows(self) -> NDArray[np.intp]:
+        """Where each name first occurs."""
+        return np.unique(self.codes, return_index=True)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The consensus. Its arrays have a row for each clip."""
+
+    #: Clips × labels: which labels the consensus gives.
+    labels: BoolArray
+    #: That all of this is right.
+    probability: FloatArray
+    #: Clips × labels: that the label applies.
+    posterior: FloatArray
+    converged: bool
+
+
+class Annotation(ABC):
+    """It knows only the labels that somebody chose, so others on offer change no figure."""
+
+    #: Whether each answer is exactly one label.
+    exclusive: ClassVar[bool]
+
+    def __init__(
+        self, stimuli: Coded, listeners: Coded, cells: "pd.Series[str]", options: LabelOptions
+    ) -> None:
+        self.stimuli, self.listeners, self.options = stimuli, listeners, options
+        #: `named` is answers × labels.
+        self.labels, self.named = self.parse(cells)
+
+    @classmethod
+    def parse(cls, cells: "pd.Series[str]") -> tuple[NDArray[np.object_], sparse.csr_array]:
+        """The labels in `cells`, and a row for each cell with 1 for each label in it."""
+        codes, texts = pd.factorize(np.asarray(cells, dtype=object))
+        found = [(row, label) for row, text in enumerate(texts) for label in cls.split(text)]
+        labels = Coded.of(pd.Series([label for _, label in found], dtype=object))
+        places = np.array([row for row, _ in found], dtype=np.intp), labels.codes
+        in_text = sparse.csr_array((np.ones(len(found)), places), (len(texts), len(labels.names)))
+        return labels.names, in_text[codes]
+
+    @staticmethod
+    def split(text: str) -> Iterable[str]:
+        return [text] if text else []
+
+    @cached_property
+    def ballots(self) -> Ballots:
+        return Ballots.cast(self.stimuli.codes, self.listeners.codes, self.named)
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        return Tallies.against(self.ballots, self.verdict.labels)
+
+    @cached_property
+    @abstractmethod
+    def majority(self) -> Majority: ...
+
+    @cached_property
+    @abstractmethod
+    def verdict(self) -> Verdict: ...
+
+    def written(self, marks: BoolArray) -> NDArray[np.object_]:
+        """Rows × labels as a cell for each row, written as answers are."""
+        cells = np.full(len(marks), "", dtype=object)
+        for label, rows in zip(self.labels, marks.T, strict=True):
+            before = cells[rows]
+            before[before != ""] += SEPARATOR
+            cells[rows] = before + label
+        return cells
+
+    def tidy(self, cells: "pd.Series[str]") -> "pd.Series[str]":
+        """`cells` as `written` would have them, so that equal sets of tags are equal texts."""
+        in_order = {text: sorted(self.split(text), key=_sort_key) for text in cells.unique()}
+        return cells.map({text: SEPARATOR.join(labels) for text, labels in in_order.items()})
+
+    def _fit(self, ballots: Ballots) -> Consensus:
+        options = self.options
+        return dawid_skene(ballots, smoothing=options.smoothing, iterations=options.iterations)
+
+
+class OneLabel(Annotation):
+    exclusive = True
+
+    @cached_property
+    def majority(self) -> Majority:
+        return majority_label(self.ballots)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        fit = self._fit(self.ballots)
+        labels = fit.label[:, None] == np.arange(len(self.labels))
+        return Verdict(labels, fit.probability, fit.posterior, fit.converged)
+
+
+class Tags(Annotation):
+    """Each label is a yes-or-no question of its own."""
+
+    exclusive = False
+
+    @staticmethod
+    def split(text: str) -> Iterable[str]:
+        return {tag.strip() for tag in text.split(SEPARATOR)} - {""}
+
+    @cached_property
+    def majority(self) -> Majority:
+        untagged = one_hot(np.zeros_like(self.stimuli.codes), weights=self.named.sum(axis=1) == 0)
+        votes = Ballots.cast(self.stimuli.codes, self.listeners.codes, untagged).votes
+        return majority_tags(self.ballots, votes[:, 0])
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        fits = [self._fit(self.ballots.no_or_yes(label)) for label in range(len(self.labels))]
+        shape = len(fits), len(self.stimuli.names)
+        certain = 1.0 if self.ballots.voters.max() > 1 or fits else np.nan
+        return Verdict(
+            np.reshape([fit.label for fit in fits], shape).T == 1,
+            np.reshape([fit.probability for fit in fits], shape).prod(axis=0, initial=certain),
+            np.reshape([fit.posterior[:, 1] for fit in fits], shape).T,
+            all(fit.converged for fit in fits),
+        )
+
+
+def _sort_key(name: str) -> str:
+    """Puts 2 before 10."""
+    return name.rjust(20) if name.isdigit() else name

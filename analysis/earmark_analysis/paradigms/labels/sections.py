@@ -1,0 +1,161 @@
+"""The figures and tables that a report shows for classification and tagging."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.paradigms.labels.tables import LabelTables
+from earmark_analysis.reports import charts
+from earmark_analysis.reports.document import Block, Figure, Note, Paragraph, Section, Table
+from earmark_analysis.reports.wording import count, joined
+from earmark_analysis.statistics.agreement import BANDS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+MOST_BAR_CHARTS = 8
+#: With fewer clips than this, a kappa's standard error is about 0.1 or more.
+FEW_CLIPS = 30
+
+
+def sections(results: LabelTables) -> Iterator[Section]:
+    blocks = {
+        "Labels chosen": _shares(results),
+        "Confusions": _confusions(results),
+        "Agreement": _agreement(results),
+        "Consensus": _consensus(results),
+        "Listeners against the consensus": _listeners(results),
+    }
+    return (Section(title, shown) for title, made in blocks.items() if (shown := list(made)))
+
+
+def _shares(results: LabelTables) -> Iterator[Block]:
+    if unused := [name for name in results.part.choices if name not in results.annotation.labels]:
+        yield Paragraph(f"Nobody chose {joined(unused)}.")
+    for option, name, _ in results.unchosen_options():
+        yield Note(f"Nobody chose “{name}”, so naming it in {option} changes nothing.")
+    splits = list(results.shares.groupby("attribute", sort=False))
+    unit = "Percent of answers" if results.annotation.exclusive else "Tags per 100 answers"
+    for attribute, rows in (splits[1:] or splits)[:MOST_BAR_CHARTS]:
+        bars = _few_columns(_grid(results, rows, "value", "label"))
+        caption = f"Labels chosen, by {attribute}." if splits[1:] else "Labels chosen."
+        height = max(charts.height_for(len(bars)), 0.4 + 0.19 * bars.shape[1])
+        yield Figure(f"shares {attribute}", caption, partial(_draw_bars, bars, unit), height)
+
+
+def _confusions(results: LabelTables) -> Iterator[Block]:
+    if (rows := results.confusion) is None:
+        return
+    against = str(rows.columns[0])
+    cells = _grid(results, rows, against, "answer")
+    if unknown := [name for name in cells.index if name not in cells.columns]:
+        yield Note(f"The truth has labels that no answer has: {joined(unknown)}.")
+    side = "True label" if against == "truth" else "Consensus"
+    caption = f"Percent of answers that named each label, for the clips of each {side.lower()}."
+    height = min(charts.PAGE_HEIGHT, charts.height_for(len(cells)) + 1.2)
+    yield Figure("confusion", caption, partial(_draw_confusion, cells, side), height)
+    if results.accuracy is not None:
+        caption = "Single answers, the majority and the consensus against the truth."
+        yield Table(results.accuracy, caption, "accuracy")
+
+
+def _agreement(results: LabelTables) -> Iterator[Block]:
+    table = results.agreement
+    if table["fleiss_kappa"].isna().all():
+        return
+    if (clips := int((results.consensus["listeners"] > 1).sum())) < FEW_CLIPS:
+        yield Note(f"These figures rest on only {count(clips, 'clip')}: take them as rough.")
+    labels = table[table["kind"] == "label"].sort_values("fleiss_kappa", ascending=False)
+    caption = "Agreement on each label. Lines divide the bands of Landis and Koch."
+    height = min(charts.PAGE_HEIGHT, charts.height_for(len(labels)) + 0.3)
+    yield Figure("agreement", caption, partial(_draw_agreement, labels), height)
+    caption = (
+        "Agreement on each label. Cohen’s kappa sets each listener against the consensus, which "
+        "their own answers helped to form. Occurrence is the probability that a clip has the label."
+    )
+    yield Table(table.drop(columns="kind"), caption, "agreement")
+
+
+def _consensus(results: LabelTables) -> Iterator[Block]:
+    clips = results.consensus
+    yield Paragraph(
+        f"The table “consensus” has every clip. The table “corpus” has the "
+        f"{count(len(results.corpus), 'clip')} left once untrustworthy ones, and any set aside, "
+        "are removed, each with its label and attributes."
+    )
+    if clips["probability"].isna().all():
+        return
+    if not results.annotation.verdict.converged:
+        yield Note("EM stopped before it converged, so the consensus may be unsettled.")
+    doubtful = clips[~(clips["trusted"] & clips["majority_trusted"])].sort_values("probability")
+    if len(doubtful):
+        shown = doubtful.drop(
+            columns=["listeners", "follow_up", "set_aside", "truth"], errors="ignore"
+        )
+        caption = "Clips that either method finds untrustworthy, the least probable first."
+        yield Table(shown, caption, "consensus", most_rows=15)
+
+
+def _listeners(results: LabelTables) -> Iterator[Block]:
+    rows = results.listener_agreement
+    if rows["cohen_kappa"].notna().any():
+        caption = "Each listener against the consensus on n clips, the least in agreement first."
+        yield Table(rows.sort_values("cohen_kappa"), caption, "listener_agreement", most_rows=20)
+
+
+def _grid(results: LabelTables, rows: pd.DataFrame, down: str, across: str) -> pd.DataFrame:
+    """Percentages, with labels in the order in which the study offered them."""
+    place = {name: i for i, name in enumerate(results.part.choices)}
+    index, columns = (
+        sorted(rows[side].unique(), key=lambda name: place.get(name, len(place)))
+        for side in (down, across)
+    )
+    return rows.pivot(index=down, columns=across, values="percent").reindex(index, columns=columns)
+
+
+def _few_columns(bars: pd.DataFrame) -> pd.DataFrame:
+    """Pool the rarest labels where there are more labels than colors."""
+    if bars.shape[1] <= len(charts.PALETTE):
+        return bars
+    common = bars.columns.isin(bars.sum().nlargest(len(charts.PALETTE) - 1).index)
+    rest = {f"{(~common).sum()} rarer labels": bars.loc[:, ~common].sum(axis=1)}
+    return bars.loc[:, common].assign(**rest)
+
+
+def _draw_bars(bars: pd.DataFrame, unit: str, canvas: "Canvas") -> None:
+    axes = canvas.subplots()
+    charts.stacked_bars(axes, bars)
+    axes.set_xlabel(unit)
+
+
+def _draw_confusion(cells: pd.DataFrame, side: str, canvas: "Canvas") -> None:
+    axes = canvas.subplots()
+    charts.heat_map(axes, cells, "Percent of answers")
+    axes.set(xlabel="Answer", ylabel=side)
+
+
+def _draw_agreement(labels: pd.DataFrame, canvas: "Canvas") -> None:
+    axes = canvas.subplots()
+    rows = np.arange(len(labels))
+    (among,) = axes.plot(labels["fleiss_kappa"], rows, "o", color=charts.ACCENT, markersize=5)
+    (against,) = axes.plot(
+        labels["cohen_kappa_mean"],
+        rows,
+        "D",
+        color=charts.PALETTE[1],
+        markersize=4,
+        fillstyle="none",
+    )
+    charts.name_rows(axes, labels["label"])
+    charts.legend(axes, [among, against], ["Fleiss’ kappa", "Mean Cohen’s kappa"])
+    lowest = labels[["fleiss_kappa", "cohen_kappa_mean"]].min().min()
+    axes.set(xlabel="Kappa", xlim=(min(0, lowest) - 0.03, 1.03))
+    axes.locator_params(axis="x", steps=[2, 10])
+    bands = axes.secondary_xaxis("top")
+    bands.set_xticks([0.1, 0.3, 0.5, 0.7, 0.9], [*BANDS.values(), "almost\nperfect"], fontsize=7)
+    bands.tick_params(length=0)
+    bands.spines[:].set_visible(False)
+    axes.grid(axis="both")
