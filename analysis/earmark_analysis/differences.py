@@ -129,6 +129,6 @@ def _scatter(rows: pd.DataFrame, names: tuple[str, str], canvas: "Canvas") -> No
     axes.plot(rows["first"], rows["second"], "o", color=charts.ACCENT, markersize=4)
     axes.set(xlim=limits, ylim=limits, aspect=1)
     axes.set(xlabel=charts.short(names[0]), ylabel=charts.short(names[1]))
-    if len(rows) > MOST_LABELED:  # Only those that moved most.
-        rows = rows.loc[rows["difference"].abs().nlargest(8).index]
-    charts.label_points(axes, rows["name"], rows["first"], rows["second"])
+    moved_most = rows["difference"].abs().rank(ascending=False, method="first") <= 8
+    labels = rows["name"].where(moved_most | (len(rows) <= MOST_LABELED), "")
+    charts.label_points(axes, labels, rows["first"], rows["second"])

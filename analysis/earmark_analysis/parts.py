@@ -114,19 +114,25 @@ class PartAnalysis:
             return None
         given = given[given["listener"] != ""]
         counted = given["analyzed"] & ~given["listener"].isin(self.dropped)
-        by_listener = given.assign(analyzed=counted).groupby("listener", sort=False)
+        # Groups often number their listeners from 1, so a name is one person only within a group.
+        apart = "group" in given and any(given["group"].array) and not self.options.pool_groups
+        keys = ["listener", "group"] if apart else ["listener"]
+        by_listener = given.assign(analyzed=counted).groupby(keys, sort=False)
         rows = by_listener.agg(answers=("analyzed", "size"), analyzed=("analyzed", "sum"))
         excluded = rows["analyzed"] == 0
         stated = by_listener["reason"].max() if "reason" in given else pd.Series("", rows.index)
+        names = rows.index.get_level_values("listener")
         reasons = [
             (self.dropped.get(name) or reason or "marked as not analyzed") if out else ""
-            for name, reason, out in zip(rows.index, stated, excluded, strict=True)
+            for name, reason, out in zip(names, stated, excluded, strict=True)
         ]
         rows.insert(0, "reason", reasons)
         rows.insert(0, "excluded", excluded)
-        if "group" in given and any(given["group"].array):
-            rows.insert(0, "group", by_listener["group"].first())
         return rows.reset_index()
+
+    @property
+    def analyzed_listeners(self) -> int:
+        return 0 if self.listeners is None else int((~self.listeners["excluded"]).sum())
 
 
 def stacked_tables(slices: list[Slice]) -> dict[str, Callable[[], pd.DataFrame | None]]:

@@ -42,7 +42,8 @@ class Sheet:
 
     def named(self, roles: Sequence[str], columns: Mapping[str, str]) -> "Sheet":
         """Give columns their roles' names: as `columns` says, or else by name in any case."""
-        present = {header.casefold(): header for header in self.cells.columns}
+        # Sorted, so that "system" wins over "System" where a data frame has both.
+        present = {header.casefold(): header for header in sorted(self.cells.columns)}
         headers = {}
         for typed, header in columns.items():
             if (role := typed.strip().casefold()) not in roles:
@@ -58,7 +59,7 @@ class Sheet:
             if role in present and present[role] not in chosen:
                 headers.setdefault(role, present[role])
         cells = {role: self.cells[header] for role, header in headers.items()}
-        for header in present.values():
+        for header in self.cells.columns:
             if header not in headers.values():
                 name = f"stimulus_{header}" if header.casefold() in roles else header
                 cells.setdefault(name, self.cells[header])

@@ -149,9 +149,9 @@ def heat_map(
 
 
 def label_points(axes: "Axes", names: Iterable[object], x: ArrayLike, y: ArrayLike) -> None:
-    """Name each point on the side where it covers least. Call it after setting the limits."""
+    """Name each point where it covers least, once the limits are set. "" is none."""
     labels = [short(name) for name in names]
-    size = 8 if len(labels) <= 25 else 6
+    size = 8 if sum(map(bool, labels)) <= 25 else 6
     points = np.column_stack([x, y]).astype(float)
     axes.autoscale_view()
     axes.apply_aspect()
@@ -159,6 +159,8 @@ def label_points(axes: "Axes", names: Iterable[object], x: ArrayLike, y: ArrayLi
     centers, halves = spots, np.full_like(spots, 3)
     sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
     for label, point, spot in zip(labels, points, spots, strict=True):
+        if not label:
+            continue
         ems = sum(1 if letter >= "\u2e80" else 0.62 for letter in label)
         half = np.array([ems, 1.1]) * size / 2
         gaps = np.concatenate([sides * gap for gap in (3.5, 12, 22)])

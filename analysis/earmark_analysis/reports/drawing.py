@@ -53,5 +53,5 @@ def draw_svg(figure: Figure, fonts: Fonts) -> str:
         canvas.set_layout_engine("constrained")
         figure.draw(canvas)
         # Unlike savefig, this does not draw everything a second time to find the layout.
-        backend.print_svg(svg, metadata={"Date": None, "Creator": None})
+        backend.print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
     return _NOT_XML.sub("", svg.getvalue())

@@ -16,6 +16,7 @@ HEADERS = {
     "f": "F",
     "ci_low": "95% from",
     "ci_high": "95% to",
+    "p_chance": "p (chance)",
     "p_adjusted": "p (adjusted)",
     "fleiss_kappa": "Fleiss’ kappa",
     "krippendorff_alpha": "Krippendorff’s alpha",
@@ -31,16 +32,22 @@ class Column:
     header: str
     numeric: bool
     cells: list[str]
+    decimals: int = 0
 
 
 def formatted(rows: pd.DataFrame) -> list[Column]:
-    return [_column(str(name), values) for name, values in rows.items()]
+    columns: list[Column] = []
+    for name, values in rows.items():
+        # An interval follows its estimate, and has its precision.
+        follows = name in ("ci_low", "ci_high") and columns and columns[-1].decimals
+        columns.append(_column(str(name), values, columns[-1].decimals if follows else 0))
+    return columns
 
 
 def header(name: str) -> str:
     """
-    >>> header("percent_correct"), header("p_chance"), header("SF_15")
-    ('% correct', 'p chance', 'SF_15')
+    >>> header("percent_correct"), header("p_uncorrected"), header("SF_15")
+    ('% correct', 'p uncorrected', 'SF_15')
     """
     if name in HEADERS or not re.fullmatch(r"[a-z0-9_]+", name):
         return HEADERS.get(name, name)
@@ -56,18 +63,18 @@ def plain_values(values: "pd.Series[Any]") -> list[Any]:
     ]
 
 
-def _column(name: str, values: "pd.Series[Any]") -> Column:
+def _column(name: str, values: "pd.Series[Any]", decimals: int) -> Column:
     cells = plain_values(values)
     present = [cell for cell in cells if cell is not None]
     if not all(isinstance(cell, int | float) and not isinstance(cell, bool) for cell in present):
         return Column(header(name), False, [_text(cell) for cell in cells])
     is_p = name == "p" or name.startswith("p_") or name.endswith("_p")
-    decimals = 3 if is_p else _decimals(name, present)
+    decimals = 3 if is_p else decimals or _decimals(name, present)
     texts = [
         "" if cell is None else "< 0.001" if is_p and cell < 0.001 else number(cell, decimals)
         for cell in cells
     ]
-    return Column(header(name), True, texts)
+    return Column(header(name), True, texts, 0 if is_p else decimals)
 
 
 def _decimals(name: str, values: list[float]) -> int:

@@ -60,7 +60,7 @@ def counts(part: PartAnalysis) -> Iterator[str]:
         ]
         yield (
             f"The analysis covers {count(len(answers), 'answer')} from "
-            f"{count(answers['listener'].nunique(), 'listener')}"
+            f"{count(part.analyzed_listeners, 'listener')}"
             + (f", on {joined(heard)}." if heard else ".")
         )
 

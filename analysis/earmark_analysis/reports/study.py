@@ -33,7 +33,7 @@ def file_document(part: PartAnalysis) -> Document:
     answers = part.whole.answers
     counts = [count(len(answers), "score")]
     if "listener" in answers:
-        counts = [count(answers["listener"].nunique(), "listener"), count(len(answers), "answer")]
+        counts = [count(part.analyzed_listeners, "listener"), count(len(answers), "answer")]
     source = [Path(part.whole.origin.name).name, part.context.name]
     return Document(
         title=f"{part.context.paradigm.capitalize()} results",

@@ -68,7 +68,7 @@ def _write_table(sheet: Any, rows: pd.DataFrame, bold: Any) -> None:
 
 
 def _sheet_names(tables: Iterable[str]) -> dict[str, str]:
-    """Excel wants them short, unique in any case and free of some marks. The table's end is kept."""
+    """Excel wants them short, unique in any case and free of some marks. The end is kept."""
     names: dict[str, str] = {}
     taken = {"report", "history"}
     for number, table in enumerate(tables, 1):

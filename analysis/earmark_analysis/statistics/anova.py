@@ -46,7 +46,7 @@ def between_anova(samples: Sequence[FloatArray]) -> Anova:
 
 
 def within_anova(scores: FloatArray) -> Anova:
-    """Repeated measures on listeners (rows) by conditions, with Greenhouse and Geisser's epsilon."""
+    """Repeated measures on listeners (rows) by conditions, with the Greenhouse-Geisser epsilon."""
     listeners, conditions = scores.shape
     df1, df2 = conditions - 1, (conditions - 1) * (listeners - 1)
     effects = scores.mean(axis=0) - scores.mean()

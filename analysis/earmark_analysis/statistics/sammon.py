@@ -51,7 +51,7 @@ def _classical(distances: FloatArray) -> FloatArray:
 
 
 def _upright(points: FloatArray) -> FloatArray:
-    """Centered, widest along x, with the first point to the lower left: any rotation fits as well."""
+    """Centered, widest along x, the first point to the lower left: any rotation fits as well."""
     centered = points - points.mean(axis=0)
     turned = centered @ np.linalg.svd(centered, full_matrices=False)[2].T
     return np.asarray(turned * np.where(turned[0] > 0, -1, 1))

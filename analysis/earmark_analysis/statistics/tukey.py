@@ -47,8 +47,8 @@ def _pairs(names: Sequence[str], means: FloatArray, errors: FloatArray, df: int)
     reach = unit * range_critical(0.05, len(names), df)
     return pd.DataFrame(
         {
-            "first": [names[i] for i in first],
-            "second": [names[i] for i in second],
+            "first": np.take(names, first),
+            "second": np.take(names, second),
             "difference": difference,
             "ci_low": difference - reach,
             "ci_high": difference + reach,
@@ -65,7 +65,7 @@ def range_tail(q: ArrayLike, means: int, df: float) -> FloatArray:
     """
     # The trapezoid rule over the logarithm of the estimated standard deviation.
     ends = np.array([gammaincinv(df / 2, 1e-16), gammainccinv(df / 2, 1e-16)]) * 2 / df
-    logs = np.linspace(*np.log(ends) / 2, 64 + int(800 / df))
+    logs = np.linspace(np.log(ends[0]) / 2, np.log(ends[1]) / 2, 64 + int(800 / df))
     density = df * (logs - np.expm1(2 * logs) / 2)
     weights = np.exp(density - density.max())
     ranges = np.minimum(np.multiply.outer(q, np.exp(logs)), WIDEST_RANGE)

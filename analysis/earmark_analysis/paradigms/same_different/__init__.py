@@ -91,7 +91,8 @@ class SameDifferent(Analysis[SameDifferentOptions]):
             for side in ("first", "second")
         ]
         values = pd.concat(sides).groupby(level=0)
-        return values.first().where(values.nunique() == 1, "several").rename(attribute)
+        shades: pd.Series[str] = values.first().where(values.nunique() == 1, "several")
+        return shades.rename(attribute)
 
     def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
         return {name: make for topic in self._topics for name, make in topic.tables().items()}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property, partial
 
-import numpy as np
 import pandas as pd
 
 from earmark_analysis.paradigms.base import Results, table
@@ -38,9 +37,10 @@ def overall_first(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def accuracy_finding(overall: pd.Series) -> str:
+def accuracy_finding(overall: pd.Series, some_unknown: bool) -> str:
     """One sentence on a row of pooled measures."""
-    text = f"Listeners were right in {overall['percent_correct']:.1f}% of {count(overall['n'], 'trial')}"
+    trials = count(overall["n"], "trial") + " with a known truth" * some_unknown
+    text = f"Listeners were right in {overall['percent_correct']:.1f}% of {trials}"
     if pd.notna(overall["ci_low"]):
         text += f" (95% interval {overall['ci_low']:.1f} to {overall['ci_high']:.1f})"
     if pd.isna(p := overall["p_chance"]):
@@ -93,7 +93,8 @@ class Discrimination(Results):
             return None
         trials = self._by_condition.dropna(subset="confidence")
         # Ranks, since a confidence of 0 would make "same" and "different" one score.
-        scores = trials["confidence"].rank(method="dense") * np.where(trials["said_same"], 1, -1)
+        sureness = trials["confidence"].rank(method="dense")
+        scores = sureness.where(trials["said_same"], -sureness)
         curves = []
         for name, rows in trials.assign(score=scores).groupby("condition"):
             if rows["is_same"].nunique() == 2:
@@ -111,10 +112,10 @@ class Discrimination(Results):
 
     def findings(self) -> Iterator[str]:
         overall, conditions = self.discrimination.iloc[0], self.discrimination.iloc[1:]
-        yield accuracy_finding(overall)
+        yield accuracy_finding(overall, self.without_truth > 0)
         if abs(overall["criterion"]) >= 0.25:
             side = "same" if overall["criterion"] < 0 else "different"
-            yield f"Their answers leaned toward “{side}” (criterion {number(overall['criterion'])})."
+            yield f"Answers leaned toward “{side}” (criterion {number(overall['criterion'])})."
         if self._effect:
             yield from self._effect.findings()
             unclear = conditions["condition"][conditions["p_chance"] >= 0.05]

@@ -1,4 +1,4 @@
-"""Whether listeners' percent correct depends on a factor: ANOVA, Tukey's test, and their wording."""
+"""Whether listeners' percent correct depends on a factor: ANOVA, Tukey's test and wording."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass

@@ -80,7 +80,7 @@ def similarity_map(
     points: pd.DataFrame, shades: "pd.Series[str] | None", joined: Sequence[str], canvas: "Canvas"
 ) -> None:
     axes = canvas.subplots()
-    chosen = points.set_index("name").reindex(joined).dropna()
+    chosen = points.set_index("name").reindex(list(joined)).dropna()
     loop = [*range(len(chosen)), *[0] * (len(chosen) > 2)]
     axes.plot(chosen["x"].iloc[loop], chosen["y"].iloc[loop], ":", color=charts.INK, linewidth=1)
     kinds = points["name"].map(shades if shades is not None else lambda name: "")

@@ -26,7 +26,9 @@ class Groups(Results):
         self.groups = groups
 
     def _overall_rows(self, name: str) -> pd.DataFrame:
-        rows = pd.concat(getattr(one, name).assign(group=g) for g, one in self.groups.items())
+        rows: pd.DataFrame = pd.concat(
+            getattr(one, name).assign(group=g) for g, one in self.groups.items()
+        )
         return rows[rows["condition"] == OVERALL]
 
     @cached_property
@@ -56,7 +58,8 @@ class Groups(Results):
         return self._effect.tukey
 
     def findings(self) -> Iterator[str]:
-        yield accuracy_finding(self.pooled_discrimination.iloc[0])
+        some_unknown = any(one.without_truth for one in self.groups.values())
+        yield accuracy_finding(self.pooled_discrimination.iloc[0], some_unknown)
         yield from self._effect.findings()
 
     def methods(self) -> Iterator[str]:

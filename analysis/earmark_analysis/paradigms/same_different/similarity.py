@@ -112,7 +112,7 @@ class Similarity(Results):
             names = pairs["first"] + " with " + pairs["second"]
             yield f"Called the same: {_range(names, pairs)}."
         if pairs.empty:
-            yield f"Listeners said “same” in {100 * self.trials['said_same'].mean():.1f}% of trials."
+            yield f"Listeners said “same” in {self.trials['said_same'].mean():.1%} of trials."
 
     def methods(self) -> Iterator[str]:
         yield "Similarity is the percentage of “same” answers to a pair, in either order."
