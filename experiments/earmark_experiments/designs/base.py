@@ -1,26 +1,70 @@
 """What every design provides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from earmark_experiments.vocabulary.schema import Schema
+from pydantic import Field
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.designs.tally import EACH_LIST, Tally, clip_tally
+from earmark_experiments.designs.tally import Clips as Clips
+from earmark_experiments.vocabulary.schema import Attribute, Schema
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
-Clips = tuple[Stimulus, ...]
+
+@dataclass(frozen=True)
+class Material:
+    """What a design deals from: one part's share of the stimuli, for one group."""
+
+    #: The test stimuli, in the order of their names.
+    stimuli: Sequence[Stimulus]
+    #: The study's every stimulus, by its file.
+    table: Mapping[str, Stimulus]
+    part: str
+    group: str
+    repeats: int
+    #: The attributes that the analysis compares as systems.
+    system: tuple[str, ...]
 
 
 class Design(Schema):
     """A pure function from stimuli, settings and a seed to lists of trials."""
 
     type: str
+    per_listener: Annotated[int, Field(ge=1)] | None = None
+    """A list holds only this many trials, and the lists together cover the design evenly."""
+    spread: Attribute | None = None
+    """An attribute, such as speaker, over which each list is kept even."""
 
     #: How many clips a trial holds, a reference aside. None where the stimuli decide.
     clips: ClassVar[int | None] = 1
+    #: Whether the lists are played as they stand: in order, with any references and checks.
+    verbatim: ClassVar[bool] = False
 
-    def lists(self, stimuli: Sequence[Stimulus], rng: Random) -> Iterator[list[Clips]]:
-        """Lists without end, so that asking for more never changes the earlier ones."""
+    def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
+        """The trials of each list, in any order, or InputError before the first."""
         raise NotImplementedError
+
+    def lists(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
+        """Lists without end, so that asking for more never changes the earlier ones."""
+        for trials in self.deal(material, rng):
+            yield [
+                clips for _ in range(material.repeats) for clips in rng.sample(trials, len(trials))
+            ]
+
+    def set_size(self, material: Material) -> int:
+        """How many lists make a balanced set."""
+        raise NotImplementedError
+
+    def tallies(self, material: Material) -> list[Tally]:
+        """What the design promises to keep even."""
+        raise NotImplementedError
+
+    def order_key(self, clips: Clips) -> Hashable:
+        """Trials with the same key may change places without harm to the balance."""
+        return None
 
     def roles(self) -> dict[str, tuple[str, ...]]:
         """The attributes that fill the analysis's roles by default.
@@ -33,3 +77,28 @@ class Design(Schema):
     def describe(self) -> str:
         """A sentence for the methods paragraph."""
         raise NotImplementedError
+
+    def list_length(self, whole: int) -> int:
+        """The trials in a list, when the whole design has `whole`."""
+        if self.per_listener and self.per_listener > whole:
+            raise InputError(
+                f"per_listener is {self.per_listener}, and the design has only {whole} trials. "
+                f"Ask for {whole} or fewer, or use `repeats`."
+            )
+        return self.per_listener or whole
+
+    def spread_tallies(self, material: Material, slots: slice = slice(None)) -> list[Tally]:
+        if not (spread := self.spread):
+            return []
+        return [
+            clip_tally(spread, EACH_LIST, material.stimuli, lambda clip: clip[spread], slots=slots)
+        ]
+
+    def describe_share(self) -> str:
+        if not self.per_listener:
+            return ""
+        spread = f", spread evenly over {self.spread}" if self.spread else ""
+        return (
+            f" Each listener was given {self.per_listener} of these trials{spread}, "
+            "so that the lists together covered them evenly."
+        )

@@ -1,10 +1,20 @@
 """Every stimulus once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from random import Random
 from typing import Literal
 
-from earmark_experiments.designs.base import Clips, Design
+from earmark_experiments.designs.base import Clips, Design, Material
+from earmark_experiments.designs.dealing.cells import key_of
+from earmark_experiments.designs.dealing.evening import Marks
+from earmark_experiments.designs.dealing.hands import (
+    grouped,
+    hands,
+    interleave,
+    lists_to_cover,
+    shuffled,
+)
+from earmark_experiments.designs.tally import ALL_LISTS, EACH_LIST, Tally, clip_tally, system_tally
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
 
@@ -13,9 +23,35 @@ class Every(Design):
 
     type: Literal["every"] = "every"
 
-    def lists(self, stimuli: Sequence[Stimulus], rng: Random) -> Iterator[list[Clips]]:
-        while True:
-            yield [(clip,) for clip in rng.sample(stimuli, len(stimuli))]
+    def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
+        def marks(clip: Stimulus) -> Marks:
+            return key_of(clip, material.system), clip[self.spread or ""]
+
+        stimuli = shuffled(material.stimuli, rng)
+        strata = list(dict.fromkeys(marks(clip)[1] for clip in stimuli))
+        ranks = {stratum: rank for rank, stratum in enumerate(strata)}
+        systems = grouped(sorted(stimuli, key=lambda c: ranks[marks(c)[1]]), lambda c: marks(c)[0])
+        orders = [interleave(grouped(clips, marks)) for clips in systems]
+        # Each system starts at another stratum, so that neighbors differ in both.
+        starts = [n * len(strata) // len(orders) for n in range(len(orders))]
+        order = interleave([o[n:] + o[:n] for o, n in zip(orders, starts, strict=True)])
+        for hand in hands(order, self.list_length(len(order)), marks, rng):
+            yield [(clip,) for clip in hand]
+
+    def set_size(self, material: Material) -> int:
+        return lists_to_cover(len(material.stimuli), self.list_length(len(material.stimuli)))
+
+    def tallies(self, material: Material) -> list[Tally]:
+        stimuli, system = material.stimuli, material.system
+        tallies = [
+            clip_tally("stimulus", scope, stimuli, lambda clip: clip.file)
+            for scope in (EACH_LIST, ALL_LISTS)
+        ]
+        if self.per_listener and system != (self.spread,) and any(key_of(stimuli[0], system)):
+            tallies.append(system_tally(stimuli, system))
+        return tallies + self.spread_tallies(material)
 
     def describe(self) -> str:
+        if self.per_listener:
+            return "Each stimulus made one trial, and the order was random." + self.describe_share()
         return "Each listener heard every stimulus once, in a random order."

@@ -1,7 +1,7 @@
 """What every paradigm provides. A part of a study is one paradigm with its settings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, NamedTuple
 
 from earmark_experiments.vocabulary.schema import Name, Prose, Schema
 from earmark_experiments.vocabulary.simulated import SimulatedListener
@@ -12,15 +12,21 @@ from earmark_experiments.vocabulary.trial import Trial
 Answer = dict[str, Any]
 
 
+class Row(NamedTuple):
+    """A part's share of one row of responses.csv."""
+
+    #: The answer, and the analysis's roles.
+    cells: dict[str, Any]
+    #: The stimuli's attributes, under the part's `attribute_names`.
+    attributes: Mapping[str, str]
+
+
 class Part(Schema):
     name: Name
     """Names the part in exports and reports. Listeners do not see it."""
     paradigm: str
     instructions: Prose = ""
     """Shown before the part begins, in Markdown."""
-
-    #: Whether the answers of a listener who left early are analyzed by default.
-    analyzes_unfinished: ClassVar[bool] = False
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         """Raise InputError if the part cannot run on these, the stimuli that its filter passes."""
@@ -44,12 +50,21 @@ class Part(Schema):
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
         raise NotImplementedError
 
-    def rows(self, trial: Trial, answer: Answer) -> Iterator[dict[str, Any]]:
-        """The answer's rows in responses.csv: its columns, and the analysis's roles."""
-        yield dict(answer)
+    def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        """The cells of its rows besides `answer`, each with the attribute it copies, if any."""
+        return {}
 
-    def attribute_columns(self, trial: Trial) -> dict[str, str]:
-        """The attributes of the trial's stimuli, by their names in responses.csv."""
+    def attribute_names(self, attributes: Sequence[str]) -> list[str]:
+        return []
+
+    def rows(self, trial: Trial, answer: Answer) -> Iterator[Row]:
+        yield Row(answer, {})
+
+    def keeps_unfinished(self) -> bool:
+        """Whether the answers of a listener who left early are analyzed."""
+        return False
+
+    def analysis_options(self) -> dict[str, Any]:
         return {}
 
     def choices(self) -> dict[str, str]:

@@ -21,6 +21,9 @@ class Classification(LabelPart):
     def labels_in(self, cell: str) -> list[str]:
         return [cell] if cell in self.names else super().labels_in(cell)
 
+    def can_be_answered(self, expected: str) -> bool:
+        return len(self.labels_in(expected)) == 1 and super().can_be_answered(expected)
+
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         label = sent.get("answer")
         if label not in self.names:

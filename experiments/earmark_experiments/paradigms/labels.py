@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_experiments.designs.base import Clips
 from earmark_experiments.paradigms.base import Answer
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.vocabulary.schema import Attribute, OneOrMany, Schema, Text, Wording
@@ -60,9 +61,6 @@ class LabelPart(ListeningPart):
     follow_up: FollowUp | None = None
     """A second question, asked only after some answers."""
 
-    # A label stands by itself, where a rating depends on what else the listener heard.
-    analyzes_unfinished: ClassVar[bool] = True
-
     @cached_property
     def names(self) -> list[str]:
         return [label.name for label in self.labels]
@@ -89,6 +87,12 @@ class LabelPart(ListeningPart):
     def true_labels(self, trial: Trial) -> list[str]:
         (clip,) = self.judged(trial)
         return self.labels_in(trial.expected or (clip[self.truth] if self.truth else ""))
+
+    def right_answer(self, clips: Clips) -> str:
+        return clips[0][self.truth] if self.truth else ""
+
+    def can_be_answered(self, expected: str) -> bool:
+        return set(self.labels_in(expected)) <= set(self.names)
 
     def compared_attributes(self) -> list[tuple[str, ...]]:
         return super().compared_attributes() + ([(self.truth,)] if self.truth else [])
@@ -141,6 +145,14 @@ class LabelPart(ListeningPart):
         if self.follow_up and self.follow_up.is_asked(chosen):
             return {"follow_up": listener.random.choice(self.follow_up.labels)}
         return {}
+
+    def keeps_unfinished(self) -> bool:
+        # A label stands by itself, where a rating depends on what else the listener heard.
+        return self.analyze_unfinished is not False
+
+    def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        truth = {"truth": self.truth} if self.truth else {}
+        return super().columns(attributes) | truth | ({"follow_up": None} if self.follow_up else {})
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         truth = {"truth": "|".join(self.true_labels(trial))} if self.truth else {}

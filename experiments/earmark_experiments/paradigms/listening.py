@@ -1,6 +1,6 @@
 """The settings shared by parts whose trials a design deals out of the stimuli."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
@@ -15,7 +15,7 @@ from pydantic import (
 from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.designs import DESIGNS
 from earmark_experiments.designs.base import Clips, Design
-from earmark_experiments.paradigms.base import Answer, Part
+from earmark_experiments.paradigms.base import Answer, Part, Row
 from earmark_experiments.vocabulary.schema import (
     Attribute,
     Filter,
@@ -127,6 +127,14 @@ class ListeningPart(Part):
     def judged(self, trial: Trial) -> Clips:
         return trial.stimuli[1:] if self.reference and len(trial.stimuli) > 1 else trial.stimuli
 
+    def right_answer(self, clips: Clips) -> str:
+        """The right answer about these judged clips, or "" where there is none."""
+        return ""
+
+    def can_be_answered(self, expected: str) -> bool:
+        """Whether a listener could give the answer that a check or practice trial expects."""
+        return not self.choices() or expected in self.choices()
+
     def compared_attributes(self) -> list[tuple[str, ...]]:
         """What the results are compared by, and so what must not differ in loudness unasked."""
         roles = self.role_attributes
@@ -148,10 +156,25 @@ class ListeningPart(Part):
             **self.timing.model_dump(),
         }
 
-    def rows(self, trial: Trial, answer: Answer) -> Iterator[dict[str, Any]]:
-        yield {**answer, **self.stimulus_roles(trial)} | (
-            {"reference": trial.stimuli[0].file} if self.judged(trial) != trial.stimuli else {}
-        )
+    def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        return self.role_columns(attributes) | ({"reference": None} if self.reference else {})
+
+    def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        sources = {role: self.role_attributes[role] for role in ROLES}
+        return {"stimulus": "file"} | {
+            role: "/".join(names)
+            for role, names in sources.items()
+            if set(names) <= {"file", *attributes}
+        }
+
+    def attribute_names(self, attributes: Sequence[str]) -> list[str]:
+        return list(attributes)
+
+    def rows(self, trial: Trial, answer: Answer) -> Iterator[Row]:
+        cells = answer | self.stimulus_roles(trial)
+        if self.reference:
+            cells["reference"] = trial.stimuli[0].file
+        yield Row(cells, self.stimulus_attributes(trial))
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         """The columns that say what was judged."""
@@ -159,8 +182,14 @@ class ListeningPart(Part):
         filled = {role: value for role in ROLES if (value := self.role(role, clip))}
         return {"stimulus": clip.file, **filled}
 
-    def attribute_columns(self, trial: Trial) -> dict[str, str]:
-        return dict(self.judged(trial)[0].attributes)
+    def stimulus_attributes(self, trial: Trial) -> Mapping[str, str]:
+        return self.judged(trial)[0].attributes
+
+    def keeps_unfinished(self) -> bool:
+        return bool(self.analyze_unfinished)
+
+    def analysis_options(self) -> dict[str, Any]:
+        return self.analysis
 
     def methods(self) -> list[str]:
         sentences = [self.design.describe()]

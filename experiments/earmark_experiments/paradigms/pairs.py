@@ -1,5 +1,6 @@
 """The columns shared by parts whose trials are a pair of clips."""
 
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from earmark_experiments.paradigms.listening import ListeningPart
@@ -16,6 +17,13 @@ class PairPart(ListeningPart):
         """The condition, or the identity, that the clip stands for."""
         return self.role("system", clip) or self.role("speaker", clip) or clip.file
 
+    def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        across = ["condition"] if "condition" in self.role_attributes else []
+        return dict.fromkeys([*SIDES, *across, *(f"{side}_stimulus" for side in SIDES)])
+
+    def attribute_names(self, attributes: Sequence[str]) -> list[str]:
+        return [f"{side}_{attribute}" for side in SIDES for attribute in attributes]
+
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         pair = self.judged(trial)
         columns = {}
@@ -25,7 +33,7 @@ class PairPart(ListeningPart):
             columns["condition"] = "/".join(self.role("condition", clip) for clip in pair)
         return columns
 
-    def attribute_columns(self, trial: Trial) -> dict[str, str]:
+    def stimulus_attributes(self, trial: Trial) -> Mapping[str, str]:
         return {
             f"{side}_{attribute}": value
             for side, clip in zip(SIDES, self.judged(trial), strict=True)

@@ -111,6 +111,9 @@ class Rating(ListeningPart):
                 f"The attributes are: {listing(['file', *stimuli[0].attributes])}."
             )
 
+    def can_be_answered(self, expected: str) -> bool:
+        return _is_number(expected) and any(point.value == float(expected) for point in self.scale)
+
     def display(self) -> dict[str, Any]:
         points = [{"value": point.number, "label": point.label} for point in self.scale]
         return super().display() | {"scale": points}

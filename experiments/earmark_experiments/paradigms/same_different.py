@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.designs.base import Clips
 from earmark_experiments.paradigms.base import Answer
 from earmark_experiments.paradigms.pairs import PairPart
 from earmark_experiments.vocabulary.schema import Attribute, Wording
@@ -48,15 +49,20 @@ class SameDifferent(PairPart):
             raise InputError(f"'confidence' must be a whole number from 1 to {self.confidence}.")
         return {"answer": sent["answer"], "confidence": confidence}
 
+    def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        own = ["truth", "confidence"] if self.confidence else ["truth"]
+        return super().columns(attributes) | dict.fromkeys(own)
+
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         return super().stimulus_roles(trial) | {"truth": self._truth(trial)}
 
     def _truth(self, trial: Trial) -> str:
-        if trial.role != "test" or self.truth == NO_TRUTH:
-            return trial.expected
-        first, second = (
-            clip[self.truth] if self.truth else self.compared(clip) for clip in self.judged(trial)
-        )
+        return self.right_answer(self.judged(trial)) if trial.role == "test" else trial.expected
+
+    def right_answer(self, clips: Clips) -> str:
+        if self.truth == NO_TRUTH:
+            return ""
+        first, second = (clip[self.truth] if self.truth else self.compared(clip) for clip in clips)
         if not (first and second):
             return ""
         return "same" if first == second else "different"

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.paradigms.base import Answer
+from earmark_experiments.paradigms.base import Answer, Row
 from earmark_experiments.paradigms.labels import LabelPart
 from earmark_experiments.vocabulary.schema import Wording
 from earmark_experiments.vocabulary.simulated import SimulatedListener
@@ -49,5 +49,5 @@ class Tagging(LabelPart):
         chosen = self._excluding(chosen)[:1] or chosen
         return {"answer": chosen, **self.simulate_follow_up(chosen, listener)}
 
-    def rows(self, trial: Trial, answer: Answer) -> Iterator[dict[str, Any]]:
+    def rows(self, trial: Trial, answer: Answer) -> Iterator[Row]:
         return super().rows(trial, answer | {"answer": "|".join(answer["answer"])})

@@ -1,0 +1,1 @@
+"""The combinatorics that designs are built from."""

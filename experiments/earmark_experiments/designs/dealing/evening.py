@@ -1,0 +1,95 @@
+"""Evens out hands by exchanges, where no order of dealing makes them even by itself."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from itertools import chain
+from random import Random
+
+#: What a thing counts toward, such as its system and its speaker.
+Marks = tuple[Hashable, ...]
+
+#: Counted rather than timed, so that a seed gives the same lists on any machine.
+MOST_TRIES = 60_000
+TRIES_PER_FAULT = 20
+
+
+def even_out(
+    order: Sequence[Marks], start: int, size: int, count: int, rng: Random
+) -> list[list[Marks]]:
+    """`count` hands dealt round and round `order` from `start`, each with its share of a mark."""
+    table = _Table(order, start, size, count)
+    uneven = set(range(count))
+    tries = min(MOST_TRIES, 2_000 * size * count)
+    while uneven and tries > 0:
+        for hand in sorted(uneven):
+            if not (faults := table.faults(hand)):
+                uneven.discard(hand)
+            elif tries > 0:
+                tries -= TRIES_PER_FAULT
+                uneven.update(table.mend(hand, *rng.choice(faults), rng))
+    return [table.dealt[hand * size : (hand + 1) * size] for hand in range(count)]
+
+
+class _Table:
+    def __init__(self, order: Sequence[Marks], start: int, size: int, count: int) -> None:
+        self.start, self.size, self.round = start, size, len(order)
+        self.dealt = [order[(start + place) % len(order)] for place in range(size * count)]
+        hands = [self.dealt[hand * size : (hand + 1) * size] for hand in range(count)]
+        self.kinds = [Counter(hand) for hand in hands]
+        self.marks = [Counter(chain.from_iterable(hand)) for hand in hands]
+        self.supply = Counter(order)
+        totals = Counter(chain.from_iterable(order))
+        self.shares = {mark: total * size / len(order) for mark, total in totals.items()}
+        self.needed = [mark for mark, share in self.shares.items() if share >= 1]
+
+    def faults(self, hand: int) -> list[tuple[Hashable, bool]]:
+        """Each mark that is a whole one off its share, and whether there is too much of it."""
+        held = self.marks[hand]
+        over = [(mark, True) for mark, n in held.items() if n >= self.shares[mark] + 1]
+        return over + [(mark, False) for mark in self.needed if held[mark] <= self.shares[mark] - 1]
+
+    def mend(self, hand: int, mark: Hashable, over: bool, rng: Random) -> list[int]:
+        """Exchange one thing with another hand if that does no harm, and name that hand."""
+        places = range(hand * self.size, (hand + 1) * self.size)
+        mine = [place for place in places if (mark in self.dealt[place]) == over]
+        harmless = None
+        for _ in range(TRIES_PER_FAULT if mine else 0):
+            here = rng.choice(mine)
+            # Exchanges stay within a round, which keeps the coverage even after every hand.
+            first = here - (self.start + here) % self.round
+            there = rng.randrange(max(first, 0), min(first + self.round, len(self.dealt)))
+            if there in places or (mark in self.dealt[there]) == over:
+                continue
+            if (harm := self._harm(here, there)) <= 0:
+                harmless = here, there
+            if harm < 0:
+                break
+        if not harmless:
+            return []
+        here, there = harmless
+        given, taken = self.dealt[here], self.dealt[there]
+        self._put(here, taken)
+        self._put(there, given)
+        return [there // self.size]
+
+    def _harm(self, here: int, there: int) -> int:
+        """Half of what the exchange adds to the sum of the squared counts."""
+        given, taken = self.dealt[here], self.dealt[there]
+        mine, theirs = here // self.size, there // self.size
+        if self.kinds[mine][taken] == self.supply[taken]:
+            return 1
+        if self.kinds[theirs][given] == self.supply[given]:
+            return 1
+        gains = {mark: taken.count(mark) - given.count(mark) for mark in given + taken}
+        return sum(
+            gain * (self.marks[mine][mark] - self.marks[theirs][mark] + gain)
+            for mark, gain in gains.items()
+        )
+
+    def _put(self, place: int, kind: Marks) -> None:
+        hand, old = place // self.size, self.dealt[place]
+        self.dealt[place] = kind
+        self.kinds[hand][old] -= 1
+        self.kinds[hand][kind] += 1
+        self.marks[hand].subtract(old)
+        self.marks[hand].update(kind)
