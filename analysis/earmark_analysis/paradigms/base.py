@@ -68,7 +68,9 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 FrameT = TypeVar("FrameT", bound=pd.DataFrame | None)
 
 #: Columns of an export that describe neither a stimulus nor a listener.
-BOOKKEEPING = frozenset({*SHARED_ROLES, "participant", "list", "position", "rt_ms", "excluded"})
+BOOKKEEPING = frozenset(
+    {*SHARED_ROLES, "participant", "list", "position", "rt_ms", "plays", "answered_at", "excluded"}
+)
 
 
 class table(cached_property[FrameT]):  # noqa: N801 - a decorator, like the one it extends

@@ -82,7 +82,7 @@ class Detection(Analysis[Options]):
 
     @cached_property
     def sets(self) -> list[Trials]:
-        """Systems are never pooled, since each has a scale of its own. Conditions also are."""
+        """Systems have scales of their own, so are never pooled. Conditions are, in `overall`."""
         sets = [Trials({}, self.answers)]
         if self.has("system"):
             sets = [Trials({"system": str(s)}, rows) for s, rows in self.answers.groupby("system")]

@@ -20,7 +20,6 @@ PALETTE = (
     *("#7a5c3e", "#8c96a0", "#14425f", "#f2c08a", "#9bd4b5", "#7d2a1b", "#c9b8e8", "#5c7a1e"),
 )
 PAGE_WIDTH, PAGE_HEIGHT = 6.7, 9.0
-LONGEST_NAME = 34
 
 
 def height_for(rows: int) -> float:
@@ -32,11 +31,11 @@ def colors(count: int) -> list[str]:
     return [PALETTE[i % len(PALETTE)] for i in range(count)]
 
 
-def short(name: object) -> str:
+def short(name: object, longest: int = 34) -> str:
     """A name on one line, without its middle if it is long: names often differ at the end."""
     text = " ".join(str(name).split())
-    half = LONGEST_NAME // 2
-    return text if len(text) <= LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
+    half = longest // 2
+    return text if len(text) <= longest else f"{text[:half]}…{text[1 - half :]}"
 
 
 def name_rows(axes: "Axes", names: Iterable[object]) -> None:
@@ -55,7 +54,11 @@ def name_columns(axes: "Axes", names: Iterable[object]) -> None:
 
 
 def _ticks(names: Iterable[object], most: int) -> tuple[range, list[str], float]:
-    labels = [short(name) for name in names]
+    names = list(names)
+    # Among many names, one long one would squeeze all the others.
+    labels = [short(name, 20 if len(names) > 30 else 34) for name in names]
+    if len(set(labels)) < len(labels):
+        labels = [short(name, 60) for name in names]
     places = range(0, len(labels), max(1, -(-len(labels) // most)))
     return places, labels, float(np.interp(len(places), [20, 40, 70], [8.5, 7, 5]))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from earmark.terminal import FOLDER, progress_bar
 from earmark_analysis.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--out",
             required=True,
-            type=click.Path(file_okay=False, path_type=Path),
+            type=FOLDER,
             help="The report's folder, created if missing.",
         ),
     ]
@@ -58,14 +59,8 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def publish(report: "Report", out: Path) -> None:
     """Write the report with progress on standard error, then print its findings."""
-    shown: set[str] = set()
-
-    def progress(share: float, step: str) -> None:
-        if share < 1 and step not in shown:
-            shown.add(step)
-            click.echo(f"{step}...", err=True)
-
-    report.write(out, progress)
+    with progress_bar() as progress:
+        report.write(out, progress)
     document = report.document()
     for note in document.notes:
         click.echo(note)

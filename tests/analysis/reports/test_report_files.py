@@ -107,9 +107,9 @@ def test_mandarin_reaches_the_pdf_in_a_font_that_has_it(tmp_path):
 
 
 def test_a_character_that_no_font_has_is_named(tmp_path):
-    scores("\U00018b00").write(tmp_path)
     if not fonts_for("\U00018b00").missing:
         pytest.skip("this machine has a font for Khitan")
+    scores("\U00018b00").write(tmp_path)
     assert "U+18B00" in pdf_text(tmp_path)
 
 

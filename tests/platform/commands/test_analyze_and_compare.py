@@ -24,7 +24,7 @@ def run(tmp_path, monkeypatch):
 def test_analyze_writes_the_report_and_prints_the_findings(run, tmp_path):
     result = run(analyze, "a.csv --part p1 --option merge-mirrors=true")
     assert "Listeners were right in" in result.stdout
-    assert "Drawing the figures" in result.stderr
+    assert "Computing the tables" in result.stderr
     written = {path.name for path in (tmp_path / "new/out").iterdir()}
     assert written == {"report.html", "report.pdf", "results.xlsx", "figures", "tables"}
     assert len(pd.read_csv("new/out/tables/discrimination.csv")) == 4

@@ -7,7 +7,7 @@ import pandas as pd
 
 from earmark_analysis.paradigms.base import Results, table
 from earmark_analysis.paradigms.same_different import figures
-from earmark_analysis.paradigms.same_different.effects import Effect
+from earmark_analysis.paradigms.same_different.effects import MOST_LEVELS, Effect
 from earmark_analysis.reports.charts import height_for
 from earmark_analysis.reports.document import Block, Figure, Section, Table
 from earmark_analysis.reports.wording import count, joined, number, p_value
@@ -154,6 +154,8 @@ class Discrimination(Results):
             "discrimination",
         )
         listeners, height = self.listener_discrimination, height_for(len(self.discrimination))
+        if len(self.discrimination) > MOST_LEVELS + 1:
+            listeners, height = listeners[listeners["condition"] == OVERALL], height_for(1)
         if listeners["listener"].nunique() > 1:
             draw = partial(figures.box_plots, listeners, "condition")
             caption = f"Each listener’s percent correct. {figures.BOXES}"

@@ -63,7 +63,7 @@ def speakers_beside_ratings(rows: pd.DataFrame, canvas: "Canvas") -> None:
         axes.set_xlabel(label)
         axes.grid()
     right.tick_params(labelleft=False)
-    canvas.legend(dots, list(map(charts.short, conditions)), loc="outside upper left", ncols=4)
+    canvas.legend(dots, list(map(charts.short, conditions)), loc="outside upper left", ncols=5)
 
 
 def similarity_to_target(rows: pd.DataFrame, target: str, canvas: "Canvas") -> None:
