@@ -13,7 +13,10 @@ from earmark_analysis.statistics.arrays import FloatArray
 
 #: The panel's accuracy counts as this many answers in each listener's own.
 ACCURACY_WEIGHT = 10
-WEAKEST, STRONGEST = 1, 1000
+#: And it always keeps this share. Answers fit "one listener is infallible" as well as they fit
+#: "two are equally good", or "all are guessing", and EM would otherwise drift to the first.
+PANEL_SHARE = 0.1
+WEAKEST, STRONGEST = 1, 1_000_000
 
 
 def confusion_prior(counts: FloatArray) -> FloatArray:
@@ -26,6 +29,7 @@ def confusion_prior(counts: FloatArray) -> FloatArray:
     accuracy = (right + ACCURACY_WEIGHT * panel_accuracy) / (
         heard.sum(axis=2, keepdims=True) + ACCURACY_WEIGHT
     )
+    accuracy += PANEL_SHARE * (panel_accuracy - accuracy)
     even_errors = np.where(np.eye(labels), accuracy, (1 - accuracy) / (labels - 1))
 
     panel = counts.sum(axis=0, keepdims=True)

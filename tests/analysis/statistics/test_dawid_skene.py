@@ -81,3 +81,13 @@ def test_a_listener_who_swaps_the_labels_is_seen_through():
 def test_many_listeners_on_a_clip_do_not_underflow():
     fit = dawid_skene(ballots_of(simulated_labels(0, 6, 3000, 4)))
     assert fit.probability == pytest.approx(1)
+
+
+def test_a_panel_that_guesses_does_not_make_one_listener_seem_infallible():
+    answers = simulated_labels(0, 7287, 12, 16, accuracy=(1 / 16, 1 / 16))
+    assert dawid_skene(ballots_of(answers)).probability.max() < 0.5
+
+
+def test_with_two_listeners_probabilities_stay_calibrated():
+    means = outcomes(4, clips=2000, listeners=2, labels=4, near=0.7).mean()
+    assert means["probability"] == pytest.approx(means["smoothed"], abs=0.05)

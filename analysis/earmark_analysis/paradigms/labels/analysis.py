@@ -10,7 +10,7 @@ from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.labels import prose, sections
 from earmark_analysis.paradigms.labels.tables import LabelTables
 from earmark_analysis.reports.document import Section
-from earmark_analysis.statistics.means import listener_means
+from earmark_analysis.statistics.means import listener_percents
 
 MOST_LABELS = 500
 #: Each listener has a confusion matrix, with a cell for each pair of labels.
@@ -33,14 +33,12 @@ class LabelAnalysis(LabelTables):
         self._check_size()
         for name in self.options.by:
             self.column(name)
-        if self.has("truth"):
-            stimuli, truth = self.annotation.stimuli, self.truth.to_numpy()
-            if (differs := truth != truth[stimuli.first_rows][stimuli.codes]).any():
-                raise self.origin.error(
-                    self.answers["truth"][differs],
-                    "{} is not the truth that an earlier row gives this stimulus. Give each "
-                    "stimulus one truth, and each clip a name of its own.",
-                )
+        if self.has("truth") and (differs := self.annotation.stimuli.departures(self.truth)).any():
+            raise self.origin.error(
+                self.answers["truth"][differs],
+                "{} is not the truth that an earlier row gives this stimulus. Give each stimulus "
+                "one truth, and each clip a name of its own.",
+            )
         # A study may name what it offered and nobody chose; in a file that is likelier a slip.
         if not self.part.choices:
             for option, name, known in self.unchosen_options():
@@ -80,14 +78,12 @@ class LabelAnalysis(LabelTables):
         measures = {}
         if self._has_true_labels:
             rows = self.correct.index
-            measures[CORRECT] = listener_means(
-                self.truth[rows], listeners[rows], 100 * self.correct
-            )
+            measures[CORRECT] = listener_percents(self.truth[rows], listeners[rows], self.correct)
         labels = annotation.labels
-        measures[CHOSEN] = listener_means(
+        measures[CHOSEN] = listener_percents(
             pd.Series(np.tile(labels, len(listeners))),
             pd.Series(annotation.listeners.codes.repeat(len(labels))),
-            pd.Series(100 * annotation.named.toarray().ravel()),
+            pd.Series(annotation.named.toarray().ravel() > 0),
         )
         kappas = self.agreement[self.agreement["kind"] == "label"]
         measures["Fleiss’ kappa"] = pd.DataFrame(

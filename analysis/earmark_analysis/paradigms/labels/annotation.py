@@ -30,7 +30,8 @@ class Coded:
 
     @classmethod
     def of(cls, cells: "pd.Series[str]") -> "Coded":
-        codes, names = pd.factorize(np.asarray(cells, dtype=object))
+        codes, distinct = pd.factorize(cells)
+        names = distinct.to_numpy(object)
         keys = [_sort_key(name) for name in names]
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
         return cls(order.argsort()[codes], names[order])
@@ -39,6 +40,11 @@ class Coded:
     def first_rows(self) -> NDArray[np.intp]:
         """Where each name first occurs."""
         return np.unique(self.codes, return_index=True)[1]
+
+    def departures(self, cells: "pd.Series[str]") -> BoolArray:
+        """The rows of `cells` that differ from the first row with the same name."""
+        values = pd.factorize(cells)[0]
+        return np.asarray(values != values[self.first_rows][self.codes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +76,7 @@ class Annotation(ABC):
     @classmethod
     def parse(cls, cells: "pd.Series[str]") -> tuple[NDArray[np.object_], sparse.csr_array]:
         """The labels in `cells`, and a row for each cell with 1 for each label in it."""
-        codes, texts = pd.factorize(np.asarray(cells, dtype=object))
+        codes, texts = pd.factorize(cells)
         found = [(row, label) for row, text in enumerate(texts) for label in cls.split(text)]
         labels = Coded.of(pd.Series([label for _, label in found], dtype=object))
         places = np.array([row for row, _ in found], dtype=np.intp), labels.codes

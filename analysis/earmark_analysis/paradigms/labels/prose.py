@@ -12,7 +12,7 @@ def findings(results: LabelTables) -> Iterator[str]:
         yield "Nobody chose any tag."
         return
     top = chosen.nlargest(3, "percent")
-    shown = map("{} ({:.0f}%)".format, top["label"], top["percent"])
+    shown = map("“{}” ({:.0f}%)".format, top["label"], top["percent"])
     yield f"The answers most often named {joined(shown)}."
     yield from _accuracy(results)
     if results.annotation.ballots.voters.max() == 1:
@@ -55,7 +55,7 @@ def _agreement(results: LabelTables) -> Iterator[str]:
     labels = table[table["kind"] == "label"].sort_values("fleiss_kappa", kind="stable")
     worst, best = labels.iloc[0], labels.iloc[-1]
     if (low := number(worst["fleiss_kappa"])) != (high := number(best["fleiss_kappa"])):
-        yield f"It was highest on {best['label']} ({high}), lowest on {worst['label']} ({low})."
+        yield f"Kappa ranged from {low} for “{worst['label']}” to {high} for “{best['label']}”."
     means = results.agreement[results.agreement["kind"] == "mean"].tail(1)
     for kappa in means["fleiss_kappa"].dropna():
         yield f"Without {joined(results.options.leave_out)}, the mean kappa is {number(kappa)}."

@@ -164,8 +164,7 @@ class LabelTables(Analysis[LabelOptions]):
 
     def describes(self, column: str, owners: Coded) -> bool:
         """Whether `column` has one value for each clip, or listener, unlike a count of plays."""
-        cells = np.asarray(self.answers[column], dtype=object)
-        return bool((cells == cells[owners.first_rows][owners.codes]).all())
+        return not owners.departures(self.answers[column]).any()
 
     def _chosen(self, values: NDArray[np.object_], members: sparse.csr_array) -> pd.DataFrame:
         """For each value and label: the value's answers that name it. `members` is by answer."""
