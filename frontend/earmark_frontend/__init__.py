@@ -1,0 +1,1 @@
+"""The pages' templates and styles, and the player that listeners run."""

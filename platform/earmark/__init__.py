@@ -1,0 +1,1 @@
+"""Puts Earmark together: settings, URLs, the web server, the worker and the command."""

@@ -58,7 +58,7 @@ class ListeningPart(Part):
     """What listeners are asked at every trial."""
     where: Filter = ()
     """Which stimuli this part uses. By default, all."""
-    design: SerializeAsAny[Design] = Field(default={"type": "every"}, validate_default=True)  # type: ignore[assignment]
+    design: SerializeAsAny[Design] = Field(default={"type": "every"}, validate_default=True)
     """Which stimuli each listener hears, in what order."""
     reference: Reference | None = None
     """Plays a reference before each trial's clips."""
@@ -161,11 +161,9 @@ class ListeningPart(Part):
 
     def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
         sources = {role: self.role_attributes[role] for role in ROLES}
-        return {"stimulus": "file"} | {
-            role: "/".join(names)
-            for role, names in sources.items()
-            if set(names) <= {"file", *attributes}
-        }
+        known = {"file", *attributes}
+        filled = {role: "/".join(names) for role, names in sources.items() if set(names) <= known}
+        return {"stimulus": "file", **filled}
 
     def attribute_names(self, attributes: Sequence[str]) -> list[str]:
         return list(attributes)
@@ -201,7 +199,7 @@ class ListeningPart(Part):
             self.replays, f"up to {self.replays} times"
         )
         sentences.append(
-            f"Listeners heard every clip to its end before answering, and could replay it {replays}."
+            f"Listeners heard each clip to its end before answering, and could replay it {replays}."
         )
         return sentences
 

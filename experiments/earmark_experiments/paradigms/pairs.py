@@ -26,7 +26,7 @@ class PairPart(ListeningPart):
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         pair = self.judged(trial)
-        columns = {}
+        columns: dict[str, str] = {}
         for side, clip in zip(SIDES, pair, strict=True):
             columns |= {side: self.compared(clip), f"{side}_stimulus": clip.file}
         if "condition" in self.role_attributes:

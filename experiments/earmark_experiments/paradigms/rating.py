@@ -84,7 +84,7 @@ class Rating(ListeningPart):
     """Listeners rate each clip on a scale (MOS)."""
 
     paradigm: Literal["rating"] = "rating"
-    scale: Scale = Field(default="acr", validate_default=True)  # type: ignore[assignment]
+    scale: Scale = Field(default="acr", validate_default=True)
     """A preset's name, or the points of your own."""
 
     @model_validator(mode="before")

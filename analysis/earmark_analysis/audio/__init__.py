@@ -1,0 +1,1 @@
+"""Reading sound files, and measuring them."""

@@ -1,0 +1,100 @@
+"""Reads sound files as samples of shape (frames, channels), with full scale at 1."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
+from earmark_analysis.errors import InputError
+
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
+Samples = NDArray[np.float32]
+
+MOST_SECONDS = 600
+#: Containers that libsndfile does not read, by FFmpeg's name for each. Naming it keeps FFmpeg
+#: from taking a file for a playlist, and opening whatever that points to.
+CONTAINERS = {".m4a": "mp4", ".mp4": "mp4", ".aac": "aac", ".webm": "webm", ".weba": "webm"}
+
+
+@dataclass(frozen=True)
+class Header:
+    rate: int
+    channels: int
+    seconds: float
+
+
+def read_header(path: Path) -> Header:
+    if path.suffix.lower() not in CONTAINERS:
+        with _sound_file(path) as sound:
+            return Header(sound.samplerate, sound.channels, sound.frames / sound.samplerate)
+    with _container(path) as container:
+        stream = container.streams.audio[0]
+        # A browser's recording states no duration, so add up its packets.
+        ticks = sum(packet.duration or 0 for packet in container.demux(stream))
+        return Header(stream.rate, stream.channels, float(ticks * (stream.time_base or 0)))
+
+
+def read_samples(path: Path) -> tuple[Samples, int]:
+    """The samples, and their rate in Hz."""
+    if path.suffix.lower() in CONTAINERS:
+        return _read_container(path)
+    with _sound_file(path) as sound:
+        _refuse_long(sound.frames / sound.samplerate)
+        return sound.read(sound.frames, dtype="float32", always_2d=True), sound.samplerate
+
+
+def _refuse_long(seconds: float) -> None:
+    if seconds > MOST_SECONDS:
+        raise InputError(f"it is longer than {MOST_SECONDS // 60} minutes. Cut it into clips.")
+
+
+def _unreadable(reason: str) -> InputError:
+    return InputError(
+        f"it cannot be read as audio ({reason.strip().rstrip('.')}). Save it as WAV or FLAC."
+    )
+
+
+@contextmanager
+def _sound_file(path: Path) -> Iterator[soundfile.SoundFile]:
+    try:
+        with soundfile.SoundFile(path) as sound:
+            yield sound
+    except soundfile.LibsndfileError as error:
+        raise _unreadable(error.error_string) from None
+    except TypeError:
+        raise _unreadable("a .raw file does not state its sample rate") from None
+
+
+@contextmanager
+def _container(path: Path) -> Iterator["InputContainer"]:
+    import av
+
+    try:
+        with av.open(str(path.absolute()), format=CONTAINERS[path.suffix.lower()]) as container:
+            if not container.streams.audio:
+                raise _unreadable("it has no sound track")
+            yield container
+    except av.FFmpegError as error:
+        raise _unreadable(error.strerror or "damaged") from None
+
+
+def _read_container(path: Path) -> tuple[Samples, int]:
+    import av
+
+    with _container(path) as container:
+        stream = container.streams.audio[0]
+        to_float = av.AudioResampler(format="fltp")
+        pieces = [np.zeros((stream.channels, 0), np.float32)]
+        frames = 0
+        for frame in container.decode(stream):
+            frames += frame.samples
+            _refuse_long(frames / stream.rate)
+            pieces += [np.asarray(p.to_ndarray(), np.float32) for p in to_float.resample(frame)]
+        return np.ascontiguousarray(np.concatenate(pieces, axis=1).T), stream.rate

@@ -1,0 +1,61 @@
+"""Integrated loudness by ITU-R BS.1770, as heard over a pair of headphones."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import sosfilt
+
+from earmark_analysis.audio.decoding import Samples
+
+OFFSET = -0.691
+ABSOLUTE_GATE = 10 ** ((-70 - OFFSET) / 10)
+RELATIVE_GATE = 10 ** (-10 / 10)
+HOPS_PER_SECOND = 10
+HOPS_PER_BLOCK = 4
+
+
+def loudness(samples: Samples, rate: int) -> float | None:
+    """LUFS of mono or stereo samples of shape (frames, channels), or None for silence.
+
+    A mono clip plays in both ears, so it counts twice: 3 LU above a meter's reading of one
+    channel. The standard is undefined below one 400 ms block, and there the clip is ungated.
+
+    >>> tone = np.sin(2 * np.pi * 997 * np.arange(48000) / 48000)[:, None]
+    >>> round(loudness(0.1 * tone, 48000), 1)
+    -20.0
+    """
+    weighted = sosfilt(_k_weighting(rate), samples.T)
+    hop = round(rate / HOPS_PER_SECOND)
+    hops = len(samples) // hop
+    if hops < HOPS_PER_BLOCK:
+        blocks = np.array([np.mean(weighted**2)])
+    else:
+        whole = weighted[:, : hops * hop].reshape(len(weighted), hops, hop)
+        power = np.einsum("chn,chn->h", whole, whole) / (hop * len(weighted))
+        blocks = np.convolve(power, np.full(HOPS_PER_BLOCK, 1 / HOPS_PER_BLOCK), "valid")
+    both_ears = 2 * blocks
+    audible = both_ears[both_ears > ABSOLUTE_GATE]
+    if not audible.size:
+        return None
+    return OFFSET + 10 * float(np.log10(audible[audible > RELATIVE_GATE * audible.mean()].mean()))
+
+
+@cache
+def _k_weighting(rate: int) -> NDArray[np.float64]:
+    """The standard's shelf and high-pass at any rate, from their analog prototypes."""
+    k, q, gain = np.tan(np.pi * 1681.974450955533 / rate), 0.7071752369554196, 1.584864701130855
+    middle = gain**0.4996667741545416 * k / q
+    shelf = np.array([gain + middle + k * k, 2 * (k * k - gain), gain - middle + k * k])
+    shelf_poles = _poles(k, q)
+    high_poles = _poles(np.tan(np.pi * 38.13547087602444 / rate), 0.5003270373238773)
+    return np.array(
+        [
+            [*(shelf / shelf_poles[0]), *(shelf_poles / shelf_poles[0])],
+            [1, -2, 1, *(high_poles / high_poles[0])],
+        ]
+    )
+
+
+def _poles(k: float, q: float) -> NDArray[np.float64]:
+    return np.array([1 + k / q + k * k, 2 * (k * k - 1), 1 - k / q + k * k])

@@ -1,0 +1,119 @@
+"""Gives an arrival a list, or knows them again."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Max
+from django.utils import timezone
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.listening.models import Listener, Token, TrialList
+from earmark_experiments.listening.places import free_list
+from earmark_experiments.listening.refusals import RefusedError
+from earmark_experiments.studies.locking import locked
+from earmark_experiments.studies.models import Study
+
+
+@dataclass(frozen=True)
+class Admission:
+    token: str
+    is_new: bool
+
+
+def digest(token: str) -> str:
+    """Tokens are stored hashed, so that a copy of the database lets nobody answer."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def join(
+    study_id: int, *, participant: str = "", invitation: str = "", join_key: str = ""
+) -> Admission:
+    with locked(study_id) as study:
+        key = invitation or join_key
+        known = study.listeners.filter(return_key=key).first() if key else None
+        if known:
+            return _admit(known, study, may_withdraw=True)
+        if invitation:
+            raise RefusedError(404, "invitation", "This invitation is not known. Check the link.")
+        known = study.listeners.filter(participant=participant).first() if participant else None
+        if known and not known.invited:
+            return _admit(known, study, may_withdraw=False)
+        if known or study.protocol.invited_only:
+            raise RefusedError(403, "invitation", "Please use your personal invitation link.")
+        listener = _new_listener(study, _place_for_newcomer(study), participant, join_key)
+        return _admit(listener, study, may_withdraw=True)
+
+
+def refusal_of_newcomers(study: Study) -> str:
+    """The code that a new arrival would be refused with just now, or ""."""
+    if study.protocol.invited_only:
+        return "invitation"
+    try:
+        _place_for_newcomer(study)
+    except RefusedError as refusal:
+        return refusal.code
+    return ""
+
+
+def invite(study: Study, names: Sequence[str]) -> list[Listener]:
+    """Reserve a list for each name. Inviting a name again gives the same listener."""
+    invited = []
+    with locked(study.pk) as current:
+        if current.state != Study.State.OPEN:
+            raise InputError(f"'{current.slug}' is not open. Open it, and then invite listeners.")
+        for name in names:
+            if not 0 < len(name) <= 200:
+                raise InputError("An invited listener's name needs 1 to 200 characters.")
+            listener = current.listeners.filter(participant=name).first()
+            if listener is None:
+                if (place := free_list(current)) is None:
+                    raise InputError(f"No list is left for {name}. Add listeners to the study.")
+                listener = _new_listener(current, place, name, "")
+            if not listener.invited:
+                listener.invited, listener.return_key = True, secrets.token_urlsafe(24)
+                listener.save()
+            invited.append(listener)
+    return invited
+
+
+def invitation_path(listener: Listener) -> str:
+    # After the #, the code reaches no server's log.
+    return f"{listener.study.get_absolute_url()}#invitation={listener.return_key}"
+
+
+def _place_for_newcomer(study: Study) -> TrialList:
+    _require_open(study)
+    if place := free_list(study):
+        return place
+    raise RefusedError(409, "full", "Every place in this study is taken just now.")
+
+
+def _require_open(study: Study) -> None:
+    if study.state != Study.State.OPEN:
+        raise RefusedError(409, "closed", "This study is not taking new listeners.")
+
+
+def _new_listener(study: Study, place: TrialList, participant: str, key: str) -> Listener:
+    number = (study.listeners.aggregate(last=Max("number"))["last"] or 0) + 1
+    return Listener(
+        study=study,
+        trial_list=place,
+        number=number,
+        participant=participant,
+        return_key=key,
+        state=Listener.State.INVITED,
+    )
+
+
+def _admit(listener: Listener, study: Study, *, may_withdraw: bool) -> Admission:
+    is_new = listener.state == Listener.State.INVITED
+    listener.seen_at = timezone.now()
+    if is_new:
+        _require_open(study)
+        listener.state, listener.joined_at = Listener.State.LISTENING, listener.seen_at
+    listener.save(update_fields=None if is_new else ["seen_at"])
+    token = secrets.token_urlsafe(32)
+    Token.objects.create(digest=digest(token), listener=listener, may_withdraw=may_withdraw)
+    return Admission(token, is_new)

@@ -1,0 +1,107 @@
+import secrets
+
+from django.db import models
+
+
+def _new_key() -> str:
+    return secrets.token_hex(16)
+
+
+class TrialList(models.Model):
+    """What one listener is asked. It never changes, but may go to one listener after another."""
+
+    study = models.ForeignKey("studies.Study", models.CASCADE, related_name="lists")
+    number = models.PositiveIntegerField()
+    group = models.TextField()
+    round = models.PositiveSmallIntegerField(default=1)
+    length = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="list_number")]
+
+    def __str__(self) -> str:
+        return f"List {self.number}"
+
+
+class Page(models.Model):
+    """A run of a list's steps, so that reading one costs the same in a list of any length."""
+
+    pk = models.CompositePrimaryKey("trial_list_id", "index")
+    trial_list = models.ForeignKey(TrialList, models.CASCADE, related_name="pages", db_index=False)
+    index = models.PositiveIntegerField()
+    #: JSON: for each step, [the part's index, the stimuli's indexes, role, expected].
+    steps = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Page {self.index}"
+
+
+class Listener(models.Model):
+    class State(models.TextChoices):
+        INVITED = "invited"
+        LISTENING = "listening"
+        FINISHED = "finished"
+        SCREENED_OUT = "screened-out"
+        WITHDRAWN = "withdrawn"
+
+    study = models.ForeignKey("studies.Study", models.CASCADE, related_name="listeners")
+    trial_list = models.ForeignKey(TrialList, models.CASCADE, related_name="listeners")
+    number = models.PositiveIntegerField()
+    #: Stands for the listener in audio URLs.
+    key = models.CharField(max_length=32, unique=True, default=_new_key)
+    #: Signs their step ids and audio URLs. It never leaves the server.
+    secret = models.CharField(max_length=32, default=_new_key)
+    participant = models.CharField(max_length=200)
+    #: Brings them back with full rights: an invitation's code, or the player's key for a join.
+    return_key = models.CharField(max_length=64)
+    #: An invited listener keeps their list however long they are away.
+    invited = models.BooleanField(default=False)
+    attributes = models.JSONField(default=dict)
+    state = models.CharField(max_length=20, choices=State, default=State.LISTENING)
+    excluded = models.BooleanField(default=False)
+    reason = models.TextField()
+    joined_at = models.DateTimeField(null=True)
+    seen_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="listener_number"),
+            models.UniqueConstraint(
+                fields=["study", "participant"],
+                condition=~models.Q(participant=""),
+                name="one_listener_a_participant",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"L{self.number:03d}"
+
+
+class Token(models.Model):
+    digest = models.CharField(max_length=64, primary_key=True)
+    listener = models.ForeignKey(Listener, models.CASCADE, related_name="tokens")
+    #: False when it was given for a participant id alone, which can be guessed.
+    may_withdraw = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"A token of {self.listener}"
+
+
+class Answer(models.Model):
+    """Append-only. The key makes a second answer to one step impossible."""
+
+    pk = models.CompositePrimaryKey("listener_id", "position")
+    listener = models.ForeignKey(Listener, models.CASCADE, related_name="answers", db_index=False)
+    position = models.PositiveIntegerField()
+    #: JSON, in the paradigm's one stored form.
+    content = models.TextField()
+    rt_ms = models.FloatField(null=True)
+    #: How often each clip was played, joined by |.
+    plays = models.TextField()
+    received_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.content

@@ -1,0 +1,63 @@
+"""The listeners' page, and the player's files."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from earmark_experiments.listening.joining import refusal_of_newcomers
+from earmark_experiments.listening.prose import render_prose
+from earmark_experiments.studies.models import Study
+from earmark_frontend import assets
+from earmark_frontend.words import WORDS
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+@require_safe
+@never_cache
+@gzip_page
+def player_page(request: HttpRequest, slug: str) -> HttpResponse:
+    study = Study.objects.filter(slug=slug).exclude(state=Study.State.DRAFT).first()
+    context = {"files": f"/player/{assets.version()}", "words": WORDS}
+    if study is None:
+        response = render(request, "player/unknown.html", context, status=404)
+    else:
+        response = render(request, "player/page.html", context | _describe(study))
+    response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+    return response
+
+
+def _describe(study: Study) -> dict[str, object]:
+    protocol = study.protocol
+    title = protocol.title or WORDS["title"]
+    return {
+        "title": title,
+        "modules": assets.modules_for({part.paradigm for part in protocol.parts}),
+        "study": {
+            "slug": study.slug,
+            "title": title,
+            "welcome": render_prose(protocol.welcome),
+            "consent": render_prose(protocol.consent),
+            "rate": study.sample_rate,
+            "loudness": round(study.usual_loudness),
+            "breaks": protocol.breaks.model_dump(),
+            "refusal": refusal_of_newcomers(study),
+            "words": WORDS,
+        },
+    }
+
+
+@require_safe
+@gzip_page
+def player_file(request: HttpRequest, version: str, name: str) -> HttpResponse:
+    asset = assets.player_files().get(name)
+    if asset is None:
+        raise Http404
+    # A page from before an upgrade gets today's file, which must not be kept under its old name.
+    lasting = "public, max-age=31536000, immutable" if version == assets.version() else "no-store"
+    return HttpResponse(asset.text, asset.content_type, headers={"Cache-Control": lasting})

@@ -1,0 +1,57 @@
+"""Who holds a list, and which list goes to the next arrival."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from earmark_experiments.listening.models import Listener, TrialList
+from earmark_experiments.studies.models import Study
+
+FINISHED = Q(state=Listener.State.FINISHED, excluded=False)
+UNDER_WAY = Q(state__in=[Listener.State.LISTENING, Listener.State.INVITED], excluded=False)
+
+
+def idle_since(study: Study) -> datetime:
+    return timezone.now() - timedelta(minutes=study.protocol.idle_minutes)
+
+
+def at_work(study: Study) -> Q:
+    return UNDER_WAY & (Q(seen_at__gt=idle_since(study)) | Q(invited=True))
+
+
+def _lists_without(study: Study, holder: Q) -> QuerySet[TrialList]:
+    return study.lists.filter(~Exists(Listener.objects.filter(holder, trial_list=OuterRef("pk"))))
+
+
+def free_list(study: Study) -> TrialList | None:
+    """The first list that nobody has finished or is at work on.
+
+    Taking the first fills holes before new lists, so the design is as whole as it can be
+    whenever the study closes. Lists alternate between groups, so those fill evenly too.
+    """
+    return _lists_without(study, FINISHED | at_work(study)).first()
+
+
+def is_complete(study: Study) -> bool:
+    """Whether every list has a finisher, and everyone else is idle."""
+    unfinished = _lists_without(study, FINISHED).exists()
+    return not unfinished and not study.listeners.filter(at_work(study)).exists()
+
+
+@dataclass(frozen=True)
+class Tally:
+    lists: int
+    lists_finished: int
+    at_work: int
+    dropped_out: int
+
+
+def tally(study: Study) -> Tally:
+    counts = study.listeners.aggregate(
+        lists_finished=Count("trial_list", filter=FINISHED, distinct=True),
+        at_work=Count("pk", filter=at_work(study)),
+        dropped_out=Count("pk", filter=UNDER_WAY & ~at_work(study)),
+    )
+    return Tally(lists=study.lists.count(), **counts)

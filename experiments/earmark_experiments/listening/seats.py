@@ -1,0 +1,88 @@
+"""What never changes about a listener, kept in memory so that an answer needs no look-up."""
+
+import hashlib
+import hmac
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import UUID
+
+from django.utils import timezone
+
+from earmark_experiments.listening.joining import digest
+from earmark_experiments.listening.lists import STEPS_A_PAGE, StoredStep, read_page
+from earmark_experiments.listening.models import Listener, Token
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.studies.locking import write_turn
+
+SEATS_KEPT = 8192
+PAGES_KEPT = 4096
+#: `seen_at` is written at most this often, so that it does not double the cost of answering.
+SEEN_EVERY_SECONDS = 10
+
+
+@dataclass
+class Seat:
+    listener_id: int
+    key: str
+    secret: bytes
+    study_id: int
+    study_key: UUID
+    list_id: int
+    length: int
+    #: Its wording may be out of date. What an answer means is frozen.
+    protocol: Protocol
+    seen_noted: float = float("-inf")
+
+    def step(self, position: int) -> StoredStep:
+        page, index = divmod(position - 1, STEPS_A_PAGE)
+        return _page(self.study_key, self.list_id, page)[index]
+
+    def sign(self, purpose: str, *numbers: int) -> str:
+        """A name for the numbers that only this server can make, and only for this listener."""
+        text = "-".join(map(str, numbers))
+        mac = hashlib.blake2b(f"{purpose} {text}".encode(), key=self.secret, digest_size=16)
+        return f"{text}-{mac.hexdigest()}"
+
+    def verify(self, purpose: str, name: str) -> list[int] | None:
+        """The numbers that `sign` made this name for, if it did."""
+        texts = name.split("-")[:-1]
+        if len(name) > 80 or not name.isascii() or not all(map(str.isdigit, texts)):
+            return None
+        numbers = list(map(int, texts))
+        return numbers if hmac.compare_digest(self.sign(purpose, *numbers), name) else None
+
+    def note_seen(self) -> None:
+        now = time.monotonic()
+        if now - self.seen_noted > min(SEEN_EVERY_SECONDS, self.protocol.idle_minutes * 60 / 20):
+            with write_turn():
+                Listener.objects.filter(pk=self.listener_id).update(seen_at=timezone.now())
+            self.seen_noted = now
+
+
+@lru_cache(SEATS_KEPT)
+def seat_by_key(key: str) -> Seat:
+    """Raises Listener.DoesNotExist, which is not cached."""
+    listener = Listener.objects.select_related("study", "trial_list").get(key=key)
+    return Seat(
+        listener_id=listener.pk,
+        key=key,
+        secret=listener.secret.encode(),
+        study_id=listener.study_id,
+        study_key=listener.study.key,
+        list_id=listener.trial_list_id,
+        length=listener.trial_list.length,
+        protocol=listener.study.protocol,
+    )
+
+
+@lru_cache(SEATS_KEPT)
+def seat_by_token(token: str) -> Seat:
+    """Raises Token.DoesNotExist, which is not cached."""
+    return seat_by_key(Token.objects.values_list("listener__key", flat=True).get(pk=digest(token)))
+
+
+@lru_cache(PAGES_KEPT)
+def _page(study_key: UUID, list_id: int, index: int) -> list[StoredStep]:
+    """The study's key is there for the cache, since a row's id can be used again."""
+    return read_page(list_id, index)

@@ -1,0 +1,15 @@
+from django.db import models
+
+
+class StoredReport(models.Model):
+    """A study's latest report."""
+
+    study = models.OneToOneField("studies.Study", models.CASCADE, related_name="report")
+    #: The name in storage of a zip that holds all of its files.
+    archive = models.TextField()
+    #: Of what it rests on. When the study's differs, the report is stale.
+    fingerprint = models.CharField(max_length=64)
+    written_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"Report of {self.study}"

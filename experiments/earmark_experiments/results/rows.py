@@ -1,0 +1,79 @@
+"""The rows of responses.csv and listeners.csv."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from earmark_experiments.results.sittings import Results
+
+LEADING = (
+    *("listener", "participant", "group", "list", "round", "part", "position", "role"),
+    *("answer", "rt_ms", "plays", "answered_at", "excluded", "analyzed"),
+)
+OF_LISTENERS = (
+    *("listener", "participant", "group", "list", "state", "excluded", "reason"),
+    *("round", "joined_at", "finished_at"),
+)
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: list[str]
+    rows: Iterator[list[Any]]
+
+
+def listener_rows(results: Results) -> Rows:
+    attributes = _listener_attributes(results)
+    rows = (
+        [getattr(sitting, column) for column in OF_LISTENERS]
+        + [sitting.attributes.get(name) for name in attributes]
+        for sitting in results.sittings
+    )
+    return Rows([*OF_LISTENERS, *attributes.values()], rows)
+
+
+def response_rows(results: Results) -> Rows:
+    attributes = list(results.stimuli[0].attributes)
+    parts = results.protocol.parts
+    roles = [item for part in parts for item in part.columns(attributes).items()]
+    of_listeners = _listener_attributes(results)
+    # A role that simply is the attribute of its name shares that attribute's column.
+    taken = {*LEADING, *of_listeners.values(), *(name for name, source in roles if source != name)}
+    names = {
+        name: f"stimulus_{name}" if name in taken else name
+        for part in parts
+        for name in part.attribute_names(attributes)
+    }
+    columns = list(dict.fromkeys([*LEADING, *dict(roles), *names.values(), *of_listeners.values()]))
+    return Rows(columns, _response_rows(results, columns, names, of_listeners))
+
+
+def _listener_attributes(results: Results) -> dict[str, str]:
+    names = sorted({name for sitting in results.sittings for name in sitting.attributes})
+    return {name: f"listener_{name}" for name in names}
+
+
+def _response_rows(
+    results: Results, columns: list[str], names: dict[str, str], of_listeners: dict[str, str]
+) -> Iterator[list[Any]]:
+    parts = results.protocol.parts_by_name
+    for sitting in results.sittings:
+        shared = {
+            column: getattr(sitting, column)
+            for column in ("listener", "participant", "group", "list", "round", "excluded")
+        } | {of_listeners[name]: value for name, value in sitting.attributes.items()}
+        for response in sitting.responses():
+            step = response.step
+            part = parts[step.part]
+            cells = shared | {
+                "part": step.part,
+                "position": step.position,
+                "role": step.trial.role,
+                "rt_ms": response.rt_ms,
+                "plays": response.plays,
+                "answered_at": response.answered_at,
+                "analyzed": sitting.is_analyzed(part, response),
+            }
+            for row in part.rows(step.trial, response.answer):
+                own = {names[name]: value for name, value in row.attributes.items()}
+                yield list(map((cells | own | row.cells).get, columns))

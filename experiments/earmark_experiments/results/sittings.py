@@ -1,0 +1,55 @@
+"""What was collected, in one form for real and for simulated listeners."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from earmark_experiments.paradigms.base import Answer, Part
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.vocabulary.stimulus import Stimulus
+from earmark_experiments.vocabulary.trial import Step
+
+
+class Response(NamedTuple):
+    step: Step
+    answer: Answer
+    rt_ms: float | None = None
+    plays: str = ""
+    answered_at: str = ""
+    #: False when it came over a day after the study closed.
+    in_time: bool = True
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One listener's time in the study."""
+
+    listener: str
+    group: str
+    list: int
+    #: Read on demand, so that an export holds one listener's answers at a time.
+    responses: Callable[[], Iterator[Response]]
+    participant: str = ""
+    round: int = 1
+    state: str = "finished"
+    finished_in_time: bool = True
+    excluded: bool = False
+    reason: str = ""
+    joined_at: str = ""
+    finished_at: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+    def is_analyzed(self, part: Part, response: Response) -> bool:
+        counts = not self.excluded and (self.finished_in_time or part.keeps_unfinished())
+        return counts and response.in_time and response.step.trial.role == "test"
+
+
+@dataclass(frozen=True)
+class Results:
+    protocol: Protocol
+    stimuli: Sequence[Stimulus]
+    sittings: Sequence[Sitting]
+    sample_rate: int
+    simulated: bool
+    #: What was changed after opening: when, and what.
+    changes: Sequence[tuple[str, str]] = ()

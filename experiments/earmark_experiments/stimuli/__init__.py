@@ -1,0 +1,1 @@
+"""Imports, prepares and stores a study's audio."""

@@ -1,0 +1,26 @@
+"""Reads a study file with its stimuli, and checks that it can run. Needs no database."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from earmark_experiments.planning.plan import Plan
+from earmark_experiments.protocol.stimuli_table import find_stimuli
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.protocol.study_file import naming, read_protocol
+from earmark_experiments.stimuli.sources import Sources, inspect_sources
+from earmark_experiments.vocabulary.folder import Folder
+
+
+@dataclass(frozen=True)
+class CheckedStudy:
+    protocol: Protocol
+    sources: Sources
+    plan: Plan
+
+
+def check_study_file(path: Path, *, fence: Path | None = None) -> CheckedStudy:
+    folder = Folder(path.parent, fence)
+    protocol = read_protocol(path, folder)
+    sources = inspect_sources(find_stimuli(protocol.stimuli, folder))
+    with naming(path.name):
+        return CheckedStudy(protocol, sources, Plan(protocol, list(sources.paths)))

@@ -1,0 +1,44 @@
+"""The player's files as listeners receive them: without comments, and with no build step."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from rcssmin import cssmin
+from rjsmin import jsmin
+
+PLAYER = Path(__file__).with_name("player")
+_KINDS = {
+    ".js": ("text/javascript; charset=utf-8", jsmin),
+    ".css": ("text/css; charset=utf-8", cssmin),
+    ".svg": ("image/svg+xml", str),
+}
+
+
+@dataclass(frozen=True)
+class Asset:
+    content_type: str
+    text: str
+
+
+@cache
+def player_files() -> dict[str, Asset]:
+    return {
+        path.relative_to(PLAYER).as_posix(): Asset(content_type, shrink(path.read_text("utf-8")))
+        for suffix, (content_type, shrink) in _KINDS.items()
+        for path in sorted(PLAYER.rglob(f"*{suffix}"))
+    }
+
+
+@cache
+def version() -> str:
+    """Part of every file's URL, so that browsers may keep them for ever."""
+    return hashlib.sha256(repr(player_files()).encode()).hexdigest()[:12]
+
+
+def modules_for(paradigms: Iterable[str]) -> list[str]:
+    """What a page announces up front, to save a round trip for each level of imports."""
+    core = [name for name in player_files() if name.endswith(".js") and "/" not in name]
+    return core + sorted(f"paradigms/{paradigm}.js" for paradigm in paradigms)

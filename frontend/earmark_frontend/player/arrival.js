@@ -1,0 +1,87 @@
+// From opening the link to holding a token: welcome, consent, and knowing a listener again.
+
+import { browserMemory, tabMemory } from "./memory.js";
+import { call, Refusal } from "./network.js";
+import { button, clicked, element, prose, show, study, tell, word } from "./page.js";
+import { Steps } from "./steps.js";
+
+const participant = new URLSearchParams(location.search).get("participant")?.trim() ?? "";
+const invitation = new URLSearchParams(location.hash.slice(1)).get("invitation") ?? "";
+
+/** Whether the link itself says who the listener is. */
+export const linkIsPersonal = Boolean(participant || invitation);
+
+const TOKEN = `token:${study.slug}:${invitation || participant}`;
+const JOIN_KEY = `join:${TOKEN}`;
+
+/** Makes way for the next person at this computer. Unsent answers keep their own token. */
+export function startAfresh() {
+  tabMemory.remove(TOKEN);
+  browserMemory.remove(TOKEN);
+  location.reload();
+}
+
+export function newcomerButton() {
+  const offer = button(word("newcomer"), "quiet");
+  offer.onclick = startAfresh;
+  offer.hidden = linkIsPersonal;
+  return offer;
+}
+
+/** Resolves with the listener's steps, or rejects with the Refusal of a newcomer. */
+export async function arrive() {
+  // The tab's own listener comes first, in case another has since begun in a second tab.
+  const known = tabMemory.get(TOKEN) ?? browserMemory.get(TOKEN);
+  const steps = (known && (await comeBack(known))) || new Steps(await join());
+  tabMemory.set(TOKEN, steps.token);
+  browserMemory.set(TOKEN, steps.token);
+  tabMemory.remove(JOIN_KEY);
+  if (!steps.standing.state) await steps.refresh();
+  return steps;
+}
+
+/** @param {string} token */
+async function comeBack(token) {
+  const steps = new Steps(token);
+  try {
+    await steps.refresh();
+  } catch {
+    // The server no longer knows them: the study was replaced.
+    return null;
+  }
+  if (steps.standing.state === "listening") {
+    const go = button(word("continue"));
+    tell("back", go, newcomerButton());
+    await clicked(go);
+  }
+  return steps;
+}
+
+async function join() {
+  if (study.refusal && !linkIsPersonal && !tabMemory.get(JOIN_KEY)) {
+    throw new Refusal({ code: study.refusal, message: "" });
+  }
+  const start = Object.assign(button(word("start")), { disabled: true });
+  const agree = element("input", { type: "checkbox" });
+  agree.onchange = () => {
+    start.disabled = !agree.checked;
+  };
+  show(
+    study.title,
+    study.welcome ? prose(study.welcome) : element("p", {}, word("welcome")),
+    element(
+      "div",
+      { className: "consent" },
+      study.consent ? prose(study.consent) : element("p", {}, word("consent")),
+      element("label", {}, agree, word("agree")),
+    ),
+    start,
+  );
+  await clicked(start);
+  start.disabled = agree.disabled = true;
+  // If the reply is lost, the same key brings back the same listener instead of making another.
+  const key = tabMemory.get(JOIN_KEY) ?? crypto.getRandomValues(new Uint32Array(5)).join("-");
+  tabMemory.set(JOIN_KEY, key);
+  const body = { consent: true, participant, invitation, join_key: key };
+  return (await call("POST", `studies/${study.slug}/listeners`, "", body)).token;
+}

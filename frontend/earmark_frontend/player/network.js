@@ -1,0 +1,72 @@
+// Talks to the server, and keeps trying for as long as it cannot be reached.
+
+import { notice } from "./page.js";
+
+const TIMEOUT_MS = 20000;
+const LONGEST_PAUSE_MS = 4000;
+
+/** The server's own, final "no". */
+export class Refusal extends Error {
+  /** @param {{code: string, message: string}} reply */
+  constructor({ code, message }) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** @type {Record<string, number>} */
+const failing = {};
+
+/**
+ * Repeats `attempt` until it succeeds or is refused, showing a notice while it fails.
+ * @template T
+ * @param {string} trouble The notice's word.
+ * @param {() => Promise<T>} attempt
+ */
+export async function persist(trouble, attempt) {
+  /** @param {number} change */
+  const count = (change) => {
+    failing[trouble] = (failing[trouble] ?? 0) + change;
+    notice(trouble, failing[trouble] > 0);
+  };
+  let failures = 0;
+  try {
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (error instanceof Refusal) throw error;
+        if (!failures++) count(1);
+        // At random, so that a crowd does not come back at the same moment.
+        await pause(Math.min(LONGEST_PAUSE_MS, 250 * 2 ** failures) * (1 - Math.random() / 2));
+      }
+    }
+  } finally {
+    if (failures) count(-1);
+  }
+}
+
+/**
+ * Every call is safe to repeat.
+ * @param {string} method
+ * @param {string} path
+ * @param {string} token
+ * @param {unknown} [body]
+ */
+export const call = (method, path, token, body) =>
+  persist("offline", async () => {
+    const response = await fetch(`/api/v1/${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    // A proxy's error page or a hotel's login page is not JSON, and so counts as no reply.
+    const reply = await response.json();
+    if (response.ok) return reply;
+    const final = reply.code && response.status < 500 && response.status !== 429;
+    throw final ? new Refusal(reply) : new Error(response.statusText);
+  });

@@ -1,0 +1,39 @@
+// Answers that the server has not acknowledged. They outlive the page, and are sent until it has.
+
+import { browserMemory } from "./memory.js";
+import { call } from "./network.js";
+
+const FOLDER = "answer:";
+
+/** @type {Map<string, Promise<void>>} */
+const unsent = new Map();
+
+/**
+ * Each answer has its own entry and token, so tabs and listeners cannot overwrite each other's.
+ * @param {string} token
+ * @param {string} id
+ * @param {Answer} answer
+ */
+export function send(token, id, answer) {
+  browserMemory.set(FOLDER + id, { token, answer });
+  const sending = call("PUT", `listener/answers/${id}`, token, answer)
+    // A refusal is final. Either the step has an answer already, or it will be asked again.
+    .catch(console.warn)
+    .then(() => {
+      browserMemory.remove(FOLDER + id);
+      unsent.delete(id);
+    });
+  unsent.set(id, sending);
+}
+
+/** Sends what earlier pages left behind, whichever listener it belongs to. */
+export function sendLeftovers() {
+  for (const key of browserMemory.keys(FOLDER)) {
+    const entry = browserMemory.get(key);
+    if (entry) send(entry.token, key.slice(FOLDER.length), entry.answer);
+  }
+}
+
+export const unsentIds = () => [...unsent.keys()];
+
+export const allSent = () => Promise.all(unsent.values());

@@ -1,0 +1,110 @@
+// The page's frame: its study, its words, and putting a screen into it.
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {Study} */
+export const study = JSON.parse(byId("study").textContent ?? "");
+
+/**
+ * @param {string} name
+ * @param {Record<string, string | number>} [values]
+ */
+export const word = (name, values = {}) =>
+  (study.words[name] ?? "").replace(/\{(\w+)\}/g, (_, key) => String(values[key]));
+
+/**
+ * Children that are strings become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, unknown>} properties
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, properties = {}, ...children) {
+  const node = document.createElement(tag);
+  Object.assign(node, properties);
+  node.append(...children);
+  return node;
+}
+
+/** @param {string} html Made by the server from Markdown, with any raw markup escaped. */
+export const prose = (html) => element("div", { className: "prose", innerHTML: html, dir: "auto" });
+
+/**
+ * @param {string} label
+ * @param {string} [className]
+ */
+export const button = (label, className = "primary") => element("button", { className }, label);
+
+/** @param {HTMLElement} target */
+export const clicked = (target) =>
+  new Promise((resolve) => target.addEventListener("click", resolve, { once: true }));
+
+/**
+ * Replaces the screen, and moves the focus to its heading for screen readers and keyboards.
+ * @param {string} title
+ * @param {(Node | string)[]} children
+ */
+export function show(title, ...children) {
+  const heading = element("h1", { tabIndex: -1, dir: "auto" }, title);
+  byId("screen").replaceChildren(heading, ...children);
+  heading.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+/**
+ * Shows the word `name` as a heading, with `name_text` under it.
+ * @param {string} name
+ * @param {(Node | string)[]} children
+ */
+export const tell = (name, ...children) =>
+  show(word(name), element("p", {}, word(`${name}_text`)), ...children);
+
+/**
+ * @param {number} position 0 hides it.
+ * @param {number} [total]
+ */
+export function showProgress(position, total = 1) {
+  byId("top").hidden = !position;
+  byId("count").textContent = word("progress", { position, total });
+  Object.assign(byId("progress"), { max: total, value: position - 1 });
+}
+
+/** @type {Set<string>} */
+const notices = new Set();
+
+/**
+ * Turns a standing message on or off. The oldest is the one shown.
+ * @param {string} name
+ * @param {boolean} on
+ */
+export function notice(name, on) {
+  notices[on ? "add" : "delete"](name);
+  const text = word([...notices][0] ?? "");
+  if (byId("notice").textContent !== text) byId("notice").textContent = text;
+}
+
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+
+// Only a button reached by Tab keeps the focus, and with it the Enter key.
+main.addEventListener("click", ({ detail, target }) => {
+  const pressed = /** @type {Element} */ (target).closest("button");
+  if (detail && pressed && pressed === document.activeElement) main.focus({ preventScroll: true });
+});
+
+// A key presses the last enabled button that names it.
+addEventListener("keydown", (event) => {
+  // By their place, since some keyboards need Shift for digits.
+  const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
+  const owners = `textarea, input:not([type=range])${key === "ENTER" ? ", button, a" : ""}`;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.activeElement?.matches(owners)) return;
+  const target = [...main.querySelectorAll("button")].findLast(
+    (candidate) => candidate.dataset.key === key && candidate.matches(":enabled"),
+  );
+  if (target) {
+    event.preventDefault();
+    target.click();
+  }
+});

@@ -1,0 +1,46 @@
+// What classification and tagging share: examples on view, and the follow-up question.
+
+import { askBelow } from "../../choices.js";
+import { button, element, word } from "../../page.js";
+import { load, play } from "../../sound.js";
+
+/** @type {Map<string, Promise<AudioBuffer>>} */
+const exampleClips = new Map();
+
+/** @param {LabelPart} part */
+export const labelChoices = (part) =>
+  part.labels.map(({ name, description }) => ({ value: name, label: name, detail: description }));
+
+/**
+ * None, or one row with a button for each example.
+ * @param {LabelPart} part
+ */
+export function exampleRows(part) {
+  const buttons = part.examples.map(({ label, audio }) => {
+    const example = button(label, "clip example");
+    example.onclick = async () => {
+      const loading = exampleClips.get(audio) ?? load(audio);
+      exampleClips.set(audio, loading);
+      const clip = await loading;
+      // If it loaded slowly, the next trial may be playing by now.
+      if (example.isConnected) play([clip], 0, (_, on) => example.classList.toggle("playing", on));
+    };
+    return example;
+  });
+  const legend = element("legend", {}, word("examples"));
+  return buttons.length ? [element("fieldset", { className: "examples" }, legend, ...buttons)] : [];
+}
+
+/**
+ * @param {LabelPart} part
+ * @param {string[]} chosen
+ * @param {HTMLElement} above
+ */
+export async function followUp({ follow_up: asked }, chosen, above) {
+  const due = asked?.when.some((on) =>
+    on === "several" ? chosen.length > 1 : chosen.includes(on),
+  );
+  if (!asked || !due) return {};
+  const choices = asked.labels.map((label) => ({ value: label, label }));
+  return { follow_up: await askBelow(above, asked.question, choices) };
+}

@@ -1,0 +1,78 @@
+// Takes a listener through their steps, with instructions and breaks between them.
+
+import { persist } from "./network.js";
+import { button, clicked, element, prose, show, showProgress, study, tell, word } from "./page.js";
+import { stop } from "./sound.js";
+
+/** Long enough that a short wait does not flash a message. */
+const PATIENCE_MS = 150;
+
+/** @type {Map<string, Promise<{run: (trial: Trial) => Promise<Answer>}>>} */
+const modules = new Map();
+
+/** @param {string} paradigm */
+function moduleOf(paradigm) {
+  let tries = 0;
+  // A browser remembers a failed import, so each new try needs a new URL.
+  const load = () => import(`./paradigms/${paradigm}.js${tries++ ? "?".repeat(tries) : ""}`);
+  const loading = modules.get(paradigm) ?? persist("offline", load);
+  modules.set(paradigm, loading);
+  return loading;
+}
+
+/**
+ * @template T
+ * @param {Promise<T>} work
+ * @param {string} name The word to show if it takes long.
+ */
+export function awaiting(work, name) {
+  const telling = setTimeout(tell, PATIENCE_MS, name);
+  return work.finally(() => clearTimeout(telling));
+}
+
+/** @param {(go: HTMLElement) => void} display */
+function interlude(display) {
+  const go = button(word("continue"));
+  go.dataset.key = "ENTER";
+  display(go);
+  return clicked(go);
+}
+
+/** @param {import("./steps.js").Steps} steps */
+export async function takeSteps(steps) {
+  const { minutes, trials } = study.breaks;
+  let rested = performance.now();
+  let sinceRest = 0;
+  /** @type {number | undefined} */
+  let previous;
+  for (;;) {
+    if (!steps.waiting.length) await awaiting(steps.settle(), "saving");
+    const [step] = steps.waiting;
+    if (!step) return;
+    const part = steps.standing.parts[step.part];
+    for (const ahead of steps.waiting) moduleOf(ahead.paradigm);
+    showProgress(step.position, steps.standing.total);
+
+    const tired = performance.now() - rested > (minutes ?? Infinity) * 60000;
+    if (tired || sinceRest >= (trials ?? Infinity)) {
+      await interlude((go) => tell("break", go));
+      [rested, sinceRest] = [performance.now(), 0];
+    }
+    if (
+      step.part !== previous &&
+      (part.instructions || (previous !== undefined && part.question))
+    ) {
+      const text = part.instructions ? prose(part.instructions) : element("p", {}, part.question);
+      const title = word(previous === undefined ? "instructions" : "next_part");
+      await interlude((go) => show(title, text, go));
+    }
+    previous = step.part;
+
+    const ready = Promise.all([moduleOf(step.paradigm), steps.clipsOf(step)]);
+    const [{ run }, clips] = await awaiting(ready, "loading");
+    const answer = await run({ step, part, clips });
+    stop();
+    steps.answer(step, answer);
+    sinceRest++;
+  }
+}

@@ -1,0 +1,65 @@
+/** What the page says about its study. */
+interface Study {
+  slug: string;
+  title: string;
+  welcome: string;
+  consent: string;
+  rate: number;
+  loudness: number;
+  breaks: { minutes: number | null; trials: number | null };
+  refusal: string;
+  words: Record<string, string>;
+}
+
+/** What every part says about itself. Each paradigm adds its own settings. */
+interface Part {
+  question: string;
+  instructions: string;
+  reference: boolean;
+  replays: number | null;
+  gap_ms: number;
+  examples: { label: string; audio: string }[];
+}
+
+interface LabelPart extends Part {
+  labels: { name: string; description: string; exclusive: boolean }[];
+  follow_up: { when: string[]; question: string; labels: string[] } | null;
+}
+
+interface Step {
+  id: string;
+  position: number;
+  paradigm: string;
+  part: number;
+  audio: string[];
+}
+
+interface Standing {
+  state: string;
+  steps: Step[];
+  parts: Record<number, Part>;
+  total: number;
+  completion_code: string | null;
+}
+
+/** What a paradigm's `run` is given. */
+interface Trial<P extends Part = Part> {
+  step: Step;
+  part: P;
+  clips: AudioBuffer[];
+}
+
+/** The body of an answer. */
+type Answer = { answer: unknown } & Record<string, unknown>;
+
+interface Choice<T> {
+  value: T;
+  label: string;
+  detail?: string;
+  /** Its keyboard shortcut, where that is not its place in the row. */
+  key?: string;
+}
+
+interface Navigator {
+  audioSession?: { type: string };
+}

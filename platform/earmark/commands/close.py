@@ -1,0 +1,15 @@
+import click
+
+
+@click.command()
+@click.argument("slug")
+def close(slug: str) -> None:
+    """Stop new listeners joining, and queue the report."""
+    from earmark.home import start_django
+
+    start_django()
+    from earmark_experiments.studies.lifecycle import close_study
+    from earmark_experiments.studies.models import Study
+
+    close_study(Study.named(slug))
+    click.echo(f"'{slug}' is closed. Fetch its report with `earmark export {slug} --out DIR`.")

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from earmark.terminal import FOLDER, progress_bar
+
+
+@click.command()
+@click.argument("slug")
+@click.option("--out", type=FOLDER, required=True, help="The folder to write into.")
+def export(slug: str, out: Path) -> None:
+    """Write a study's answers and listeners, and once it is closed, its report."""
+    from earmark.home import start_django
+
+    start_django()
+    from earmark_experiments.results.collected import stored_results
+    from earmark_experiments.results.reports import ensure_report, open_archive
+    from earmark_experiments.results.writing import write_answers
+    from earmark_experiments.studies.models import Study
+
+    study = Study.named(slug)
+    write_answers(stored_results(study), out)
+    click.echo(f"Wrote {out / 'responses.csv'} and {out / 'listeners.csv'}.")
+    if study.state == Study.State.CLOSED:
+        with progress_bar() as progress, open_archive(ensure_report(study, progress)) as archive:
+            archive.extractall(out)
+        click.echo(f"Wrote {out / 'report.html'}.")

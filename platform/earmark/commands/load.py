@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+from earmark.terminal import EXISTING_FILE, progress_bar, public_link
+
+
+@click.command()
+@click.argument("study_file", type=EXISTING_FILE)
+@click.option("--open", "opened", is_flag=True, help="Open it to listeners at once.")
+def load(study_file: Path, opened: bool) -> None:
+    """Import a study and its audio, replacing a draft of the same slug."""
+    from earmark.home import start_django
+    from earmark_analysis.errors import listing
+    from earmark_experiments.studies.checking import check_study_file
+
+    checked = check_study_file(study_file)
+    start_django()
+    from earmark_experiments.studies.loading import load_study
+
+    with progress_bar() as progress:
+        study = load_study(checked, opened=opened, progress=progress)
+    for flaw in ("silent", "clipped"):
+        if files := list(study.stimuli.filter(flaw=flaw).values_list("file", flat=True)):
+            click.echo(f"Warning: these clips are {flaw}: {listing(files)}.", err=True)
+    click.echo(
+        f"Loaded '{study.slug}': {len(checked.sources.paths):,} stimuli at {study.sample_rate} Hz."
+    )
+    if opened:
+        click.echo(f"It is open. Listeners' link: {public_link(study.get_absolute_url())}")
+    else:
+        click.echo(f"It is a draft. Open it with `earmark open {study.slug}`, or in the admin.")

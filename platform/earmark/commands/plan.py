@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from earmark.terminal import EXISTING_FILE
+
+
+@click.command()
+@click.argument("study_file", type=EXISTING_FILE)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="CSV for the lists.")
+def plan(study_file: Path, out: Path | None) -> None:
+    """Check a study, print its balance and duration, and write its lists."""
+    from earmark.audit_table import print_audit
+    from earmark_experiments.planning.audit import audit
+    from earmark_experiments.planning.duration import list_seconds
+    from earmark_experiments.planning.plan_file import write_plan
+    from earmark_experiments.studies.checking import check_study_file
+
+    checked = check_study_file(study_file)
+    protocol = checked.protocol
+    lists = list(checked.plan.lists(protocol.listeners))
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_plan(out, lists)
+    print_audit(audit(protocol, list(checked.sources.paths), lists))
+    trials = _span([len(planned.steps) for planned in lists])
+    minutes = _span([max(1, round(list_seconds(protocol, planned) / 60)) for planned in lists])
+    click.echo(f"{len(lists):,} lists of {trials} trials. Duration: about {minutes} min a list.")
+    if protocol.listeners % (size := checked.plan.set_size):
+        click.echo(
+            f"The design is wholly balanced over a multiple of {size} listeners"
+            f"{' in each group' if protocol.groups else ''}, and the study asks for "
+            f"{protocol.listeners}."
+        )
+
+
+def _span(numbers: list[int]) -> str:
+    least, most = min(numbers), max(numbers)
+    return f"{least:,}" if least == most else f"{least:,} to {most:,}"

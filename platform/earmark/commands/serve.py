@@ -1,0 +1,23 @@
+import click
+
+from earmark.terminal import PORT
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 for all networks.")
+@click.option("--port", type=PORT, default=8000, show_default=True)
+def serve(host: str, port: int) -> None:
+    """Serve listeners and the admin, with a worker unless REDIS_URL is set."""
+    from earmark import server
+    from earmark.home import start_django
+
+    address = server.claim_address(host, port)
+    start_django()
+    from django.conf import settings
+    from django.contrib.auth.models import User
+
+    origin = settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    click.echo(f"Admin: {origin}/admin/\nData:  {settings.HOME}")
+    if not User.objects.exists():
+        click.echo("There is no account yet. Make one with `earmark account NAME`.")
+    server.serve(address, port)

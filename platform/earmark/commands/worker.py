@@ -1,0 +1,24 @@
+import os
+import sys
+import warnings
+
+import click
+
+
+@click.command()
+@click.option("--supervised", is_flag=True, hidden=True)
+def worker(supervised: bool) -> None:
+    """Run a Celery worker, which writes reports and closes finished studies."""
+    from earmark.home import start_django
+    from earmark.processes import exit_after
+
+    if supervised:
+        exit_after(lambda: os.read(sys.stdin.fileno(), 1))
+        if sys.platform != "win32":
+            # It shares a machine with the server, and listeners come before reports.
+            os.nice(10)
+        warnings.filterwarnings("ignore", module="celery.platforms")
+    start_django()
+    from earmark.worker import app
+
+    app.Worker(quiet=supervised, loglevel="WARNING", without_heartbeat=True).start()

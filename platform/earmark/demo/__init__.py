@@ -1,0 +1,1 @@
+"""Example studies, with synthetic speech."""

@@ -1,0 +1,40 @@
+"""Loads the demo: one study to take, and one that simulated listeners have answered."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from django.db import transaction
+
+from earmark_experiments.listening.answering import store_answer
+from earmark_experiments.listening.joining import join
+from earmark_experiments.listening.seats import seat_by_token
+from earmark_experiments.results.rehearsal import simulated_responses
+from earmark_experiments.results.reports import ensure_report
+from earmark_experiments.studies.checking import check_study_file
+from earmark_experiments.studies.lifecycle import close_study
+from earmark_experiments.studies.loading import load_study
+from earmark_experiments.studies.models import Study
+from earmark_experiments.vocabulary.progress import Progress
+
+SIMULATED = {
+    "slug": "simulated",
+    "title": "Synthetic voices, judged by simulated listeners",
+    "listeners": 24,
+}
+
+
+def load_demo(progress: Progress) -> tuple[Study, Study]:
+    checked = check_study_file(Path(__file__).with_name("study.yaml"))
+    to_take = load_study(checked, opened=True, progress=progress)
+    twin = replace(checked, protocol=checked.protocol.model_copy(update=SIMULATED))
+    answered = load_study(twin, opened=True, progress=progress)
+    Study.objects.filter(pk=answered.pk).update(simulated=True)
+    with transaction.atomic():
+        for planned in checked.plan.lists(twin.protocol.listeners):
+            seat = seat_by_token(join(answered.pk, participant=f"simulated-{planned.number}").token)
+            for response in simulated_responses(twin.protocol, planned):
+                store_answer(seat, seat.sign("step", response.step.position), response.answer)
+    close_study(answered)
+    answered.refresh_from_db()
+    ensure_report(answered, progress)
+    return to_take, answered

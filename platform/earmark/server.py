@@ -1,0 +1,59 @@
+"""Runs the web server, and on one machine the worker beside it."""
+
+import ipaddress
+import multiprocessing
+import os
+import socket
+from contextlib import nullcontext
+
+from django.conf import settings
+from django.db import connection
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from earmark.processes import SupervisedWorker
+from earmark_analysis.errors import InputError
+
+#: granian's default is hundreds, which fight over the interpreter and make the slowest wait long.
+THREADS = 6
+MOST_CONNECTIONS = 8192
+
+
+def claim_address(host: str, port: int) -> str:
+    """The host's numeric address. granian would share a port that is in use, and say nothing."""
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server(address[:2], family=family).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot serve on {host}, port {port}: {error.strerror}. Choose another with --port."
+        ) from None
+    return str(address[0])
+
+
+def serve(address: str, port: int) -> None:
+    if not ipaddress.ip_address(address).is_loopback:
+        # Listeners on a lab's network reach this machine by names that it cannot know.
+        os.environ["EARMARK_ANY_HOST"] = "true"
+    # SQLite is quickest with one writer.
+    processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, 8)
+    connection.close()
+    multiprocessing.set_start_method("spawn", force=True)
+    server = Granian(
+        "earmark.wsgi:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=processes,
+        blocking_threads=THREADS,
+        blocking_threads_idle_timeout=600,
+        backlog=MOST_CONNECTIONS,
+        backpressure=MOST_CONNECTIONS,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=3,
+        log_level=LogLevels.error,
+    )
+    with nullcontext() if settings.REDIS_URL else SupervisedWorker():
+        server.serve()

@@ -1,0 +1,42 @@
+"""What the commands share: kinds of argument, and showing progress."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from earmark_experiments.vocabulary.progress import Progress
+
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+PORT = click.IntRange(1, 65535)
+SECONDS_BETWEEN_LINES = 5
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal's standard error, and in a log a line now and then."""
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    console = Console(stderr=True)
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        next_line = 0.0
+
+        def show(share: float, doing: str) -> None:
+            nonlocal next_line
+            bar.update(task, completed=share, description=doing.replace("[", r"\["))
+            if not console.is_terminal and time.monotonic() > next_line:
+                click.echo(f"{doing}: {share:.0%}", err=True)
+                next_line = time.monotonic() + SECONDS_BETWEEN_LINES
+
+        yield show
+
+
+def public_link(path: str) -> str:
+    from django.conf import settings
+
+    return f"{settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}"

@@ -1,0 +1,71 @@
+"""The Celery worker, and the sweep that finds it work."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import close_old_connections
+
+from earmark_experiments.jobs import running
+from earmark_experiments.jobs.registry import chores
+
+SWEEP_SECONDS = 0.25
+RESEND_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+app = Celery("earmark", broker=settings.REDIS_URL or "memory://")
+app.conf.update(
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.05},
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    # Threads, since Windows cannot fork, and a forked task could start no processes of its own.
+    worker_pool="threads",
+    worker_concurrency=2,
+    worker_prefetch_multiplier=0,
+)
+
+
+@app.task(name="earmark.run_job")
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    running.run_job(job_id)
+
+
+_sent_at: dict[int, float] = {}
+
+
+def _send_claimable_jobs() -> None:
+    """A message may be lost or doubled: the job's row decides whether it runs."""
+    now = time.monotonic()
+    claimable = list(running.claimable().values_list("pk", flat=True))
+    for job_id in _sent_at.keys() - claimable:
+        del _sent_at[job_id]
+    for job_id in claimable:
+        if now - _sent_at.get(job_id, float("-inf")) > RESEND_SECONDS:
+            _sent_at[job_id] = now
+            run_job.delay(job_id)
+
+
+def _repeat(function: Callable[[], None], seconds: float) -> None:
+    while True:
+        try:
+            function()
+        except Exception as error:
+            logger.error("%s failed, and will be tried again: %r", function.__name__, error)
+            close_old_connections()
+            time.sleep(1)
+        time.sleep(seconds)
+
+
+@signals.worker_init.connect
+def _start_sweeping(**kwargs: object) -> None:
+    for function, seconds in {**chores(), _send_claimable_jobs: SWEEP_SECONDS}.items():
+        threading.Thread(target=_repeat, args=(function, seconds), daemon=True).start()
