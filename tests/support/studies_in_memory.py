@@ -1,13 +1,19 @@
 """Protocols and stimuli that need no files, for testing designs and plans."""
 
 from collections import Counter
-from itertools import product
+from itertools import accumulate, product
 from typing import ClassVar, Literal
+
+from hypothesis import Phase, settings
 
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.vocabulary.stimulus import Stimulus
+
+many_sizes = settings(
+    derandomize=True, deadline=None, database=None, max_examples=40, phases=[Phase.generate]
+)
 
 
 class AnyTrial(ListeningPart):
@@ -48,3 +54,20 @@ def gap(found, possible):
     counts, possible = Counter(found), set(possible)
     assert set(counts) <= possible
     return max(counts[one] for one in possible) - min(counts[one] for one in possible)
+
+
+def values(trials, *attributes):
+    """The attribute, or a tuple of the attributes, of every clip played."""
+    found = [tuple(clip[name] for name in attributes) for clips in trials for clip in clips]
+    return found if len(attributes) > 1 else [value for (value,) in found]
+
+
+def largest_gap(lists, stimuli, *attributes):
+    """The least even of the lists, over the values that the stimuli have."""
+    possible = values([stimuli], *attributes)
+    return max(gap(values(trials, *attributes), possible) for trials in lists)
+
+
+def so_far(lists):
+    """The trials of the first list, of the first two, and so on."""
+    return list(accumulate(lists))

@@ -37,7 +37,7 @@ class Against(Crossed):
             chosen: list[list[tuple[int, ...]]] = [[()] * len(items) for items in block]
             for options in (len(others), len(baselines), 2):
                 lists = [
-                    [((item, so), so or cells.strata[item]) for item, so in zip(*row, strict=True)]
+                    [((item, so), (*so, cells.strata[item])) for item, so in zip(*row, strict=True)]
                     for row in zip(block, chosen, strict=True)
                 ]
                 chosen = [

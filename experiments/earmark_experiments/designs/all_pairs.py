@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations, combinations_with_replacement, permutations
+from itertools import combinations, combinations_with_replacement, islice, permutations
 from random import Random
 from typing import ClassVar, Literal
 
@@ -31,20 +31,26 @@ class AllPairs(Crossed):
         dealer = self._item_dealer(cells, rng)
         conditions = shuffled(cells.sources, rng)
         pairs = round_robin(len(conditions), self_pairs=self.self_pairs)
-        dealt: Counter[tuple[int, int]] = Counter()
         strata = [cells.source_strata[condition] for condition in conditions]
-        for hand in pair_hands(pairs, self.list_length(len(pairs)), strata, rng):
-            dealt.update(hand)
-            sides = [pair if dealt[pair] % 2 else pair[::-1] for pair in hand]
-            sources = [(conditions[first], conditions[second]) for first, second in sides]
+        length = self.list_length(len(pairs))
+        # Whole lists hold the same pairs, so their items can rotate, which is exactly even.
+        turns = len(cells.items) if length == len(pairs) else 1
+        dealt: Counter[tuple[int, int]] = Counter()
+        for hand in pair_hands(pairs, length, strata, rng):
+            sources = [(conditions[first], conditions[second]) for first, second in hand]
             trials = [self._slots(*pair) for pair in sources]
-            dealer.fill(list(dict.fromkeys(slot for trial in trials for slot in trial)))
-            yield cells.clips(
-                [
-                    ((first, one.item), (second, other.item))
-                    for (first, second), (one, other) in zip(sources, trials, strict=True)
-                ]
-            )
+            slots = list(dict.fromkeys(slot for trial in trials for slot in trial))
+            dealer.fill(slots)
+            for _ in islice(dealer.rotations(slots), turns):
+                dealt.update(hand)
+                yield cells.clips(
+                    [
+                        [(first, one.item), (second, other.item)][:: 1 if dealt[pair] % 2 else -1]
+                        for pair, (first, second), (one, other) in zip(
+                            hand, sources, trials, strict=True
+                        )
+                    ]
+                )
 
     def _item_dealer(self, cells: Cells, rng: Random) -> ItemDealer:
         self.require_two_conditions(cells)

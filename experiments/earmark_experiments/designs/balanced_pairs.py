@@ -141,7 +141,7 @@ class _Layout:
         if missing := [named(self.cells.source, one) for one in wanted if one not in present]:
             raise InputError(
                 f"there is no clip of {listing(missing)}. The design needs every {identity} with "
-                f"every {self.across}. Add the clips, leave some out with `where`, or drop `across`."
+                f"every {self.across}. Add the clips, choose with `where`, or drop `across`."
             )
 
 

@@ -62,7 +62,7 @@ class LatinSquare(Crossed):
         n = len(cells.sources)
         shifted = ([(c + shift) % n for c in order] for order in orders for shift in range(n))
         for block in self.item_blocks(cells, n, rng):
-            lists = [[(item, cells.strata[item]) for item in items] for items in block]
+            lists = [[(item, (cells.strata[item],)) for item in items] for items in block]
             for items, treatments in zip(block, treat(lists, n, rng), strict=True):
                 yield dict(zip(items, treatments, strict=True)), next(shifted)
 

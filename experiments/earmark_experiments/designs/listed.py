@@ -89,8 +89,6 @@ class Listed(Design):
             return key_of(clip, material.system), clip[self.spread or ""]
 
         tests = [place for place, clips in enumerate(trials) if _is_test(clips)]
-        if not tests:
-            raise InputError(f"a list in {self.file} has no trial of test clips. Add one.")
         order = interleave(grouped(shuffled(tests, rng), marks))
         others = set(range(len(trials))).difference(tests)
         dealt = hands(order, self.list_length(len(order)), marks, rng)
@@ -98,6 +96,8 @@ class Listed(Design):
 
     def set_size(self, material: Material) -> int:
         lengths = [sum(map(_is_test, trials)) for trials in self._own(material)]
+        if not all(lengths):
+            raise InputError(f"a list in {self.file} has no trial of test clips. Add one.")
         return len(lengths) * max(lists_to_cover(n, self.list_length(n)) for n in lengths)
 
     def tallies(self, material: Material) -> list[Tally]:

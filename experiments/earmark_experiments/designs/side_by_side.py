@@ -28,7 +28,7 @@ class SideBySide(Crossed):
         for block in self.item_blocks(cells, n, rng):
             conditions = shuffled(cells.sources, rng)
             orders = [[conditions[number] for number in row] for row in williams_rows(n)[:n]]
-            lists = [[(item, None) for item in items] for items in block]
+            lists = [[(item, ()) for item in items] for items in block]
             for items, rows in zip(block, treat(lists, n, rng), strict=True):
                 yield cells.clips(
                     [

@@ -74,12 +74,9 @@ class _GroupPlan:
         places = len(self._parts)
         balanced = protocol.part_order == "balanced" and places > 0
         self._orders = williams_rows(places) if balanced else [list(range(places))]
-        # Dealing a first list at each turn shows whatever cannot be dealt.
+        # Dealing the first lists shows whatever cannot be dealt.
         own = sum(len(p.own_trials()) for p in protocol.parts if not isinstance(p, ListeningPart))
-        self.length = own + max(
-            sum(len(next(lists)) for lists in self._streams(turn))
-            for turn in range(len(self._turns))
-        )
+        self.length = own + max(self._longest(turn) for turn in range(len(self._turns)))
         sizes = [
             plan.part.design.set_size(material)
             for materials in self._turns
@@ -97,6 +94,16 @@ class _GroupPlan:
             order = self._orders[(index + sets) % len(self._orders)]
             yield self._steps([(self._parts[n].part.name, dealt[n]) for n in order])
 
+    def _longest(self, turn: int) -> int:
+        length = 0
+        streams = self._streams(turn)
+        for plan, material, lists in zip(self._parts, self._turns[turn], streams, strict=True):
+            design = plan.part.design
+            with naming(self._place(material)):
+                unlike = design.set_size(material) if design.verbatim else 1
+            length += max(map(len, islice(lists, unlike)))
+        return length
+
     def _streams(self, turn: int) -> list[Iterator[list[Trial]]]:
         return [
             self._named_lists(plan, material, turn)
@@ -104,10 +111,13 @@ class _GroupPlan:
         ]
 
     def _named_lists(self, plan: PartPlan, material: Material, turn: int) -> Iterator[list[Trial]]:
+        with naming(self._place(material)):
+            yield from plan.lists(material, turn)
+
+    def _place(self, material: Material) -> str:
         group = f", group '{material.group}'" if material.group else ""
         share = f", with its share of each {self._protocol.separate}" * (len(self._turns) > 1)
-        with naming(f"part '{material.part}'{group}{share}"):
-            yield from plan.lists(material, turn)
+        return f"part '{material.part}'{group}{share}"
 
     def _steps(self, dealt: list[tuple[str, list[Trial]]]) -> list[Step]:
         """Dealt parts take each other's places, and the other parts keep theirs."""

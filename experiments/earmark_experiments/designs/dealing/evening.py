@@ -19,7 +19,7 @@ def even_out(
     """`count` hands dealt round and round `order` from `start`, each with its share of a mark."""
     table = _Table(order, start, size, count)
     uneven = set(range(count))
-    tries = min(MOST_TRIES, 2_000 * size * count)
+    tries = min(MOST_TRIES, 500 * size * count)
     while uneven and tries > 0:
         for hand in sorted(uneven):
             if not (faults := table.faults(hand)):

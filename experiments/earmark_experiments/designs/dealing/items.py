@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, count, cycle
 from random import Random
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.designs.dealing.cells import Cells, Key, named
-from earmark_experiments.designs.dealing.hands import shuffled
+from earmark_experiments.designs.dealing.hands import grouped, shuffled
 
 TRIES = 4
 #: Hearing a clip again in one list is worse than any unevenness between lists.
@@ -36,10 +36,9 @@ class ItemDealer:
 
     def __init__(self, cells: Cells, pools: Mapping[Key, tuple[Key, ...]], rng: Random) -> None:
         self._cells, self._pools, self._rng = cells, pools, rng
-        self._cycles: dict[Key, Iterator[Key]] = {}
-        for pool in pools.values():
-            if pool[0] not in self._cycles:
-                self._cycles[pool[0]] = cycle(cells.in_even_order(pool, rng))
+        distinct = {pool[0]: pool for pool in pools.values()}
+        self._orders = {first: cells.in_even_order(pool, rng) for first, pool in distinct.items()}
+        self._cycles = {first: cycle(order) for first, order in self._orders.items()}
         self._uses: dict[Hashable, dict[Key, int]] = defaultdict(lambda: defaultdict(int))
 
     def require_two_items(self, first: Key, second: Key) -> None:
@@ -66,10 +65,23 @@ class ItemDealer:
             for slot in run:
                 if slot.partner and slot.partner.item == slot.item:
                     wider = (s for k, r in runs.items() if k[:2] == key[:2] for s in r)
-                    other = next(self._free(slot, iter(run)), None) or next(self._free(slot, wider))
-                    self._exchange(slot, other)
+                    others = (other for other in chain(run, wider) if _may_exchange(slot, other))
+                    self._exchange(slot, next(others))
         for slot in slots:
             self._uses[slot.owner][slot.item] += 1 - REPEAT_COST
+
+    def rotations(self, slots: Sequence[Slot]) -> Iterator[None]:
+        """Move filled slots on for each further list, so that each meets every item in turn."""
+        runs = grouped(slots, lambda slot: self._pools[slot.source][0])
+        for turn in count(1):
+            yield
+            for run in runs:
+                order = self._orders[self._pools[run[0].source][0]]
+                # Start where the last list ended, or one further if a list has started there.
+                step = (len(run) + (turn * len(run) % len(order) == 0)) % len(order)
+                following = dict(zip(order, order[step:] + order[:step], strict=True))
+                for slot in run:
+                    slot.item = following[slot.item]
 
     def _vary(self, run: list[Slot]) -> None:
         """Exchange items where that gives their owners ones that they have had less."""
@@ -82,9 +94,6 @@ class ItemDealer:
                 now = mine[slot.item] + theirs[other.item] - 2 * REPEAT_COST
                 if mine[other.item] + theirs[slot.item] < now and _may_exchange(slot, other):
                     self._exchange(slot, other)
-
-    def _free(self, slot: Slot, others: Iterator[Slot]) -> Iterator[Slot]:
-        return (other for other in others if _may_exchange(slot, other))
 
     def _exchange(self, one: Slot, other: Slot) -> None:
         for slot, item in ((one, other.item), (other, one.item)):

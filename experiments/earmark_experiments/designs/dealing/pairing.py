@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.designs.dealing.evening import Marks
 from earmark_experiments.designs.dealing.hands import hands
 
 MOST_PAIRED = 500
@@ -40,4 +41,10 @@ def pair_hands(
     pairs: Sequence[tuple[int, int]], size: int, strata: Sequence[str], rng: Random
 ) -> Iterator[list[tuple[int, int]]]:
     """Hands of pairs, each even over the numbers in them and over those numbers' strata."""
-    return hands(pairs, size, lambda pair: (*pair, *(strata[n] for n in pair if strata[n])), rng)
+    # Among self pairs alone, a number would count in twos and never seem even within 1.
+    counted = 2 if any(first != second for first, second in pairs) else 1
+
+    def marks(pair: tuple[int, int]) -> Marks:
+        return *pair[:counted], *(strata[n] for n in pair[:counted] if strata[n])
+
+    return hands(pairs, size, marks, rng)

@@ -10,15 +10,20 @@ from random import Random
 
 from earmark_experiments.designs.dealing.hands import grouped, shuffled
 
+#: Nested classes of trials, the widest first.
+Stratum = tuple[Hashable, ...]
+
 
 def treat(
-    lists: Sequence[Sequence[tuple[Hashable, Hashable]]], n: int, rng: Random
+    lists: Sequence[Sequence[tuple[Hashable, Stratum]]], n: int, rng: Random
 ) -> list[list[int]]:
     """A treatment below `n` for each (item, stratum) of each list.
 
     Treatments are even within 1 in each list and, after any number of lists, for each item and
     in all. Within a list they are nearly even in each stratum.
     """
+    if n == 1:
+        return [[0] * len(trials) for trials in lists]
     edges: list[tuple[Hashable, Hashable]] = []
     seen: Counter[Hashable] = Counter()
     places = []
@@ -38,11 +43,15 @@ def treat(
     return [[names[colors[edge]] for edge in place] for place in places]
 
 
-def _bundle_order(strata: Sequence[Hashable], n: int, rng: Random) -> list[int]:
-    """Whole bundles of one stratum, then what each stratum has left over."""
-    groups = grouped(shuffled(range(len(strata)), rng), strata.__getitem__)
-    whole = [index for group in groups for index in group[len(group) % n :]]
-    return whole + [index for group in groups for index in group[: len(group) % n]]
+def _bundle_order(strata: Sequence[Stratum], n: int, rng: Random) -> list[int]:
+    """Whole bundles of the narrowest strata, then of the wider ones from what is left over."""
+    order, left = [], shuffled(range(len(strata)), rng)
+    for depth in range(len(strata[0]), 0, -1):
+        widened = [stratum[:depth] for stratum in strata]
+        groups = grouped(left, widened.__getitem__)
+        order += [index for group in groups for index in group[len(group) % n :]]
+        left = [index for group in groups for index in group[: len(group) % n]]
+    return order + left
 
 
 def _color(edges: Sequence[tuple[Hashable, Hashable]], n: int) -> list[int]:

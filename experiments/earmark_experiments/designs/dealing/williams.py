@@ -74,19 +74,33 @@ def _order(n: int, length: int, repeats: int, steps: Counter[int], rng: Random) 
     short = row()[start : start + rest]
     for _ in range(repeats):
         steps += _steps(short, n)
-    order: list[int] = []
-    for _ in range(repeats):
-        # Built backward from the short row, which must hold the same conditions in every pass.
-        rows = [short] if short else []
-        for _ in range(whole):
+    # Built backward from each short row, which must hold the same conditions in every pass.
+    backward: list[int] = []
+    for passes_left in reversed(range(repeats)):
+        if short and backward:
+            steps[_size(backward[-1] - short[-1], n)] += 1
+        backward += reversed(short)
+        for rows_left in reversed(range(whole)):
             new = row()
-            joins = rng.sample(range(1, n), n - 1)
-            join = min(joins, key=lambda step: steps[_size(step, n)], default=0)
-            if after := (rows[-1] if rows else order):
-                steps[_size(join, n)] += 1
-                new = [(condition + after[0] - join - new[-1]) % n for condition in new]
-            rows.append(new)
-        if short and order:
-            steps[_size(order[0] - short[-1], n)] += 1
-        order = [condition for row_ in reversed(rows) for condition in row_] + order
-    return order
+            if backward:
+                before = short[-1] if short and passes_left and not rows_left else None
+                new = _joined(before, new, backward[-1], steps, rng)
+                steps[_size(backward[-1] - new[-1], n)] += 1
+            backward += reversed(new)
+    return backward[::-1]
+
+
+def _joined(
+    before: int | None, row: list[int], after: int, steps: Counter[int], rng: Random
+) -> list[int]:
+    """The row, shifted so that it joins its neighbors by the rarest steps."""
+    n = len(row)
+
+    def cost(shift: int) -> tuple[int, int]:
+        joins = [_size(after - row[-1] - shift, n)]
+        if before is not None:
+            joins.append(_size(row[0] + shift - before, n))
+        return joins.count(0), sum(steps[join] for join in joins)
+
+    shift = min(rng.sample(range(n), n), key=cost)
+    return [(condition + shift) % n for condition in row]
