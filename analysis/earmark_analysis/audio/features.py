@@ -1,5 +1,7 @@
 """Short-time features of speech. Time runs down the first axis, at 100 frames a second."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from earmark_analysis.audio.decoding import read_samples
+from earmark_analysis.audio.decoding import read_header, read_samples
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.stimuli import Clip
 
@@ -18,14 +20,25 @@ FRAMES_PER_SECOND = 100
 WINDOW_SECONDS = 0.025
 
 
-def read_mono(clip: Clip, rate: int) -> Floats:
-    """The clip's samples at `rate` Hz, with its channels averaged."""
+@contextmanager
+def _naming(clip: Clip) -> Iterator[None]:
     if not clip.path.is_file():
         raise InputError(f"{clip.place}: '{clip.file}' does not exist. Correct the name.")
     try:
-        samples, own_rate = read_samples(clip.path)
+        yield
     except InputError as error:
         raise InputError(f"{clip.place}, '{clip.file}': {error}") from None
+
+
+def sample_rate(clip: Clip) -> int:
+    with _naming(clip):
+        return read_header(clip.path).rate
+
+
+def read_mono(clip: Clip, rate: int) -> Floats:
+    """The clip's samples at `rate` Hz, with its channels averaged."""
+    with _naming(clip):
+        samples, own_rate = read_samples(clip.path)
     mono: Floats = samples[:, 0] if samples.shape[1] == 1 else samples.mean(axis=1)
     if not np.isfinite(mono).all():
         raise InputError(f"{clip.place}: '{clip.file}' holds samples that are not numbers.")
