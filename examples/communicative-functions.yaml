@@ -35,4 +35,7 @@ parts:
       ENCOURAGE: Invites the hearer to go on
       OTHER: Has a function that is not listed
       NOT-SPECIFIED: {description: Has no particular function, exclusive: true}
-    follow_up: {when: several, question: How do they occur?, labels: [one after another, at once]}
+    follow_up:
+      when: several
+      question: How do they occur?
+      labels: [one after another, at once]

@@ -7,13 +7,7 @@ from typing import Literal
 from earmark_experiments.designs.base import Clips, Design, Material
 from earmark_experiments.designs.dealing.cells import key_of
 from earmark_experiments.designs.dealing.evening import Marks
-from earmark_experiments.designs.dealing.hands import (
-    grouped,
-    hands,
-    interleave,
-    lists_to_cover,
-    shuffled,
-)
+from earmark_experiments.designs.dealing.hands import diagonally, hands, lists_to_cover, shuffled
 from earmark_experiments.designs.tally import ALL_LISTS, EACH_LIST, Tally, clip_tally, system_tally
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
@@ -27,14 +21,7 @@ class Every(Design):
         def marks(clip: Stimulus) -> Marks:
             return key_of(clip, material.system), clip[self.spread or ""]
 
-        stimuli = shuffled(material.stimuli, rng)
-        strata = list(dict.fromkeys(marks(clip)[1] for clip in stimuli))
-        ranks = {stratum: rank for rank, stratum in enumerate(strata)}
-        systems = grouped(sorted(stimuli, key=lambda c: ranks[marks(c)[1]]), lambda c: marks(c)[0])
-        orders = [interleave(grouped(clips, marks)) for clips in systems]
-        # Each system starts at another stratum, so that neighbors differ in both.
-        starts = [n * len(strata) // len(orders) for n in range(len(orders))]
-        order = interleave([o[n:] + o[:n] for o, n in zip(orders, starts, strict=True)])
+        order = diagonally(shuffled(material.stimuli, rng), marks)
         for hand in hands(order, self.list_length(len(order)), marks, rng):
             yield [(clip,) for clip in hand]
 

@@ -1,5 +1,6 @@
 """Each item once, in conditions that rotate from list to list."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise, permutations
 from math import lcm
@@ -16,7 +17,7 @@ from earmark_experiments.designs.dealing.hands import (
     shuffled,
 )
 from earmark_experiments.designs.dealing.treatments import treat
-from earmark_experiments.designs.dealing.williams import long_orders, rows_in_set
+from earmark_experiments.designs.dealing.williams import long_orders, rarest_first, rows_in_set
 from earmark_experiments.designs.tally import ALL_LISTS, EACH_LIST, Tally, clip_tally, one_family
 
 #: How many times the rarest succession the commonest may be.
@@ -61,10 +62,15 @@ class LatinSquare(Crossed):
     def _shared_rows(self, cells: Cells, orders: Iterator[list[int]], rng: Random) -> Iterator[Row]:
         n = len(cells.sources)
         shifted = ([(c + shift) % n for c in order] for order in orders for shift in range(n))
+        follows: Counter[tuple[int, int]] = Counter()
         for block in self.item_blocks(cells, n, rng):
             lists = [[(item, (cells.strata[item],)) for item in items] for items in block]
             for items, treatments in zip(block, treat(lists, n, rng), strict=True):
-                yield dict(zip(items, treatments, strict=True)), next(shifted)
+                order = next(shifted)
+                if len(items) % n:
+                    # The spare trials' conditions are not those that a square would have.
+                    order = rarest_first(treatments, n, len(order) // len(items), follows, rng)
+                yield dict(zip(items, treatments, strict=True)), order
 
     def set_size(self, material: Material) -> int:
         cells = self.cells(material)
@@ -102,9 +108,8 @@ class LatinSquare(Crossed):
 
 
 def _arranged(trials: Sequence[tuple[int, Clips]], order: Sequence[int]) -> list[Clips]:
-    """The trials with their conditions in `order`, and last, any that it has no place for."""
+    """The trials with their conditions in `order`."""
     waiting: dict[int, list[Clips]] = {}
     for condition, clips in trials:
         waiting.setdefault(condition, []).append(clips)
-    placed = [waiting[condition].pop() for condition in order if waiting.get(condition)]
-    return placed + [clips for left in waiting.values() for clips in left]
+    return [waiting[condition].pop() for condition in order]

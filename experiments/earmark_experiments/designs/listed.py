@@ -13,13 +13,7 @@ from earmark_analysis.tables.reading import read_table
 from earmark_experiments.designs.base import Clips, Design, Material
 from earmark_experiments.designs.dealing.cells import key_of
 from earmark_experiments.designs.dealing.evening import Marks
-from earmark_experiments.designs.dealing.hands import (
-    grouped,
-    hands,
-    interleave,
-    lists_to_cover,
-    shuffled,
-)
+from earmark_experiments.designs.dealing.hands import diagonally, hands, lists_to_cover, shuffled
 from earmark_experiments.designs.tally import ALL_LISTS, Tally, clip_tally, system_tally
 from earmark_experiments.vocabulary.folder import Folder
 from earmark_experiments.vocabulary.schema import Schema, Text
@@ -89,7 +83,7 @@ class Listed(Design):
             return key_of(clip, material.system), clip[self.spread or ""]
 
         tests = [place for place, clips in enumerate(trials) if _is_test(clips)]
-        order = interleave(grouped(shuffled(tests, rng), marks))
+        order = diagonally(shuffled(tests, rng), marks)
         others = set(range(len(trials))).difference(tests)
         dealt = hands(order, self.list_length(len(order)), marks, rng)
         return ([trials[place] for place in sorted([*hand, *others])] for hand in dealt)

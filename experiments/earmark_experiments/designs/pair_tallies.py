@@ -19,6 +19,10 @@ class _Heard(NamedTuple):
     items: tuple[Key, Key]
 
 
+def _by_cell(levels: Sequence[Pair], things: Iterable[Hashable]) -> dict[Hashable, Hashable]:
+    return {(pair, thing): pair for pair, thing in product(levels, things)}
+
+
 def pair_tallies(
     cells: Cells, identities: Sequence[str], levels: Sequence[Pair], cure: str
 ) -> list[Tally]:
@@ -46,7 +50,7 @@ def pair_tallies(
         for kind in KINDS
         for source, item in cells.takes
     }
-    ordered = one_family(product(levels, permutations(identities, 2)))
+    ordered = _by_cell(levels, permutations(identities, 2))
     pairs = each(lambda trial: [(trial.levels, trial.identities)])
     return [
         Tally(
@@ -58,15 +62,15 @@ def pair_tallies(
         Tally(
             f"{identity} with itself{where}",
             EACH_LIST,
-            one_family(product(levels, zip(identities, identities, strict=True))),
+            _by_cell(levels, zip(identities, identities, strict=True)),
             pairs,
             cure=cure,
         ),
         Tally(
             f"{identity} in different trials{where}",
             EACH_LIST,
-            one_family(product([DIFFERENT], levels, identities)),
-            each(lambda trial: [(trial.kind, trial.levels, one) for one in trial.identities]),
+            _by_cell(levels, product([DIFFERENT], identities)),
+            each(lambda trial: [(trial.levels, (trial.kind, one)) for one in trial.identities]),
             cure=cure,
         ),
         Tally(f"ordered {identity} pair{where}", EACH_LIST, ordered, pairs, cure=cure),

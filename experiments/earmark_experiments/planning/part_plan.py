@@ -41,6 +41,11 @@ class PartPlan:
                 given = {trial.role for trial in trials}
                 yield with_extras(trials, [t for t in extras if t.role not in given], checking)
                 continue
+            if self.part.clips not in (None, len(dealt[0])):
+                raise InputError(
+                    f"a {self.part.paradigm} trial has {self.part.clips} clip(s), and the design "
+                    f"'{design.type}' deals {len(dealt[0])}. Choose another design."
+                )
             length = len(dealt) // material.repeats
             keys = [(i // length, design.order_key(clips)) for i, clips in enumerate(dealt)]
             dealt = shorten_runs(dealt, list(map(self.part.right_answer, dealt)), keys, ordering)

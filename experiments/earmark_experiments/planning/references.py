@@ -27,19 +27,22 @@ class References:
             require_attribute(stock.stimuli, attribute)
         self._rule = rule
         self._item = (*rule.match, *part.role_attributes["sentence"])
-        self._allowed = [clip for clip in shuffled(stock.stimuli, rng) if matches(clip, rule.where)]
+        self._allowed = [clip for clip in stock.stimuli if matches(clip, rule.where)]
+        usable = [clip for clip in self._allowed if clip.role in ("test", "reference")]
         self._matching: dict[Key, list[Stimulus]] = defaultdict(list)
-        for clip in self._allowed:
-            if clip.role in ("test", "reference"):
-                self._matching[key_of(clip, rule.match)].append(clip)
+        for clip in shuffled(usable, rng):
+            self._matching[key_of(clip, rule.match)].append(clip)
         judged = stock.of_part(part)
         self._judged = {clip.file for clip in judged}
-        # Items take turns at the references that they could share.
+        # Items take turns at the references that they could share. One that has a clip among
+        # them starts there, so that passing over it makes no other reference commoner.
         self._turns = {
             item: turn
             for alike in grouped(judged, lambda clip: key_of(clip, rule.match))
             for turn, item in enumerate(sorted({key_of(clip, self._item) for clip in alike}))
         }
+        for clips in self._matching.values():
+            self._turns |= {key_of(clip, self._item): turn for turn, clip in enumerate(clips)}
         self._chosen: dict[Clips, Stimulus] = {}
         for clip in judged if part.design.clips == 1 else ():
             self.of((clip,))

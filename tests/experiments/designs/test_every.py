@@ -55,3 +55,13 @@ def test_coverage_stays_even_past_the_trials_that_are_balanced_together():
 def test_a_list_longer_than_the_design_is_refused_with_the_size_that_works():
     with pytest.raises(InputError, match=r"part 'part': per_listener is 7.*6 or fewer"):
         dealt(designed({"per_listener": 7}), crossed(sentence=6))
+
+
+@pytest.mark.parametrize(
+    ("systems", "speakers", "sentences", "size"),
+    [(25, 27, 4, 46), (18, 16, 1, 53), (12, 12, 2, 30)],
+)
+def test_large_tables_are_even_both_ways(systems, speakers, sentences, size):
+    stimuli = crossed(system=systems, speaker=speakers, sentence=sentences)
+    lists = dealt(designed({"per_listener": size, "spread": "speaker"}), stimuli, 40)
+    assert largest_gap(lists, stimuli, "system") == largest_gap(lists, stimuli, "speaker") == 1

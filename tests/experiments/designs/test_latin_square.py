@@ -105,3 +105,12 @@ def test_missing_cells_are_named():
     stimuli = crossed(system=3, sentence=4)
     with pytest.raises(InputError, match="system 'system0' with sentence 'sentence1'"):
         dealt(designed(SQUARE), stimuli[:1] + stimuli[2:])
+
+
+@pytest.mark.parametrize(("n", "size"), [(8, 7), (6, 20), (5, 8)])
+def test_short_lists_that_fit_no_square_still_have_even_successions(n, size):
+    protocol = designed(SQUARE | {"per_listener": size})
+    lists = dealt(protocol, crossed(system=n, sentence=30), 120)
+    counts = Counter(pair for trials in lists for pair in pairwise(values(trials, "system")))
+    mixed = [counts[pair] for pair in permutations(names("system", n), 2)]
+    assert max(mixed) <= 1.5 * min(mixed)

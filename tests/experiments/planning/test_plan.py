@@ -155,6 +155,8 @@ def test_a_plan_of_too_many_steps_is_refused_before_it_is_dealt():
         (MOS | {"where": {"system": "sytem1"}}, {}, "part 'mos':.*Did you mean 'system1'"),
         (MOS | {"design": {"spread": "sentance"}}, {}, "part 'mos':.*Did you mean 'sentence'"),
         (MOS | {"design": {"spread": "panel"}}, {}, "needs the panel of system0/x"),
+        (MOS | {"design": {"type": "side-by-side", **CROSSED}}, {}, "has 1 clip.*deals 4"),
+        (MOS | {"design": MOS["design"] | {"item": "file"}}, {}, "each file has only one system"),
         (LABELS | {"truth": "system"}, {}, "part 'labels':.*cannot choose"),
         (MOS, {"groups": "pannel"}, "groups:.*Did you mean 'panel'"),
         (MOS, {"groups": {"a": {"system": "none"}}}, "groups: no stimulus has system 'none'"),

@@ -79,7 +79,8 @@ def test_a_check_joins_the_parts_whose_filter_and_answers_it_fits():
     labels = {"name": "labels", "paradigm": "classification", "labels": ["Yes", "No"]}
     stimuli = STIMULI + extra("check", "5.0") + extra("check", "yes", system=["spoken"])
     stimuli += extra("check", "1", speaker=["speaker1"])
-    protocol = study(MOS | {"where": {"speaker": "speaker0"}}, labels, PAIRS)
+    where = {"where": {"speaker": "speaker0"}}
+    protocol = study(MOS | where, labels | where, PAIRS)
     (planned,) = Plan(protocol, stimuli).lists(1)
     checks = [(s.part, s.trial.expected) for s in planned.steps if s.trial.role == "check"]
     assert checks == [("mos", "5.0"), ("labels", "yes")]

@@ -83,6 +83,13 @@ class Cells:
             for item in items
             if (source, item) not in self.takes
         )
+        if filled == len(items) > MOST_NAMED:
+            raise InputError(
+                f"each {'/'.join(self.item)} has only one {'/'.join(self.source)}, and the design "
+                f"needs every one with all. For instance, there is no clip of "
+                f"{next(missing)}. Choose another `item`, or the design `every` with "
+                f"`per_listener` and `spread: {self.source[0]}`."
+            )
         count = len(sources) * len(items) - filled
         more = f" and {count - MOST_NAMED:,} more" if count > MOST_NAMED else ""
         raise InputError(

@@ -1,7 +1,7 @@
 """Evens out hands by exchanges, where no order of dealing makes them even by itself."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
 from random import Random
 
@@ -31,6 +31,8 @@ def even_out(
 
 
 class _Table:
+    """Exchanges stay within one round of the order, which keeps coverage even after every hand."""
+
     def __init__(self, order: Sequence[Marks], start: int, size: int, count: int) -> None:
         self.start, self.size, self.round = start, size, len(order)
         self.dealt = [order[(start + place) % len(order)] for place in range(size * count)]
@@ -41,6 +43,7 @@ class _Table:
         totals = Counter(chain.from_iterable(order))
         self.shares = {mark: total * size / len(order) for mark, total in totals.items()}
         self.needed = [mark for mark, share in self.shares.items() if share >= 1]
+        self._holders: dict[tuple[int, Hashable], list[int]] = {}
 
     def faults(self, hand: int) -> list[tuple[Hashable, bool]]:
         """Each mark that is a whole one off its share, and whether there is too much of it."""
@@ -50,20 +53,12 @@ class _Table:
 
     def mend(self, hand: int, mark: Hashable, over: bool, rng: Random) -> list[int]:
         """Exchange one thing with another hand if that does no harm, and name that hand."""
-        places = range(hand * self.size, (hand + 1) * self.size)
-        mine = [place for place in places if (mark in self.dealt[place]) == over]
         harmless = None
-        for _ in range(TRIES_PER_FAULT if mine else 0):
-            here = rng.choice(mine)
-            # Exchanges stay within a round, which keeps the coverage even after every hand.
-            first = here - (self.start + here) % self.round
-            there = rng.randrange(max(first, 0), min(first + self.round, len(self.dealt)))
-            if there in places or (mark in self.dealt[there]) == over:
-                continue
-            if (harm := self._harm(here, there)) <= 0:
+        for here, there in self._exchanges(hand, mark, over, rng):
+            if there // self.size != hand and (harm := self._harm(here, there)) <= 0:
                 harmless = here, there
-            if harm < 0:
-                break
+                if harm < 0:
+                    break
         if not harmless:
             return []
         here, there = harmless
@@ -71,6 +66,32 @@ class _Table:
         self._put(here, taken)
         self._put(there, given)
         return [there // self.size]
+
+    def _exchanges(
+        self, hand: int, mark: Hashable, over: bool, rng: Random
+    ) -> Iterator[tuple[int, int]]:
+        """Places to exchange. Things that differ in one mark alone are likeliest to do no harm."""
+        places = range(hand * self.size, (hand + 1) * self.size)
+        mine = [place for place in places if (mark in self.dealt[place]) == over]
+        for _ in range(TRIES_PER_FAULT if mine else 0):
+            here = rng.choice(mine)
+            kept = rng.choice([one for one in self.dealt[here] if one != mark] or [None])
+            theirs = self._holding(here, kept if over else mark)
+            if not over:
+                theirs = [place for place in theirs if kept in self.dealt[place]] or theirs
+            if theirs and (mark in self.dealt[there := rng.choice(theirs)]) != over:
+                yield here, there
+
+    def _holding(self, place: int, mark: Hashable) -> list[int]:
+        """The places in the same round whose thing has the mark, or for None, all."""
+        key = self._round_start(place), mark
+        if key not in self._holders:
+            places = range(max(key[0], 0), min(key[0] + self.round, len(self.dealt)))
+            self._holders[key] = [p for p in places if mark is None or mark in self.dealt[p]]
+        return self._holders[key]
+
+    def _round_start(self, place: int) -> int:
+        return place - (self.start + place) % self.round
 
     def _harm(self, here: int, there: int) -> int:
         """Half of what the exchange adds to the sum of the squared counts."""
@@ -93,3 +114,7 @@ class _Table:
         self.kinds[hand][kind] += 1
         self.marks[hand].subtract(old)
         self.marks[hand].update(kind)
+        first = self._round_start(place)
+        for mark in set(old).symmetric_difference(kind):
+            if (holders := self._holders.get((first, mark))) is not None:
+                (holders.append if mark in kind else holders.remove)(place)

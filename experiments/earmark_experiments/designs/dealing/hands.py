@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from math import ceil, gcd
 from random import Random
 from typing import Generic, TypeVar
@@ -56,6 +57,27 @@ def interleave(groups: Sequence[Sequence[Thing]]) -> list[Thing]:
         for rank in range(len(group))
     ]
     return [groups[index][rank] for _, index, rank in sorted(places)]
+
+
+def diagonally(things: Sequence[Thing], marks: Callable[[Thing], Marks]) -> list[Thing]:
+    """Things with two marks each, along the diagonals of their table, to be even over both."""
+    columns = {mark: n for n, mark in enumerate(dict.fromkeys(marks(one)[1] for one in things))}
+    rows = grouped(things, lambda thing: marks(thing)[0])
+    width, common = len(columns), gcd(len(rows), len(columns))
+    lap = width // common
+    inverse = pow(len(rows) // common, -1, lap)
+
+    def turn(row: int, cell: Sequence[Thing]) -> int:
+        """How often a diagonal walk has passed through the row before it meets the cell."""
+        steps, diagonal = divmod((columns[marks(cell[0])[1]] - row) % width, common)
+        return diagonal * lap + steps * inverse % lap
+
+    return interleave(
+        [
+            interleave(sorted(grouped(row, marks), key=partial(turn, number)))
+            for number, row in enumerate(rows)
+        ]
+    )
 
 
 class Deck(Generic[Thing]):

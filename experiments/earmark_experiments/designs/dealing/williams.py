@@ -5,7 +5,7 @@ succession (c, c + d). So successions are even when the sizes of the steps are.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import gcd
 from random import Random
@@ -38,6 +38,33 @@ def long_orders(n: int, length: int, repeats: int, rng: Random) -> Iterator[list
         steps, order = min(zip(counts, orders, strict=True), key=lambda one: _cost(one[0]))
         for sign in _signs(n):
             yield [sign * condition % n for condition in order]
+
+
+def rarest_first(
+    conditions: Sequence[int], n: int, repeats: int, follows: Counter[tuple[int, int]], rng: Random
+) -> list[int]:
+    """An order for conditions that fit no square. `follows` counts successions over the lists."""
+    whole = len(conditions) // n
+    spare = [condition for condition, count in Counter(conditions).items() if count > whole]
+
+    def attempt() -> tuple[int, list[int]]:
+        order: list[int] = []
+        own: Counter[tuple[int, int]] = Counter()
+        for row in [spare, *[list(range(n))] * whole] * repeats:
+            left = rng.sample(row, len(row))
+            order = order or [left.pop()]
+            while left:
+                steps = ((order[-1], condition) for condition in left)
+                step = min(steps, key=lambda s: (s[0] == s[1], follows[s] + own[s]))
+                own[step] += 1
+                order.append(step[1])
+                left.remove(step[1])
+        return sum(follows[step] for step in pairwise(order)), order
+
+    # The last step of a row is forced, which matters in a short list.
+    _, order = min(attempt() for _ in range(CANDIDATES if whole < 3 else 1))
+    follows.update(pairwise(order))
+    return order
 
 
 def _row(n: int) -> list[int]:

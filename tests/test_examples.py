@@ -1,0 +1,132 @@
+"""Each example plans, simulates and reports through the real commands, at its paper's size."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from itertools import permutations
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support.papers import EXAMPLES, FILES, make_example
+
+
+class Rehearsal:
+    def __init__(self, name, folder):
+        study = make_example(name, folder / "study")
+        own = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "REDIS_URL")}
+        self.environment = own | {"EARMARK_HOME": str(folder / "home")}
+        self.out = folder / "report"
+        self.printed = self.earmark("plan", study, "--out", folder / "plan.csv")
+        self.earmark("load", study)
+        self.earmark("simulate", name, "--out", self.out)
+        self.plan = pd.read_csv(folder / "plan.csv")
+        for file in ("report.html", "report.pdf", "results.xlsx"):
+            assert (self.out / file).stat().st_size > 1_000
+
+    def earmark(self, *arguments):
+        command = [Path(sys.executable).with_name("earmark"), *arguments]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def table(self, part, name):
+        return pd.read_csv(self.out / "tables" / part / f"{name}.csv")
+
+    def lists(self, part):
+        """Each list's group and trials. A clip is the names in its path."""
+        rows = self.plan[self.plan["part"] == part]
+        for (_, group), own in rows.groupby(["list", "group"]):
+            trials = {}
+            for position, file in zip(own["position"], own["file"], strict=True):
+                trials.setdefault(position, []).append(file.removesuffix(".wav").split("/"))
+            yield group, list(trials.values())
+
+
+@pytest.fixture
+def rehearse(tmp_path):
+    return lambda name: Rehearsal(name, tmp_path)
+
+
+def cells(trials, level, speaker):
+    return Counter((a[level], b[level], a[speaker] == b[speaker]) for a, b in trials)
+
+
+def test_every_example_is_rehearsed():
+    assert {path.stem for path in EXAMPLES.glob("*.yaml")} == set(FILES)
+
+
+def test_bilingual_speakers(rehearse):
+    run = rehearse("bilingual-speakers")
+    lists = list(run.lists("discrimination"))
+    assert Counter(group for group, _ in lists) == {"female": 10, "male": 10}
+    for group, trials in lists:
+        assert list(cells(trials, 2, 1).values()) == [20] * 8
+        assert {clip[0] for trial in trials for clip in trial} == {group}
+        pairs = Counter((a[2], b[2], a[1], b[1]) for a, b in trials)
+        assert Counter((a == b, n) for (_, _, a, b), n in pairs.items()) == {
+            (True, 4): 4 * 5,
+            (False, 1): 4 * 20,
+        }
+        sentences = Counter((a[1] == b[1], clip[3]) for a, b in trials for clip in (a, b))
+        assert list(sentences.values()) == [2] * 160
+        assert all(a[3] != b[3] for a, b in trials)
+    assert "within" not in run.printed
+    table = run.table("discrimination", "discrimination")
+    table = table[table["group"].isin(["female", "male"]) & (table["condition"] != "overall")]
+    assert list(table["n"]) == [400] * 8
+
+
+def test_adapted_voices(rehearse):
+    run = rehearse("adapted-voices")
+    types = {"test-1": {"N", "SF"}, "test-2": {"N", "SA"}, "test-3": {"SF", "SA"}}
+    lists = list(run.lists("discrimination"))
+    assert Counter(group for group, _ in lists) == dict.fromkeys(types, 10)
+    for group, trials in lists:
+        assert list(cells(trials, 0, 1).values()) == [20] * 8
+        assert {clip[0] for trial in trials for clip in trial} == types[group]
+        assert all(a[2] != b[2] for a, b in trials)
+    for _, trials in run.lists("similarity"):
+        assert Counter(clip[0] for _, clip in trials) == {"SF": 10, "SA": 10}
+        assert list(Counter(clip[1] for _, clip in trials).values()) == [4] * 5
+        for reference, clip in trials:
+            assert reference[:2] == ["N", clip[1]]
+            assert reference[2] != clip[2]
+    scores = run.table("similarity", "scores")
+    assert list(scores[scores["group"].isin(types)]["n"]) == [100] * 6
+
+
+def test_rapid_adaptation(rehearse):
+    run = rehearse("rapid-adaptation")
+    synthetic = ["SA5", "SA15", "SF5", "SF15"]
+    pairs = [("N", "N"), *((s, s) for s in synthetic), *(("N", s) for s in synthetic)]
+    for _, trials in run.lists("discrimination"):
+        assert cells(trials, 1, 2) == {(*pair, same): 10 for pair in pairs for same in (0, 1)}
+    for _, trials in run.lists("accent"):
+        assert len({(clip[1], clip[2]) for (clip,) in trials}) == len(trials) == 50
+    anova = run.table("discrimination", "anova")
+    assert (8, 72) in set(zip(anova["df1"], anova["df2"], strict=True))
+    assert run.table("accent", "consensus")["stimulus"].nunique() == 50
+
+
+def test_voice_conversion_map(rehearse):
+    run = rehearse("voice-conversion-map")
+    orders = Counter()
+    for group, trials in run.lists("map"):
+        assert len({frozenset((a[1], b[1])) for a, b in trials}) == len(trials) == 210
+        assert all(a[0] == b[0] == group and a[2] != b[2] for a, b in trials)
+        orders.update((group, a[1], b[1]) for a, b in trials if a[1] != b[1])
+    assert list(orders.values()) == [10] * 4 * len(list(permutations(range(20), 2)))
+    assert list(run.table("map", "map").groupby("group").size()) == [20] * 4
+    assert list(run.table("map", "similarity")["n"]) == [20] * 4 * 210
+
+
+def test_communicative_functions(rehearse):
+    run = rehearse("communicative-functions")
+    assert list(run.plan.groupby("list")["file"].nunique()) == [7_287] * 12
+    assert len(run.plan) == len(pd.read_csv(run.out / "responses.csv")) == 7_287 * 12
+    assert len(run.table("functions", "consensus")) == 7_287
+    labels = set(run.table("functions", "agreement")["label"])
+    assert len(labels - {"overall"}) >= 16
