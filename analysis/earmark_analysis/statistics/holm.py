@@ -1,10 +1,11 @@
 """Holm's (1979) correction for the number of tests."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from earmark_analysis.statistics.arrays import FloatArray
 
 
-def holm(p: NDArray[np.float64]) -> NDArray[np.float64]:
+def holm(p: FloatArray) -> FloatArray:
     """Adjusted p-values, valid however the tests depend on one another. A NaN counts as no test.
 
     >>> holm(np.array([0.04, 0.01, np.nan, 0.03]))

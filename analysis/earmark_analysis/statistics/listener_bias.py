@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
+from earmark_analysis.statistics.arrays import FloatArray
+from earmark_analysis.statistics.mixed_model.terms import IndexArray
 
 MOST_ITERATIONS = 500
 TOLERANCE = 1e-7
@@ -14,15 +14,15 @@ TOLERANCE = 1e-7
 
 class ListenerBias(NamedTuple):
     #: How far above the average listener each one rates the same items.
-    bias: Floats
+    bias: FloatArray
     #: The standard deviation of their ratings around the item's quality plus their bias.
-    inconsistency: Floats
+    inconsistency: FloatArray
 
 
-def listener_bias(ratings: Floats, listeners: Codes, items: Codes) -> ListenerBias:
+def listener_bias(ratings: FloatArray, listeners: IndexArray, items: IndexArray) -> ListenerBias:
     """Fit rating = item's quality + listener's bias + listener's inconsistency × noise.
 
-    Codes count from 0. A listener who shares no item with another gets NaN.
+    IndexArray count from 0. A listener who shares no item with another gets NaN.
 
     Plain maximum likelihood lets one listener define the quality of thinly rated items, and then
     finds that listener flawless. So the variances allow for each rating's own share in its item's
@@ -34,13 +34,15 @@ def listener_bias(ratings: Floats, listeners: Codes, items: Codes) -> ListenerBi
     shared = np.bincount(items, listeners != someone[items])[items] > 0
     result = ListenerBias(*np.full((2, count), np.nan))
     if shared.any():
-        known, listeners = np.unique(listeners[shared], return_inverse=True)
-        items = np.unique(items[shared], return_inverse=True)[1]
+        listeners, known = pd.factorize(listeners[shared])
+        items = pd.factorize(items[shared])[0]
         result.bias[known], result.inconsistency[known] = _fit(ratings[shared], listeners, items)
     return result
 
 
-def _fit(ratings: Floats, listeners: Codes, items: Codes) -> tuple[Floats, Floats]:
+def _fit(
+    ratings: FloatArray, listeners: IndexArray, items: IndexArray
+) -> tuple[FloatArray, FloatArray]:
     given = np.bincount(listeners)
     precision = TOLERANCE * (ratings.std() or 1)
     bias, variance = np.zeros(len(given)), np.ones(len(given))

@@ -3,18 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 
+from earmark_analysis.statistics.arrays import FloatArray
+from earmark_analysis.statistics.correlation import pearson
 from earmark_analysis.statistics.estimates import Estimates
-
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
+from earmark_analysis.statistics.mixed_model.terms import IndexArray
 
 FEWEST_CLUSTERS = 3
 
 
-class Correlation(NamedTuple):
+class MetricCorrelation(NamedTuple):
     n: int
     pearson_r: float = np.nan
     ci_low: float = np.nan
@@ -23,28 +22,29 @@ class Correlation(NamedTuple):
     kendall_tau: float = np.nan
 
 
-def correlation(x: Floats, y: Floats, *clusterings: Codes) -> Correlation:
+def metric_correlation(x: FloatArray, y: FloatArray, *clusterings: IndexArray) -> MetricCorrelation:
     """Correlations, with a 95% interval for Pearson's from Fisher's z.
 
     Clips of one system or sentence are not independent points. For each of `clusterings`, the
     interval widens to what leaving out one cluster at a time (the jackknife) shows.
     """
-    if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
-        return Correlation(len(x))
-    r = float(stats.pearsonr(x, y).statistic)
+    if np.isnan(r := pearson(x, y).r):
+        return MetricCorrelation(len(x))
     ranked = float(stats.spearmanr(x, y).statistic), float(stats.kendalltau(x, y).statistic)
     if len(x) == 3:
-        return Correlation(len(x), r, np.nan, np.nan, *ranked)
+        return MetricCorrelation(len(x), r, np.nan, np.nan, *ranked)
     errors = [(1 / np.sqrt(len(x) - 3), np.inf)]
     errors += [
         _jackknife(x, y, codes) for codes in clusterings if codes.max() >= FEWEST_CLUSTERS - 1
     ]
     standard_error, df = np.array(errors).T
     low, high = Estimates(_fisher_z(np.full(len(df), r)), standard_error, df).interval()
-    return Correlation(len(x), r, float(np.tanh(low.min())), float(np.tanh(high.max())), *ranked)
+    return MetricCorrelation(
+        len(x), r, float(np.tanh(low.min())), float(np.tanh(high.max())), *ranked
+    )
 
 
-def _jackknife(x: Floats, y: Floats, clusters: Codes) -> tuple[float, float]:
+def _jackknife(x: FloatArray, y: FloatArray, clusters: IndexArray) -> tuple[float, float]:
     x, y = stats.zscore(x), stats.zscore(y)
     n, sx, sy, sxx, syy, sxy = (
         values.sum() - np.bincount(clusters, values)
@@ -55,5 +55,5 @@ def _jackknife(x: Floats, y: Floats, clusters: Codes) -> tuple[float, float]:
     return float(np.sqrt((len(z) - 1) * z.var())), len(z) - 1
 
 
-def _fisher_z(r: Floats) -> Floats:
-    return np.arctanh(r.clip(-1 + 1e-15, 1 - 1e-15))
+def _fisher_z(r: FloatArray) -> FloatArray:
+    return np.asarray(np.arctanh(r.clip(-1 + 1e-15, 1 - 1e-15)))

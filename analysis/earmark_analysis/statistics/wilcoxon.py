@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special, stats
 
-Floats = NDArray[np.float64]
+from earmark_analysis.statistics.arrays import FloatArray
 
 MOST_FOR_EXACT = 50
 # Means that are equal on paper must tie, whatever their last binary digits.
@@ -20,7 +19,7 @@ class RankTest(NamedTuple):
     p: float
 
 
-def wilcoxon(first: Floats, second: Floats) -> RankTest:
+def wilcoxon(first: FloatArray, second: FloatArray) -> RankTest:
     """Compare two arrays with a mean for each listener, NaN where they did not hear the system.
 
     The test is the signed-rank one if any listener heard both systems, and otherwise the rank-sum.
@@ -34,7 +33,7 @@ def wilcoxon(first: Floats, second: Floats) -> RankTest:
     return RankTest("rank-sum", len(first) + len(second), result.statistic, result.pvalue)
 
 
-def signed_rank(differences: Floats) -> tuple[float, float]:
+def signed_rank(differences: FloatArray) -> tuple[float, float]:
     """The sum of the positive differences' ranks, and its two-sided p. Zeros are dropped.
 
     Up to 50 differences p is exact, even with ties. Above, it is normal with continuity correction.

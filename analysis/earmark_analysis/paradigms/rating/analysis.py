@@ -122,7 +122,7 @@ class Rating(Analysis[RatingOptions]):
 
     @table
     def variances(self) -> pd.DataFrame | None:
-        return None if self.model.unreplicated else inference.variances(self.model)
+        return inference.variances(self.model) if self.model.has_uncertainty else None
 
     @table
     def correlations(self) -> pd.DataFrame | None:

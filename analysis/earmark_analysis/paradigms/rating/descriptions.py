@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.statistics.listener_bias import listener_bias
-from earmark_analysis.statistics.metric_correlation import correlation
-from earmark_analysis.statistics.mixed_model.terms import clip_term, column_term, crossed
+from earmark_analysis.statistics.metric_correlation import metric_correlation
+from earmark_analysis.statistics.mixed_model.terms import Term, clip_term, column_term, crossed
 
 MOST_POINTS = 11
 BINS = 10
@@ -44,13 +44,19 @@ def _points(ratings: "pd.Series[float]") -> "pd.Series[str]":
 
 def listener_table(answers: pd.DataFrame) -> pd.DataFrame:
     """Listeners are set against others on the same clip, or the same system if few clips recur."""
-    listener, item = column_term(answers["listener"]), column_term(answers["system"])
-    clip = clip_term(answers)
-    if clip is not None and crossed(listener, clip).levels >= 2 * clip.levels:
-        item = clip
-    found = listener_bias(answers["answer"].to_numpy(float), listener.codes, item.codes)
-    rows = answers.groupby("listener")["answer"].agg(n="size", mean="mean").reset_index()
-    return rows.assign(**found._asdict())
+    codes, names = pd.factorize(answers["listener"], sort=True)
+    listener, item = Term("listener", codes), clip_term(answers)
+    if item is None or crossed(listener, item).levels < 2 * item.levels:
+        item = column_term(answers["system"])
+    ratings = answers["answer"].to_numpy(float)
+    return pd.DataFrame(
+        {
+            "listener": names,
+            "n": listener.sizes.astype(int),
+            "mean": listener.totals(ratings) / listener.sizes,
+            **listener_bias(ratings, codes, item.codes)._asdict(),
+        }
+    )
 
 
 def metric_points(
@@ -69,6 +75,8 @@ def correlations(points: Mapping[tuple[str, str], pd.DataFrame]) -> pd.DataFrame
     rows = []
     for (metric, level), means in points.items():
         clusters = [column_term(means[r]).codes for r in ("system", "sentence") if r in means]
-        found = correlation(means["metric"].to_numpy(), means["answer"].to_numpy(), *clusters)
+        found = metric_correlation(
+            means["metric"].to_numpy(), means["answer"].to_numpy(), *clusters
+        )
         rows.append({"metric": metric, "level": level, **found._asdict()})
     return pd.DataFrame(rows)

@@ -3,17 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.holm import holm
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
-from earmark_analysis.statistics.mixed_model.terms import Codes, Floats
+from earmark_analysis.statistics.mixed_model.terms import IndexArray
 from earmark_analysis.statistics.wilcoxon import wilcoxon
 
 ALPHA = 0.05
 HIGHER, LOWER, NOT_SIGNIFICANT = "higher", "lower", "n.s."
 
 
-def ranking(model: MixedModel) -> Codes:
+def ranking(model: MixedModel) -> IndexArray:
     """The positions of the model's systems, from the highest mean to the lowest."""
     return np.argsort(-model.means.value, kind="stable")
 
@@ -49,7 +50,7 @@ def comparisons(model: MixedModel) -> pd.DataFrame:
 
 def significance(systems: "pd.Series[str]", pairs: pd.DataFrame) -> pd.DataFrame:
     """How each row's system compares with each column's. Columns are headed by rank."""
-    first, second = (pd.Index(systems).get_indexer(pairs[side]) for side in ("first", "second"))
+    first, second = (pd.Categorical(pairs[side], systems).codes for side in ("first", "second"))
     cells = np.full((len(systems), len(systems)), None)
     for rows, columns, sign in [(first, second, 1), (second, first, -1)]:
         direction = np.where(sign * pairs["difference"] > 0, HIGHER, LOWER)
@@ -96,6 +97,6 @@ def variances(model: MixedModel) -> pd.DataFrame:
     return rows.reset_index(names="source")
 
 
-def _uncertainty(estimates: Estimates) -> dict[str, Floats]:
+def _uncertainty(estimates: Estimates) -> dict[str, FloatArray]:
     low, high = estimates.interval()
     return {"ci_low": low, "ci_high": high, "se": estimates.standard_error, "df": estimates.df}

@@ -60,8 +60,8 @@ def cautions(model: MixedModel) -> Iterator[str]:
             f"There are too few {joined(PLURALS[role] for role in lacking)} to tell how certain "
             "the means are: each system had only one. No intervals or tests are given."
         )
-    elif np.isnan(model.means.standard_error).all():
-        yield "No system's ratings varied, so no intervals or tests can be given."
+    elif not model.has_uncertainty:
+        yield "There are too few ratings, or they vary too little, for intervals or tests."
     elif few := [
         count(term.levels, role, PLURALS[role])
         for role, term in model.sampled.items()
@@ -76,7 +76,7 @@ def cautions(model: MixedModel) -> Iterator[str]:
 def methods(rating: "Rating") -> Iterator[str]:
     model = rating.model
     yield "Scores are the arithmetic means of the ratings."
-    if not model.unreplicated:
+    if model.has_uncertainty:
         effects = [name for name in model.variances if name != RESIDUAL] or ["listener"]
         yield (
             "Their 95% confidence intervals come from a linear mixed model with a fixed effect of "

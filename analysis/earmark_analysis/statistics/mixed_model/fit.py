@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.mixed_model.components import Components, variance_components
 from earmark_analysis.statistics.mixed_model.spread import contrast, relative_spread
 from earmark_analysis.statistics.mixed_model.terms import (
-    Codes,
-    Floats,
+    IndexArray,
     Term,
-    clip_term,
     random_terms,
     sampled_terms,
 )
@@ -29,7 +28,7 @@ class MixedModel:
     """A fitted model. Each result is computed when first asked for, in the order of `names`."""
 
     names: "pd.Index[str]"
-    response: Floats
+    response: FloatArray
     system: Term
     sampled: dict[str, Term]
     components: Components
@@ -49,17 +48,22 @@ class MixedModel:
         roles = [role for role in self.sampled if role != "speaker"]
         return [role for role in roles if self.system.is_within(self.sampled[role])]
 
+    @property
+    def has_uncertainty(self) -> bool:
+        """False where the answers cannot show it. Every standard error is then NaN, never 0."""
+        return not self.unreplicated and bool(self.components.variances.any())
+
     @cached_property
     def means(self) -> Estimates:
         """The plain mean of each system's answers."""
         return self._estimates(plain_means(self.response, self.system), None)
 
     @property
-    def adjusted_means(self) -> Floats:
+    def adjusted_means(self) -> FloatArray:
         """The means, corrected for which listeners and sentences each system met."""
         return self._adjusted.values
 
-    def differences(self, first: Codes, second: Codes) -> Estimates:
+    def differences(self, first: IndexArray, second: IndexArray) -> Estimates:
         """The adjusted mean at each position of `first`, less that at `second`."""
         # The spread is judged among all pairs, whichever of them are asked for.
         count = len(self.names)
@@ -74,7 +78,7 @@ class MixedModel:
 
     @cached_property
     def _adjusted(self) -> WeightedMeans:
-        if self.unreplicated:
+        if not self.has_uncertainty:
             return plain_means(self.response, self.system)
         return adjusted_means(self.response, self.system, self.sampled["listener"], self.components)
 
@@ -83,9 +87,11 @@ class MixedModel:
         first, second = np.triu_indices(len(self.names), 1)
         return self._estimates(self._adjusted, (first, second))
 
-    def _estimates(self, means: WeightedMeans, pairs: tuple[Codes, Codes] | None) -> Estimates:
+    def _estimates(
+        self, means: WeightedMeans, pairs: tuple[IndexArray, IndexArray] | None
+    ) -> Estimates:
         values = means.values if pairs is None else means.values[pairs[0]] - means.values[pairs[1]]
-        if self.unreplicated:
+        if not self.has_uncertainty:
             return Estimates(values, *np.full((2, len(values)), np.nan))
         terms, variances = self.components.terms, self.components.variances
         loadings = np.column_stack([contrast(means.covariance(term), pairs) for term in terms])
@@ -105,8 +111,6 @@ class MixedModel:
 
         variance = loadings @ variances
         doubt += ((loadings @ self.components.covariance) * loadings).sum(axis=1)
-        # Answers that never vary show no uncertainty, which is not the same as having none.
-        variance[variance <= 1e-20 * np.mean(self.response**2)] = np.nan
         return Estimates(values, np.sqrt(variance), np.maximum(2 * variance**2 / doubt, 1))
 
 
@@ -128,10 +132,7 @@ def fit_mixed_model(
     codes, names = pd.factorize(table[by], sort=True, use_na_sentinel=False)
     system = Term(by, codes)
     sampled = sampled_terms(table)
-    terms = random_terms(sampled, clip_term(table), system)
-    components = (
-        variance_components(values, system, terms)
-        if terms
-        else Components(terms, np.zeros(0), np.zeros((0, 0)))
-    )
+    terms = random_terms(table, sampled, system)
+    # Shifted, so that answers that are all the same give exact zeros.
+    components = variance_components(values - values[0], system, terms)
     return MixedModel(pd.Index(names), values, system, sampled, components)

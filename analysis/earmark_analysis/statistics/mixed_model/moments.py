@@ -13,31 +13,33 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import linalg, sparse
 
-from earmark_analysis.statistics.mixed_model.terms import Codes, Floats, Term, indicators
+from earmark_analysis.statistics.arrays import FloatArray
+from earmark_analysis.statistics.mixed_model.terms import IndexArray, Term, indicators
 
 # Removing effects costs the cube of their number, so a large table is taken a block at a time.
 LEVELS_PER_BLOCK = 250
 # A second main effect with more levels than this in a block stays in the equations instead.
 MOST_LEVELS_REMOVED = 500
-DENSE_SPEEDUP = 50
+DENSE_SPEEDUP = 150
 
 
 @dataclass(frozen=True)
 class Moments:
     """One equation for each term."""
 
-    squares: Floats
+    squares: FloatArray
     #: `expected @ variances` is the expectation of `squares`.
-    expected: Floats
+    expected: FloatArray
     #: The trace of A·A' for each two terms: the degrees of freedom that they share.
-    overlap: Floats
+    overlap: FloatArray
     #: In how many blocks a term's level occurs, on average.
-    reuse: Floats
+    reuse: FloatArray
 
 
-def moments(response: Floats, system: Term, terms: Sequence[Term]) -> Moments:
+def moments(response: FloatArray, system: Term, terms: Sequence[Term]) -> Moments:
     count = len(terms)
-    total = Moments(np.zeros(count), *np.zeros((2, count, count)), reuse=np.zeros(count))
+    square = (count, count)
+    total = Moments(np.zeros(count), np.zeros(square), np.zeros(square), np.zeros(count))
     mains = [index for index, term in enumerate(terms) if term.main]
     others = [index for index, term in enumerate(terms) if not term.main]
     _add_equations(total, response, [system], dict(enumerate(terms)), mains)
@@ -50,7 +52,7 @@ def moments(response: Floats, system: Term, terms: Sequence[Term]) -> Moments:
     return total
 
 
-def _blocks(mains: Sequence[Term], answers: int) -> list[Codes]:
+def _blocks(mains: Sequence[Term], answers: int) -> list[IndexArray]:
     if not mains:
         return [np.arange(answers)]
     largest = max(mains, key=lambda term: term.levels)
@@ -62,7 +64,7 @@ def _blocks(mains: Sequence[Term], answers: int) -> list[Codes]:
 
 def _add_equations(
     total: Moments,
-    response: Floats,
+    response: FloatArray,
     removed: Sequence[Term],
     terms: dict[int, Term],
     measured: Sequence[int],
@@ -78,9 +80,8 @@ def _add_equations(
     for fine, coarse in combinations_with_replacement(finest_first, 2):
         if fine in measured or coarse in measured:
             traces = _traces(plain[fine], plain[coarse], inverse)
-            for row, column, trace in [(fine, coarse, traces[1, 0]), (coarse, fine, traces[0, 1])][
-                : 1 if fine == coarse else 2
-            ]:
+            cells = {(fine, coarse): traces[1, 0], (coarse, fine): traces[0, 1]}
+            for (row, column), trace in cells.items():
                 if row in measured:
                     total.expected[row, column] += trace
                     total.overlap[row, column] += traces[1, 1] * (column in measured)
@@ -91,21 +92,25 @@ class _Sums:
     """A term against the removed effects. Each pair is unweighted, then weighted by D."""
 
     term: Term
-    weights: tuple[Floats, Floats]
+    weights: tuple[FloatArray, FloatArray]
     #: Levels by removed effects: how many answers they share.
     shared: tuple[sparse.csr_array, sparse.csr_array]
-    absorbed: tuple[Floats, Floats]
+    absorbed: tuple[FloatArray, FloatArray]
 
     @classmethod
-    def of(cls, term: Term, basis: sparse.csr_array, inverse: Floats) -> "_Sums":
+    def of(cls, term: Term, basis: sparse.csr_array, inverse: FloatArray) -> "_Sums":
         counts = term.members @ basis
         shares = sparse.diags_array(1 / term.sizes) @ counts
         absorbed = inverse @ _inner(counts, counts), inverse @ _inner(counts, shares)
         return cls(term, (np.ones(term.levels), 1 / term.sizes), (counts, shares), absorbed)
 
 
-def _traces(fine: _Sums, coarse: _Sums, inverse: Floats) -> Floats:
+def _traces(fine: _Sums, coarse: _Sums, inverse: FloatArray) -> FloatArray:
     """Weighted squared norms of Z₁'MZ₂, expanded so that this dense matrix is never formed."""
+    if fine.term.levels == len(fine.term.codes):
+        # Z₁ is the identity, and M is idempotent.
+        whole = np.array([len(fine.term.codes), coarse.term.levels])
+        return np.tile(whole - [np.trace(part) for part in coarse.absorbed], (2, 1))
     counts = coarse.term.members @ fine.term.members.T
     squared = counts.power(2)
     traces = np.zeros((2, 2))
@@ -120,7 +125,7 @@ def _traces(fine: _Sums, coarse: _Sums, inverse: Floats) -> Floats:
     return traces
 
 
-def _inner(first: sparse.csr_array, second: sparse.csr_array) -> Floats:
+def _inner(first: sparse.csr_array, second: sparse.csr_array) -> FloatArray:
     """`first.T @ second`, by whichever of sparse and dense arithmetic is cheaper."""
     sparse_cost = np.diff(first.indptr).astype(float) @ np.diff(second.indptr)
     if first.shape[0] * first.shape[1] * second.shape[1] < DENSE_SPEEDUP * sparse_cost:
@@ -128,7 +133,7 @@ def _inner(first: sparse.csr_array, second: sparse.csr_array) -> Floats:
     return np.asarray((first.T @ second).toarray())
 
 
-def _generalized_inverse(gram: Floats) -> Floats:
+def _generalized_inverse(gram: FloatArray) -> FloatArray:
     _, pivots, rank, _ = linalg.lapack.dpstrf(gram, tol=1e-9 * gram.max())
     independent = np.ix_(pivots[:rank] - 1, pivots[:rank] - 1)
     inverse = np.zeros_like(gram)

@@ -8,10 +8,11 @@ shrunk toward the pooled one by empirical Bayes: fully, where they differ no mor
 import numpy as np
 from scipy import sparse
 
-from earmark_analysis.statistics.mixed_model.terms import Codes, Floats, Term
+from earmark_analysis.statistics.arrays import FloatArray
+from earmark_analysis.statistics.mixed_model.terms import IndexArray, Term
 
 
-def contrast(covariance: Floats, pairs: tuple[Codes, Codes] | None) -> Floats:
+def contrast(covariance: FloatArray, pairs: tuple[IndexArray, IndexArray] | None) -> FloatArray:
     """The variance of each mean, or of the difference within each of `pairs`."""
     own = np.diag(covariance)
     if pairs is None:
@@ -20,12 +21,12 @@ def contrast(covariance: Floats, pairs: tuple[Codes, Codes] | None) -> Floats:
 
 
 def relative_spread(
-    influence: Floats,
+    influence: FloatArray,
     system: Term,
     cluster: Term,
-    pooled: Floats,
-    pairs: tuple[Codes, Codes] | None,
-) -> tuple[Floats, Floats]:
+    pooled: FloatArray,
+    pairs: tuple[IndexArray, IndexArray] | None,
+) -> tuple[FloatArray, FloatArray]:
     """A factor for each `pooled` variance, from the scatter between clusters, and its variance."""
     cells = (cluster.codes, system.codes)
     totals = sparse.csr_array((influence, cells))

@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
-Codes = NDArray[np.intp]
+from earmark_analysis.statistics.arrays import FloatArray
+
+IndexArray = NDArray[np.intp]
 
 RESIDUAL = "residual"
 
@@ -21,12 +22,12 @@ class Term:
 
     name: str
     #: Each answer's level. Every level from 0 up is in use.
-    codes: Codes
+    codes: IndexArray
     #: A main effect shifts all systems alike, so a balanced comparison is free of it.
     main: bool = False
 
     @cached_property
-    def sizes(self) -> Floats:
+    def sizes(self) -> FloatArray:
         return np.bincount(self.codes).astype(float)
 
     @property
@@ -38,7 +39,7 @@ class Term:
         """Levels by answers: 1 where the answer belongs to the level."""
         return sparse.csr_array(indicators([self]).T)
 
-    def totals(self, values: Floats) -> Floats:
+    def totals(self, values: FloatArray) -> FloatArray:
         return np.asarray(np.bincount(self.codes, values), dtype=float)
 
     def is_within(self, other: "Term") -> bool:
@@ -52,7 +53,7 @@ class Term:
     def is_same(self, other: "Term") -> bool:
         return self.levels == other.levels and self.is_within(other)
 
-    def among(self, rows: Codes) -> "Term":
+    def among(self, rows: IndexArray) -> "Term":
         return Term(self.name, pd.factorize(self.codes[rows])[0], self.main)
 
 
@@ -93,7 +94,7 @@ def clip_term(table: pd.DataFrame) -> Term | None:
     return crossed(*(column_term(table[role]) for role in roles), name="clip")
 
 
-def random_terms(sampled: dict[str, Term], clip: Term | None, system: Term) -> list[Term]:
+def random_terms(table: pd.DataFrame, sampled: dict[str, Term], system: Term) -> list[Term]:
     """Every distinct random effect, the residual first. Of two that coincide, the first stays."""
     listener, *materials = sampled.values()
     candidates = [Term(RESIDUAL, np.arange(len(system.codes)))]
@@ -104,8 +105,11 @@ def random_terms(sampled: dict[str, Term], clip: Term | None, system: Term) -> l
     candidates += [crossed(listener, term) for term in materials]
     if len(materials) > 1:
         candidates.append(crossed(*materials))
-    if clip is not None:
+    if (clip := clip_term(table)) is not None:
         candidates += [clip, crossed(clip, system), crossed(listener, clip)]
+    if "stimulus" in table:
+        # Distinct from the clip only where one recording counts toward several systems.
+        candidates.append(column_term(table["stimulus"]))
 
     terms: list[Term] = []
     for term in candidates:

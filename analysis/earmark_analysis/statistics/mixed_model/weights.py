@@ -11,10 +11,12 @@ import numpy as np
 from scipy import sparse, stats
 from scipy.sparse.linalg import LinearOperator, cg
 
+from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.mixed_model.components import Components
-from earmark_analysis.statistics.mixed_model.terms import Floats, Term, indicators
+from earmark_analysis.statistics.mixed_model.terms import Term, indicators
 
 LEVELS_AT_ONCE = 20_000
+SPARSE_SLOWDOWN = 3
 # Relative to the total variance: keeps the equations solvable when a variance is estimated as 0.
 LEAST_VARIANCE = 1e-4
 # A prior this much wider than the total variance shrinks nothing, yet still fixes the origin.
@@ -26,14 +28,16 @@ class WeightedMeans:
     """The weights of the answers (rows) in the means (columns) are `design @ mixing`."""
 
     design: sparse.csr_array
-    mixing: Floats
-    values: Floats
+    mixing: FloatArray
+    values: FloatArray
     #: Each answer's residual times its share of its own system's mean.
-    influence: Floats
+    influence: FloatArray
 
-    def covariance(self, term: Term) -> Floats:
+    def covariance(self, term: Term) -> FloatArray:
         """What a unit of this term's variance adds to the covariance of the means."""
         totals = term.members @ self.design
+        if np.diff(totals.indptr).max() * SPARSE_SLOWDOWN < len(self.values):
+            return np.asarray(self.mixing.T @ ((totals.T @ totals) @ self.mixing))
         covariance = np.zeros((len(self.values), len(self.values)))
         for start in range(0, term.levels, LEVELS_AT_ONCE):
             weights = totals[start : start + LEVELS_AT_ONCE] @ self.mixing
@@ -41,18 +45,17 @@ class WeightedMeans:
         return covariance
 
 
-def plain_means(response: Floats, system: Term) -> WeightedMeans:
+def plain_means(response: FloatArray, system: Term) -> WeightedMeans:
     means = system.totals(response) / system.sizes
     influence = (response - means[system.codes]) / system.sizes[system.codes]
     return WeightedMeans(indicators([system]), np.diag(1 / system.sizes), means, influence)
 
 
 def adjusted_means(
-    response: Floats, system: Term, listener: Term, components: Components
+    response: FloatArray, system: Term, listener: Term, components: Components
 ) -> WeightedMeans:
     """Means corrected for who heard each system, and on what. Balance makes them the plain ones."""
-    total = components.variances.sum()
-    shares = components.variances / total if total else components.variances
+    shares = components.variances / components.variances.sum()
     variances = dict(zip(components.terms, np.maximum(shares, LEAST_VARIANCE), strict=True))
     precision = _precision(system, listener, variances)
     priors = {term: variance for term, variance in variances.items() if term.main}
@@ -74,12 +77,12 @@ def adjusted_means(
     return WeightedMeans(weighted, mixing, effects[: system.levels], influence)
 
 
-def _precision(system: Term, listener: Term, variances: dict[Term, float]) -> Floats:
+def _precision(system: Term, listener: Term, variances: dict[Term, float]) -> FloatArray:
     """Each answer's weight. Ten from one listener, or on one clip, count for less than ten."""
     inside = {term: variance for term, variance in variances.items() if term.is_within(system)}
     answers = len(system.codes)
 
-    def covariance_times(values: Floats, terms: Sequence[Term] = tuple(inside)) -> Floats:
+    def covariance_times(values: FloatArray, terms: Sequence[Term] = tuple(inside)) -> FloatArray:
         return np.asarray(sum(inside[term] * term.totals(values)[term.codes] for term in terms))
 
     operator = LinearOperator((answers, answers), matvec=covariance_times, dtype=float)
@@ -90,7 +93,7 @@ def _precision(system: Term, listener: Term, variances: dict[Term, float]) -> Fl
     return np.asarray(best * (system.totals(alone) / system.totals(best))[system.codes])
 
 
-def _leniency_follows_systems(leniency: Floats, system: Term, listener: Term) -> bool:
+def _leniency_follows_systems(leniency: FloatArray, system: Term, listener: Term) -> bool:
     """Whether some system met more lenient listeners than chance explains (Mundlak's test).
 
     Shrinking the listeners' effects would then leave part of their leniency in the differences.
@@ -108,6 +111,6 @@ def _penalized(gram: sparse.sparray, system: Term, priors: dict[Term, float]) ->
     return sparse.csr_array(gram + sparse.diags_array(ridge))
 
 
-def _solve(equations: sparse.csr_array, totals: Floats) -> Floats:
+def _solve(equations: sparse.csr_array, totals: FloatArray) -> FloatArray:
     scaling = sparse.diags_array(1 / equations.diagonal())
     return np.asarray(cg(equations, totals, rtol=1e-12, M=scaling)[0])
