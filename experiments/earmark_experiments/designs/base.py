@@ -13,6 +13,16 @@ from earmark_experiments.designs.tally import Clips as Clips
 from earmark_experiments.vocabulary.schema import Attribute, Schema
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
+MOST_TRIALS = 150_000
+
+
+def refuse_long_list(trials: int) -> None:
+    if trials > MOST_TRIALS:
+        raise InputError(
+            f"it would have {trials:,} trials in each list, and may have {MOST_TRIALS:,}. "
+            "Shorten it with `per_listener`, or lower `repeats`."
+        )
+
 
 @dataclass(frozen=True)
 class Material:
@@ -50,6 +60,7 @@ class Design(Schema):
     def lists(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         """Lists without end, so that asking for more never changes the earlier ones."""
         for trials in self.deal(material, rng):
+            refuse_long_list(len(trials) * material.repeats)
             yield [
                 clips for _ in range(material.repeats) for clips in rng.sample(trials, len(trials))
             ]
@@ -85,6 +96,7 @@ class Design(Schema):
                 f"per_listener is {self.per_listener}, and the design has only {whole} trials. "
                 f"Ask for {whole} or fewer, or use `repeats`."
             )
+        refuse_long_list(self.per_listener or whole)
         return self.per_listener or whole
 
     def spread_tallies(self, material: Material, slots: slice = slice(None)) -> list[Tally]:

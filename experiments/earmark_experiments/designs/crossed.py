@@ -61,8 +61,9 @@ class Crossed(Design):
         size = self.list_length(len(cells.items))
         order = cells.in_even_order(cells.items, rng)
         dealt = hands(order, size, lambda item: (cells.strata[item],), rng)
+        count = block_size(len(order) * treatments, size, max(size, len(cells.sources)))
         while True:
-            yield list(islice(dealt, block_size(len(order) * treatments, size)))
+            yield list(islice(dealt, count))
 
     def item_tallies(self, material: Material) -> list[Tally]:
         """For designs in which each trial has an item of its own."""

@@ -7,7 +7,7 @@ from math import lcm
 from random import Random
 from typing import Literal
 
-from earmark_experiments.designs.base import Clips, Material
+from earmark_experiments.designs.base import Clips, Material, refuse_long_list
 from earmark_experiments.designs.crossed import Crossed
 from earmark_experiments.designs.dealing.cells import Cells, Key
 from earmark_experiments.designs.dealing.hands import (
@@ -37,6 +37,7 @@ class LatinSquare(Crossed):
         cells.require_all()
         conditions = shuffled(cells.sources, rng)
         length = self.list_length(len(cells.items))
+        refuse_long_list(length * material.repeats)
         orders = long_orders(len(conditions), length, material.repeats, rng)
         rows = self._whole_rows if length == len(cells.items) else self._shared_rows
         for treated, order in rows(cells, orders, rng):

@@ -10,7 +10,7 @@ from pydantic import ValidationInfo, model_validator
 
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.tables.reading import read_table
-from earmark_experiments.designs.base import Clips, Design, Material
+from earmark_experiments.designs.base import Clips, Design, Material, refuse_long_list
 from earmark_experiments.designs.dealing.cells import key_of
 from earmark_experiments.designs.dealing.evening import Marks
 from earmark_experiments.designs.dealing.hands import diagonally, hands, lists_to_cover, shuffled
@@ -54,7 +54,9 @@ class Listed(Design):
 
     def lists(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         for shares in cycle([self._shares(t, material, rng) for t in self._own(material)]):
-            yield next(shares) * material.repeats
+            trials = next(shares)
+            refuse_long_list(len(trials) * material.repeats)
+            yield trials * material.repeats
 
     def _own(self, material: Material) -> list[list[Clips]]:
         """The lists of this part and group."""

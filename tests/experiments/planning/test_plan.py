@@ -157,6 +157,7 @@ def test_a_plan_of_too_many_steps_is_refused_before_it_is_dealt():
         (MOS | {"design": {"spread": "panel"}}, {}, "needs the panel of system0/x"),
         (MOS | {"design": {"type": "side-by-side", **CROSSED}}, {}, "has 1 clip.*deals 4"),
         (MOS | {"design": MOS["design"] | {"item": "file"}}, {}, "each file has only one system"),
+        (VOICES | {"design": VOICES["design"] | {"per_cell": 900}, "repeats": 99}, {}, "150,000"),
         (LABELS | {"truth": "system"}, {}, "part 'labels':.*cannot choose"),
         (MOS, {"groups": "pannel"}, "groups:.*Did you mean 'panel'"),
         (MOS, {"groups": {"a": {"system": "none"}}}, "groups: no stimulus has system 'none'"),

@@ -27,9 +27,9 @@ def lists_to_cover(things: int, size: int) -> int:
     return exact if exact <= LARGEST_SET else ceil(things / size)
 
 
-def block_size(things: int, size: int) -> int:
-    """How many hands to balance together: a whole set, where that is quick."""
-    return min(things // gcd(things, size), ceil(BLOCK_TRIALS / size))
+def block_size(things: int, size: int, cost: int) -> int:
+    """How many hands to balance together: a whole set, if that is quick at `cost` trials each."""
+    return min(things // gcd(things, size), ceil(BLOCK_TRIALS / cost))
 
 
 def grouped(things: Iterable[Thing], key: Callable[[Thing], Hashable]) -> list[list[Thing]]:
@@ -112,7 +112,7 @@ def hands(
         yield list(order) * copies
     kinds = [marks(thing) for thing in order]
     decks = {marks(alike[0]): Deck(alike, rng) for alike in grouped(order, marks)}
-    count = block_size(len(order), size)
+    count = block_size(len(order), size, size)
     start, block, block_start = 0, [], None
     while True:
         if start != block_start:
