@@ -103,6 +103,16 @@ def test_scores_and_distributions_by_any_attribute(ratings):
     )
 
 
+def test_gaps_between_systems_do_not_widen_an_attributes_interval(ratings):
+    apart = ratings.assign(answer=ratings.answer + 10 * ratings.system.map(QUALITY))
+    near, far = (
+        analyze(rows, "rating", by="length").tables["scores_by_attribute"].set_index("value")
+        for rows in (ratings, apart)
+    )
+    assert dict(far["se"]) == pytest.approx(dict(near["se"]))
+    assert dict(far["median"]) == dict(apart.groupby("length").answer.median())
+
+
 def test_a_fine_scale_is_counted_in_ranges():
     rows = pd.DataFrame({"listener": range(101), "system": "a", "answer": range(101)})
     shares = analyze(rows, "rating").tables["distribution"]

@@ -106,8 +106,7 @@ class Rating(Analysis[RatingOptions]):
     def scores_by_attribute(self) -> pd.DataFrame | None:
         tables = []
         for name in dict.fromkeys(self.options.by):
-            model = fit_mixed_model(self.answers.assign(value=self._cells(name)), by="value")
-            tables.append(inference.scores(model))
+            tables.append(inference.scores_over_systems(self.answers, self._cells(name)))
             tables[-1].insert(0, "attribute", name)
         return pd.concat(tables, ignore_index=True) if tables else None
 

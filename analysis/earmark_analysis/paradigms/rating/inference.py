@@ -1,4 +1,4 @@
-"""Tables of intervals and tests. They take a fitted model, so any numeric response can use them."""
+"""Tables of intervals and tests, for ratings or any other numeric response."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.mixed_model.fit import MixedModel
+from earmark_analysis.statistics.mixed_model.fit import MixedModel, fit_mixed_model
 from earmark_analysis.statistics.mixed_model.terms import IndexArray
 from earmark_analysis.statistics.wilcoxon import wilcoxon
 
@@ -30,6 +30,15 @@ def scores(model: MixedModel) -> pd.DataFrame:
         "sd": answers.std(),
     }
     return pd.DataFrame(columns).iloc[ranking(model)].reset_index(drop=True)
+
+
+def scores_over_systems(answers: pd.DataFrame, values: "pd.Series[str]") -> pd.DataFrame:
+    """Scores by an attribute. The systems are fixed, so the gaps between them are not noise."""
+    quality = answers.groupby("system")["answer"].transform("mean")
+    leveled = answers["answer"] - quality + quality.groupby(values).transform("mean")
+    rows = scores(fit_mixed_model(answers.assign(value=values, answer=leveled), by="value"))
+    as_given = answers["answer"].groupby(values).agg(median="median", sd="std")
+    return rows.drop(columns=as_given.columns).join(as_given, on="value")
 
 
 def comparisons(model: MixedModel) -> pd.DataFrame:
