@@ -13,17 +13,28 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from earmark_analysis.analyzing import analyze, analyze_study, check_options
     from earmark_analysis.comparing import compare
+    from earmark_analysis.language.recognizing import apply_language_model, recognize_language
     from earmark_analysis.reports.report import Report
 
-__all__ = ["Report", "analyze", "analyze_study", "check_options", "compare"]
+__all__ = [
+    "Report",
+    "analyze",
+    "analyze_study",
+    "apply_language_model",
+    "check_options",
+    "compare",
+    "recognize_language",
+]
 
 # Loaded on first use, so that reading a table or checking a study file does not wait for pandas.
 _HOMES = {
     "Report": "reports.report",
     "analyze": "analyzing",
     "analyze_study": "analyzing",
+    "apply_language_model": "language.recognizing",
     "check_options": "analyzing",
     "compare": "comparing",
+    "recognize_language": "language.recognizing",
 }
 
 

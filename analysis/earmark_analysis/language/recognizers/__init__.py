@@ -1,0 +1,1 @@
+"""Pretrained models that turn a segment of speech into arrays. See `base.Recognizer`."""

@@ -1,0 +1,1 @@
+"""From a machine's trials to tables and a report."""

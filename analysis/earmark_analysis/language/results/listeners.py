@@ -1,0 +1,109 @@
+"""The machine beside the listeners. It is compared with them, and is never one of them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import pandas as pd
+
+from earmark_analysis.analyzing import analyze
+from earmark_analysis.errors import InputError
+from earmark_analysis.language.results.figures import confusion_maps
+from earmark_analysis.language.results.tables import confusions
+from earmark_analysis.reports.document import Section, Table
+from earmark_analysis.reports.wording import count, number
+from earmark_analysis.statistics.arrays import ratio
+from earmark_analysis.statistics.means import listener_percents
+
+MACHINE, LISTENERS, MAJORITY = "machine", "listeners", "listeners’ majority"
+
+
+class BesideListeners:
+    """One group's `answers` (listener, stimulus, answer), on the clips that both sides judged."""
+
+    def __init__(self, decisions: pd.DataFrame, answers: pd.DataFrame, group: str) -> None:
+        machine = decisions.rename(columns={"file": "stimulus", "answer": MACHINE})
+        self.answers = answers[["listener", "stimulus", "answer"]].merge(machine, on="stimulus")
+        self.group = group
+        if self.answers.empty:
+            raise InputError(
+                "No listener has answered a clip that the machine was tested on. Wait for "
+                "answers, or mark clips that they heard as test."
+            )
+
+    @cached_property
+    def judges(self) -> dict[str, pd.DataFrame]:
+        heard = self.answers[["listener", "stimulus", "answer"]]
+        votes = analyze(heard, paradigm="classification").tables["consensus"].set_index("stimulus")
+        clips = self.answers.drop_duplicates("stimulus")
+        return {
+            MACHINE: clips.assign(answer=clips[MACHINE]),
+            LISTENERS: self.answers,
+            MAJORITY: clips.assign(answer=clips["stimulus"].map(votes["majority"])),
+        }
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        """Intervals allow for speakers, and for listeners where that makes them wider."""
+        rows = pd.concat(self.judges, names=["judge"]).reset_index(0).reset_index(drop=True)
+        right, people = rows["answer"] == rows["truth"], rows["judge"] == LISTENERS
+        limits = pd.concat(
+            [
+                listener_percents(rows["judge"], rows["speaker"], right),
+                listener_percents(rows["judge"][people], rows["listener"][people], right[people]),
+            ]
+        )
+        merged = limits.groupby("name").agg(
+            n=("n", "first"),
+            percent_correct=("estimate", "first"),
+            ci_low=("ci_low", "min"),
+            ci_high=("ci_high", "max"),
+        )
+        return merged.reindex(list(self.judges)).rename_axis("judge").reset_index()
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        tables = {judge: confusions(self.judges[judge]) for judge in (MACHINE, LISTENERS)}
+        return pd.concat(tables, names=["judge"]).reset_index(0).reset_index(drop=True)
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        others = [(judge, self.judges[judge]) for judge in (LISTENERS, MAJORITY)]
+        return pd.DataFrame([{"machine_with": name, **_agreement(rows)} for name, rows in others])
+
+    @cached_property
+    def listener_agreement(self) -> pd.DataFrame:
+        each = self.answers.groupby("listener")
+        return pd.DataFrame([{"listener": name, **_agreement(rows)} for name, rows in each])
+
+    def findings(self) -> Iterator[str]:
+        machine, listeners, majority = (number(p, 1) for p in self.accuracy["percent_correct"])
+        together = self.agreement.iloc[0]
+        yield (
+            f"On the {count(len(self.judges[MACHINE]), 'clip')} that both judged, the machine was "
+            f"right {machine}% of the time, single listeners {listeners}%, and their majority "
+            f"{majority}%."
+        )
+        yield (
+            f"The machine gave a listener’s answer {number(together['percent_agreement'], 1)}% of "
+            f"the time (Cohen’s kappa {number(together['cohen_kappa'])})."
+        )
+
+    def section(self) -> Section:
+        suffix = f", group {self.group}" * bool(self.group)
+        maps = {str(judge).title(): rows for judge, rows in self.confusion.groupby("judge")}
+        return Section(
+            f"The machine beside the listeners{suffix}",
+            [
+                Table(self.accuracy, "Answers that were right. A tied vote counts as wrong."),
+                confusion_maps("beside-listeners", "The answers given to each class.", maps),
+                Table(self.agreement, "How often the machine gave the same answer."),
+                Table(self.listener_agreement, "The same for each listener.", "listener_agreement"),
+            ],
+        )
+
+
+def _agreement(rows: pd.DataFrame) -> dict[str, float]:
+    theirs, its = (rows[column].value_counts(normalize=True) for column in ("answer", MACHINE))
+    same, by_chance = (rows["answer"] == rows[MACHINE]).mean(), (theirs * its).sum()
+    kappa = float(ratio(same - by_chance, 1 - by_chance))
+    return {"n": len(rows), "percent_agreement": 100 * same, "cohen_kappa": kappa}
