@@ -1,5 +1,6 @@
 """Django's settings. Everything that an installation may change comes from the environment."""
 
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -49,11 +50,14 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 INSTALLED_APPS = [
     "earmark_frontend",
+    "earmark_experiments.accounts",
+    "earmark_experiments.analyses",
     "earmark_experiments.jobs",
     "earmark_experiments.listening",
     "earmark_experiments.results",
     "earmark_experiments.stimuli",
     "earmark_experiments.studies",
+    "axes",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -71,6 +75,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "earmark_experiments.admin.middleware.content_policy",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "earmark.urls"
 TEMPLATES = [
@@ -95,6 +101,23 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+LOGIN_REDIRECT_URL = "/admin/"
+# Failed logins are counted by name. Behind a proxy all share one address, and none is stored.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_CLIENT_IP_CALLABLE = lambda request: None  # noqa: E731
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
+# A form has a field for every label, point and chosen value.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {

@@ -12,7 +12,9 @@ urlpatterns = [
     path("", include("earmark_experiments.listening.urls")),
     path("", RedirectView.as_view(url="/admin/")),
     path("healthz", health.healthz),
+    path("admin/", include("earmark_experiments.admin.urls")),
     path("admin/", admin.site.urls),
+    path("api/v1/", include("earmark_experiments.api.urls")),
     path("api/v1/schema", SpectacularJSONAPIView.as_view()),
 ]
 

@@ -20,8 +20,12 @@ def find_analysis(paradigm: str) -> "type[Analysis[Any]] | None":
 def require_analysis(paradigm: str) -> "type[Analysis[Any]]":
     if analysis := find_analysis(paradigm):
         return analysis
-    known = filter(find_analysis, _module_names())
+    known = all_analyses()
     raise InputError(f"No analysis for the paradigm '{paradigm}'. {suggestion(paradigm, known)}")
+
+
+def all_analyses() -> "dict[str, type[Analysis[Any]]]":
+    return {name: analysis for name in _module_names() if (analysis := find_analysis(name))}
 
 
 def _module_names() -> list[str]:

@@ -1,8 +1,10 @@
 """Write CSV that a spreadsheet opens as it is meant, and never runs."""
 
 import csv
+import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
@@ -27,9 +29,16 @@ def restore(text: str) -> str:
 def write_csv(target: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Stream `rows` to `target` as UTF-8. None and NaN are empty; booleans are true and false."""
     with target.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(defuse, columns))
-        writer.writerows(map(_cell, row) for row in rows)
+        file.writelines(csv_chunks(columns, rows))
+
+
+def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The text of that file, a thousand rows at a time."""
+    remaining = chain([columns], rows)
+    while batch := list(islice(remaining, 1000)):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_cell, row) for row in batch)
+        yield text.getvalue()
 
 
 def _cell(value: object) -> str:

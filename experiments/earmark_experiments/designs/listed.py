@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import cycle
 from random import Random
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import ValidationInfo, model_validator
 
@@ -16,7 +16,7 @@ from earmark_experiments.designs.dealing.evening import Marks
 from earmark_experiments.designs.dealing.hands import diagonally, hands, lists_to_cover, shuffled
 from earmark_experiments.designs.tally import ALL_LISTS, Tally, clip_tally, system_tally
 from earmark_experiments.vocabulary.folder import Folder
-from earmark_experiments.vocabulary.schema import Schema, Text
+from earmark_experiments.vocabulary.schema import Mark, Schema, Text
 
 NUMBERS = ("list", "position", "slot")
 
@@ -33,9 +33,9 @@ class Listed(Design):
     """Listeners take turns at lists that you wrote, in the form that `earmark plan` writes."""
 
     type: Literal["listed"] = "listed"
-    file: Text
+    file: Annotated[Text, Mark.FILE]
     """A table with the columns list, position, slot and file, and optionally group and part."""
-    contents: tuple[ListedTrials, ...]
+    contents: Annotated[tuple[ListedTrials, ...], Mark.DERIVED]
     """The file's lists, read from it so that the stored study needs no file."""
 
     clips: ClassVar[int | None] = None

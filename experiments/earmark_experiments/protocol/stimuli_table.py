@@ -22,7 +22,7 @@ def find_stimuli(source: str | StimulusFolder, folder: Folder) -> dict[Stimulus,
     faults = []
     for place, cells, base in rows:
         try:
-            stimulus = _stimulus(cells)
+            stimulus = stimulus_from(cells)
             if stimulus in found:
                 raise InputError(f"'{stimulus.file}' is listed twice. Remove one row.")
             found[stimulus] = base.find(cells["file"])
@@ -39,7 +39,7 @@ def find_stimuli(source: str | StimulusFolder, folder: Folder) -> dict[Stimulus,
     return found
 
 
-def _stimulus(cells: dict[str, str]) -> Stimulus:
+def stimulus_from(cells: dict[str, str]) -> Stimulus:
     if not cells["file"]:
         raise InputError("the file cell is empty. Fill it, or remove the row.")
     role = cells.get("role", "").lower() or "test"

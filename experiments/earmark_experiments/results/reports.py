@@ -5,16 +5,19 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import F
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.jobs.models import Job
 from earmark_experiments.jobs.running import enqueue, run_job
 from earmark_experiments.listening.models import Answer
 from earmark_experiments.results.models import StoredReport
+from earmark_experiments.studies.files import remove_folder
 from earmark_experiments.studies.models import GRACE, Study
 from earmark_experiments.vocabulary.progress import Progress
 
@@ -26,7 +29,54 @@ def request_report(study: Study) -> Job | None:
     return enqueue(KIND, study.pk) if study.state == Study.State.CLOSED else None
 
 
+def retry_report(study: Study) -> None:
+    if request_report(study) is None:
+        raise InputError("The report is written when the study closes. Close it first.")
+
+
+@dataclass(frozen=True)
+class ReportStatus:
+    #: `none`, `writing`, `stale`, `failed` or `ready`.
+    state: str
+    message: str
+    #: Only when it is ready.
+    report: StoredReport | None = None
+    job: Job | None = None
+
+
+def report_status(study: Study) -> ReportStatus:
+    """Asking also queues a report that is due, so that a stale one never stays so."""
+    if study.state != Study.State.CLOSED:
+        return ReportStatus("none", "The report is written when the study closes.")
+    # The job is read first: if it ends meanwhile, its report is found, and no other is queued.
+    job = study.jobs.filter(kind=KIND).last()
+    if report := fresh_report(study):
+        return ReportStatus("ready", "The report is up to date.", report)
+    if job and job.state == Job.State.FAILED:
+        return ReportStatus("failed", "The report could not be written.", job=job)
+    if not (job and job.is_under_way):
+        job = request_report(study)
+    if StoredReport.objects.filter(study=study).exists():
+        message = "The report is stale: listeners, answers or settings have changed since."
+        return ReportStatus("stale", f"{message} It is being written again.", job=job)
+    return ReportStatus("writing", "The report is being written.", job=job)
+
+
 def discard_reports(study: Study) -> None:
+    """Delete all that rests on the study's answers, because some have been erased."""
+    Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
+    for run in study.runs_on_answers.all():
+        transaction.on_commit(partial(remove_folder, run.folder))
+        run.delete()
+    delete_report(study)
+
+
+def erased_since(seen: Study) -> bool:
+    """Whether answers were erased, or the study deleted, since this row was read."""
+    return not Study.objects.filter(pk=seen.pk, erasures=seen.erasures).exists()
+
+
+def delete_report(study: Study) -> None:
     for report in StoredReport.objects.filter(study=study):
         transaction.on_commit(partial(default_storage.delete, report.archive))
         report.delete()
@@ -34,7 +84,7 @@ def discard_reports(study: Study) -> None:
 
 def fingerprint(study: Study) -> str:
     """Changes with anything that would change the report."""
-    listeners = list(study.listeners.values_list("number", "state", "excluded", "reason"))
+    listeners = list(study.listeners.values_list("number", "state", "excluded", "reason", "flags"))
     answers = Answer.objects.filter(listener__study=study)
     if study.closed_at:
         answers = answers.filter(received_at__lte=study.closed_at + GRACE)

@@ -1,18 +1,16 @@
 """Turns one source file into the clip that listeners receive."""
 
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 
 from earmark_analysis.audio.decoding import Samples, read_samples
 from earmark_analysis.audio.loudness import loudness
 from earmark_analysis.errors import InputError
+from earmark_experiments.sounds.flac import encode
 
-FULL_SCALE = 2**23
 #: One sample at full scale is a normalized peak. This many in a row are a flattened wave.
 CLIPPED_RUN = 3
 
@@ -45,18 +43,6 @@ def prepare(path: Path, rate: int, target: float | None) -> tuple[bytes, Measure
     flaw = "silent" if level is None else "clipped" if clipped or peak > 1 else ""
     measures = Measures(len(samples) / rate, samples.shape[1], peak, level, flaw)
     return encode(samples, rate), measures
-
-
-def encode(samples: Samples, rate: int) -> bytes:
-    # Always 24 bits, so that a header cannot tell clips apart. FLAC stores unused bits for free.
-    steps = samples * np.float32(FULL_SCALE)
-    np.clip(np.rint(steps, out=steps), -FULL_SCALE, FULL_SCALE - 1, out=steps)
-    steps *= 256
-    flac = io.BytesIO()
-    soundfile.write(
-        flac, steps.astype(np.int32), rate, "PCM_24", format="FLAC", compression_level=0
-    )
-    return flac.getvalue()
 
 
 def _peak(samples: Samples) -> float:

@@ -1,6 +1,19 @@
-"""Removes a study's files from storage."""
+"""A study's files in storage, and scratch folders for work on them."""
 
+import re
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+from earmark_analysis.errors import InputError
 
 
 def remove_folder(folder: str) -> None:
@@ -13,3 +26,36 @@ def remove_folder(folder: str) -> None:
     for name in files:
         default_storage.delete(f"{folder}/{name}")
     default_storage.delete(folder)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Refusals name its files as their owner does, without it or its own hidden folders."""
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield Path(scratch)
+        except InputError as error:
+            own = re.escape(scratch) + r"[\\/](\.[^\\/]+[\\/])?"
+            error.args = (re.sub(own, "", str(error)),)
+            raise
+
+
+def fetch(stored: str, target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with default_storage.open(stored) as source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return target
+
+
+def copy_upload(upload: "UploadedFile[Any]", folder: Path) -> Path:
+    """Under its own name, from which Django has removed any folders."""
+    path = folder / Path(upload.name or "upload").name
+    with path.open("wb") as copy:
+        copy.writelines(upload.chunks())
+    return path
+
+
+def store_zipped(source: Path, folder: str) -> str:
+    """Puts a zip of the folder `source` in storage, and returns its name there."""
+    with Path(shutil.make_archive(str(source), "zip", source)).open("rb") as file:
+        return default_storage.save(f"{folder}/{uuid.uuid4()}.zip", File(file))

@@ -1,12 +1,14 @@
-"""A study goes from draft to open to closed."""
+"""A study goes from draft to open to closed, and may be paused or reopened."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
+from operator import attrgetter
 
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.listening.flagging import screen_agreement
 from earmark_experiments.listening.lists import PackedList, pack_lists, save_lists
 from earmark_experiments.listening.places import is_complete
 from earmark_experiments.planning.plan import Plan
@@ -14,16 +16,17 @@ from earmark_experiments.protocol.study import MOST_LISTENERS
 from earmark_experiments.results.reports import request_report
 from earmark_experiments.stimuli.levels import refuse_uneven_loudness
 from earmark_experiments.stimuli.models import StoredStimulus
+from earmark_experiments.studies.audio import audio_job
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.templates import has_stand_in
 
 
 def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> list[PackedList]:
     """Check that the study may open, and draw its lists. Stores nothing."""
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
-    levels = {s: c.loudness for s, c in zip(stimuli, clips, strict=True) if c.loudness is not None}
     plan = Plan(study.protocol, stimuli)
-    refuse_uneven_loudness(study.protocol, levels)
+    refuse_uneven_loudness(study.protocol, stimuli, clips)
     return pack_lists(plan.lists(study.protocol.listeners), study.protocol, stimuli)
 
 
@@ -35,12 +38,28 @@ def open_with(study: Study, lists: list[PackedList], by: str) -> None:
     study.events.create(by=by, text=f"Opened, with {len(lists):,} lists.")
 
 
+def require_ready(draft: Study) -> None:
+    """Refuse a draft that is still being put together."""
+    job = audio_job(draft)
+    if job and job.is_under_way:
+        raise InputError("The audio is still being prepared. Wait until that is done.")
+    if not draft.stimuli.exists():
+        raise InputError("The study has no stimuli yet. Upload some.")
+    if draft.prepared_loudness != draft.target_loudness:
+        cause = job.error if job else ""
+        raise InputError(f"The audio is not at the loudness that the study asks for. {cause}")
+    if has_stand_in(draft):
+        raise InputError("The study has no part yet. Confirm its attributes, or add one.")
+
+
 def open_study(draft: Study, by: str = "") -> None:
     _require(draft, Study.State.DRAFT, "opened")
+    require_ready(draft)
     lists = prepare_opening(draft, list(draft.stimuli.all()))
     with locked(draft.pk) as study:
         _require(study, Study.State.DRAFT, "opened")
-        _require_unchanged(study, draft)
+        require_unchanged(study, draft)
+        require_ready(study)
         open_with(study, lists, by)
 
 
@@ -48,13 +67,53 @@ def close_study(study: Study, by: str = "") -> None:
     """Stop new listeners, and queue the report. Closing twice is the same as closing once."""
     with locked(study.pk) as current:
         if current.state != Study.State.CLOSED:
-            _require(current, Study.State.OPEN, "closed")
+            if current.state != Study.State.PAUSED:
+                _require(current, Study.State.OPEN, "closed")
             _close(current, by, "Closed.")
 
 
+def pause_study(study: Study, by: str = "") -> None:
+    """Turn new listeners away for now. Those under way go on, and no report is written."""
+    with locked(study.pk) as current:
+        _require(current, Study.State.OPEN, "paused")
+        current.state = Study.State.PAUSED
+        current.save(update_fields=["state"])
+        current.events.create(by=by, text="Paused.")
+
+
+def reopen_study(study: Study, by: str = "") -> None:
+    """Take listeners again, after a pause or after closing."""
+    with locked(study.pk) as current:
+        if current.state != Study.State.PAUSED:
+            _require(current, Study.State.CLOSED, "reopened")
+            if is_complete(current):
+                raise InputError("Every list is finished. Add listeners, which reopens the study.")
+        _reopen(current, by)
+
+
+def _reopen(study: Study, by: str) -> None:
+    # Collecting more after seeing a report bears on its p-values, so the next one says so.
+    was_closed = study.state == Study.State.CLOSED
+    study.state, study.closed_at = Study.State.OPEN, None
+    study.save(update_fields=["state", "closed_at"])
+    text = "Reopened after closing." if was_closed else "Resumed."
+    study.events.create(by=by, text=text, reported=was_closed)
+
+
+#: What an experimenter can do to a study's state, by its name in the admin and the API.
+ACTIONS: dict[str, Callable[[Study, str], None]] = {
+    "open": open_study,
+    "pause": pause_study,
+    "reopen": reopen_study,
+    "close": close_study,
+}
+
+
 def close_complete_studies() -> None:
-    for study in Study.objects.filter(state=Study.State.OPEN):
+    for study in Study.objects.filter(state=Study.State.OPEN, preview_of=None):
         if is_complete(study):
+            # Its exclusions free lists, and then the study stays open.
+            screen_agreement(study)
             with locked(study.pk) as current:
                 if current.state == Study.State.OPEN and is_complete(current):
                     _close(current, "", "Closed by itself: every list is finished.")
@@ -67,9 +126,11 @@ def _close(study: Study, by: str, text: str) -> None:
     request_report(study)
 
 
-def add_listeners(study: Study, wanted: int, by: str = "") -> int:
+def add_listeners(study: Study, wanted: int, by: str = "", *, reopen: bool = False) -> int:
     """Add at least `wanted` lists to each group, up to whole balanced sets. Returns how many."""
-    _require(study, Study.State.OPEN, "given more listeners")
+    reopen = reopen and study.state == Study.State.CLOSED
+    if not reopen and study.state != Study.State.PAUSED:
+        _require(study, Study.State.OPEN, "given more listeners")
     stimuli = study.read_stimuli()
     plan = Plan(study.protocol, stimuli)
     before = study.protocol.listeners
@@ -79,8 +140,9 @@ def add_listeners(study: Study, wanted: int, by: str = "") -> int:
     new = islice(plan.lists(after), before * len(plan.groups), None)
     lists = pack_lists(new, study.protocol, stimuli)
     with locked(study.pk) as current:
-        _require(current, Study.State.OPEN, "given more listeners")
-        _require_unchanged(current, study)
+        require_unchanged(current, study)
+        if reopen:
+            _reopen(current, by)
         save_lists(current, lists)
         revised = current.protocol.model_copy(update={"listeners": after})
         current.protocol_json = revised.model_dump_json()
@@ -97,6 +159,7 @@ def _require(study: Study, state: Study.State, action: str) -> None:
         )
 
 
-def _require_unchanged(current: Study, seen: Study) -> None:
-    if (current.key, current.protocol_json) != (seen.key, seen.protocol_json):
+def require_unchanged(current: Study, seen: Study) -> None:
+    facts = attrgetter("key", "state", "revision", "protocol_json")
+    if facts(current) != facts(seen):
         raise InputError(f"Someone else changed '{current.slug}' just now. Try again.")

@@ -30,7 +30,7 @@ def load_study(
         attributes=list(next(iter(checked.sources.paths)).attributes),
         sample_rate=checked.sources.rate,
     )
-    target = protocol.loudness if isinstance(protocol.loudness, float) else None
+    target = study.prepared_loudness = study.target_loudness
     try:
         # The slow work comes before the transaction, which holds up listeners' answers.
         clips = import_audio(checked.sources, target, study.folder, progress)
@@ -55,6 +55,7 @@ def _save(study: Study, clips: list[StoredStimulus]) -> None:
         # It takes the draft's row, so that whatever refers to the draft still does.
         study.pk, study.created_at = draft.pk, draft.created_at
         draft.stimuli.all().delete()
+        draft.previews.all().delete()
         transaction.on_commit(partial(remove_folder, draft.folder), robust=True)
     try:
         study.save()

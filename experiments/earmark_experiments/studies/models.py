@@ -20,6 +20,7 @@ class Study(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
+        PAUSED = "paused"
         CLOSED = "closed"
 
     slug = models.SlugField(unique=True)
@@ -31,7 +32,17 @@ class Study(models.Model):
     protocol_format = models.PositiveSmallIntegerField(default=PROTOCOL_FORMAT)
     #: The stimuli's attributes, in the order of their table.
     attributes = models.JSONField(default=list)
-    sample_rate = models.PositiveIntegerField()
+    #: Counts edits, so that one made to an earlier state can be refused.
+    revision = models.PositiveIntegerField(default=0)
+    #: Counts erasures of answers, so that a report written during one can be thrown away.
+    erasures = models.PositiveIntegerField(default=0)
+    #: What will supply the parts once the attributes are settled. Until then they are stand-ins.
+    template = models.CharField(max_length=100, default="")
+    #: Set on the short-lived twin in which an experimenter tries one list.
+    preview_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="previews")
+    sample_rate = models.PositiveIntegerField(default=0)
+    #: The target in LUFS at which its audio was prepared, if any.
+    prepared_loudness = models.FloatField(null=True)
     #: The median of its clips, in LUFS, at which listeners set their volume.
     usual_loudness = models.FloatField(default=-23)
     #: Whether its listeners are simulated, as in the demo.
@@ -51,9 +62,10 @@ class Study(models.Model):
 
     @classmethod
     def named(cls, slug: str) -> "Study":
-        if study := cls.objects.filter(slug=slug).first():
+        studies = cls.objects.filter(preview_of=None)
+        if study := studies.filter(slug=slug).first():
             return study
-        cure = suggestion(slug, cls.objects.values_list("slug", flat=True))
+        cure = suggestion(slug, studies.values_list("slug", flat=True))
         raise InputError(f"There is no study '{slug}'. {cure}")
 
     @property
@@ -61,6 +73,14 @@ class Study(models.Model):
         if self.protocol_format > PROTOCOL_FORMAT:
             raise InputError(f"'{self.slug}' was stored by a newer Earmark. Upgrade to open it.")
         return _parse_protocol(self.protocol_json)
+
+    @property
+    def admin_url(self) -> str:
+        return f"/admin/studies/{self.slug}/"
+
+    @property
+    def target_loudness(self) -> float | None:
+        return self.protocol.loudness if isinstance(self.protocol.loudness, float) else None
 
     @property
     def folder(self) -> str:
@@ -72,9 +92,11 @@ class Study(models.Model):
 
 
 class Event(models.Model):
-    """One line of a study's log."""
+    """One line of a study's log, which outlives the study."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="events")
+    #: The study's slug, once it is deleted.
+    former_slug = models.CharField(max_length=50, default="")
     at = models.DateTimeField(auto_now_add=True)
     #: An account's name, or empty for the command line and for Earmark itself.
     by = models.CharField(max_length=150)

@@ -1,5 +1,6 @@
 """The folder that a study's file names are relative to."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,9 @@ class Folder:
     def find(self, name: str) -> Path:
         """The existing file or folder that `name` refers to, with either kind of slash."""
         path = self.path / name.replace("\\", "/")
+        if not path.exists():
+            # macOS spells an accented letter as two characters, and an upload's names use one.
+            path = self.path / unicodedata.normalize("NFC", name.replace("\\", "/"))
         if self.fence and not path.resolve().is_relative_to(self.fence.resolve()):
             raise InputError(f"'{name}' is outside the upload. Add it, and use a relative path.")
         if not path.exists():

@@ -24,6 +24,10 @@ class Mark(Enum):
     WORDING = "wording"
     #: Markdown, of any number of lines.
     PROSE = "prose"
+    #: Names a file beside the study file, which a form takes as an upload.
+    FILE = "file"
+    #: Filled in by the schema, and so in no form.
+    DERIVED = "derived"
 
 
 class UnknownKeyError(ValueError):

@@ -1,0 +1,1 @@
+"""Experimenters: their roles in studies, and their tokens for the API."""

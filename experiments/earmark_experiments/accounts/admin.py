@@ -1,0 +1,28 @@
+"""Django's own pages for accounts, less the groups and permissions that Earmark does not use."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
+
+admin.site.unregister([Group, User])
+
+
+@admin.register(User)
+class AccountAdmin(UserAdmin):  # type: ignore[type-arg]
+    actions = None
+    list_display = ("username", "email", "is_superuser", "is_active", "last_login")
+    list_filter = search_fields = filter_horizontal = ()
+    fieldsets = (
+        (None, {"fields": ("username", "password", "email", "is_active", "is_superuser")}),
+    )
+    add_form = UserCreationForm
+    add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "is_superuser")}),)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        # Listeners have no accounts, so every account is an experimenter's.
+        obj.is_staff = True
+        super().save_model(request, obj, form, change)

@@ -1,0 +1,1 @@
+"""One module for each further analysis, which sets `ANALYSIS`."""

@@ -1,0 +1,35 @@
+"""Labels and help, taken from the schema itself."""
+
+import inspect
+import re
+from functools import cache
+
+from pydantic import BaseModel
+
+_COMMENTED_FIELD = re.compile(r"((?:^ +#:.*\n)+) +(\w+):", re.MULTILINE)
+
+
+def label_of(key: str) -> str:
+    words = re.sub(r"_ms$", " (ms)", key).replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+@cache
+def help_of(model: type[BaseModel], key: str) -> str:
+    """The field's docstring or `#:` comment, or else that of the field which it overrides."""
+    for owner in model.__mro__:
+        if not issubclass(owner, BaseModel) or key not in owner.model_fields:
+            continue
+        if text := owner.model_fields[key].description or _comments(owner).get(key):
+            return " ".join(text.split())
+    return ""
+
+
+def summary_of(kind: type) -> str:
+    return " ".join((kind.__doc__ or "").partition("\n\n")[0].split())
+
+
+@cache
+def _comments(model: type[BaseModel]) -> dict[str, str]:
+    found = _COMMENTED_FIELD.findall(inspect.getsource(model))
+    return {name: comment.replace("#:", "") for comment, name in found}

@@ -1,0 +1,74 @@
+"""Ranks the clips behind each result, so that an experimenter can hear why it came out so."""
+
+import csv
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from earmark_analysis.tables.writing import restore, write_csv
+from earmark_experiments.results.downloads import opened
+from earmark_experiments.results.rows import response_rows
+from earmark_experiments.results.sittings import Results
+
+NAME = "clips.csv"
+
+
+class RankedClip(NamedTuple):
+    part: str
+    #: A system, a pair of them, a condition or a label, with its group and round if any.
+    result: str
+    file: str
+    second_file: str
+    answers: int
+    measure: str
+    score: float
+
+
+def write_ranking(results: Results, folder: Path) -> None:
+    """Within each result, the worst come first."""
+    table = response_rows(results)
+    judged = defaultdict(list)
+    for values in table.rows:
+        row = dict(zip(table.columns, values, strict=True))
+        file = row.get("stimulus") or row.get("first_stimulus")
+        if row["analyzed"] and file:
+            key = (row["part"], *_result(row), file, row.get("second_stimulus") or "")
+            judged[key].append((row["answer"], row.get("truth")))
+    ranked = []
+    for (part, result, within, *files), answers in judged.items():
+        measure, score, commonest = _score(answers)
+        name = (result or commonest or "none") + within
+        ranked.append(RankedClip(part, name, *files, len(answers), measure, score))
+    ranked.sort(key=lambda clip: (clip.part, clip.result, clip.score, clip.file))
+    write_csv(folder / NAME, RankedClip._fields, ranked)
+
+
+def _result(row: dict[str, Any]) -> tuple[str, str]:
+    pair = " / ".join(sorted(filter(None, (row.get("first"), row.get("second")))))
+    result = row.get("condition") if pair else None
+    within = [row["group"], f"round {row['round']}" if row["round"] > 1 else ""]
+    name = result or pair or row.get("system") or row.get("truth") or ""
+    return name, "".join(f" ({text})" for text in within if text)
+
+
+def _score(answers: list[tuple[Any, Any]]) -> tuple[str, float, str]:
+    given = [answer for answer, _ in answers]
+    ((commonest, count),) = Counter(given).most_common(1)
+    if all(isinstance(answer, int | float) for answer in given):
+        return "mean answer", fmean(given), "all"
+    if all(truth for _, truth in answers):
+        right = [set(str(a).split("|")) == set(truth.split("|")) for a, truth in answers]
+        return "percent right", 100 * fmean(right), commonest
+    return "percent agreeing", 100 * count / len(given), commonest
+
+
+def read_ranking(archive: str) -> Iterator[RankedClip]:
+    with opened(archive) as files, files.open(NAME) as file:
+        rows = csv.reader(io.TextIOWrapper(file, "utf-8", newline=""))
+        next(rows)
+        for part, result, first, second, answers, measure, score in rows:
+            names = map(restore, (part, result, first, second))
+            yield RankedClip._make((*names, int(answers), measure, float(score)))

@@ -1,0 +1,60 @@
+"""Asks a worker for a draft's audio: from an upload, from another study, or at a new loudness."""
+
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.jobs.models import Job
+from earmark_experiments.jobs.running import enqueue
+from earmark_experiments.stimuli.unpacking import Allowance, entries_of
+from earmark_experiments.studies.models import Study
+
+KIND = "audio"
+
+
+def check_uploads(files: "Sequence[UploadedFile[Any]]") -> None:
+    """Refuses at once whatever the archives' indexes show to be wrong."""
+    if not files:
+        raise InputError("Choose a zip, a folder or some audio files.")
+    allowance = Allowance()
+    for file in files:
+        with entries_of(file, file.name or "", allowance):  # type: ignore[arg-type, unused-ignore]
+            pass
+
+
+def request_upload(study: Study, files: "Sequence[UploadedFile[Any]]", by: str) -> Job:
+    """They will replace the draft's stimuli, and its protocol too if they hold a study file."""
+    require_draft(study)
+    check_uploads(files)
+    folder = f"{study.folder}/uploads/{uuid.uuid4()}"
+    for number, file in enumerate(files):
+        default_storage.save(f"{folder}/{number}", file)
+    return enqueue(KIND, study.pk, folder=folder, names=[file.name for file in files], by=by)
+
+
+def request_copy(study: Study, original: Study) -> Job:
+    return enqueue(KIND, study.pk, original=original.pk)
+
+
+def request_loudness(study: Study) -> None:
+    """Have the audio prepared again, if it is not at the loudness that the protocol asks for."""
+    if study.state == Study.State.DRAFT and study.stimuli.exists():
+        if study.prepared_loudness != study.target_loudness:
+            enqueue(KIND, study.pk)
+        else:
+            study.jobs.filter(kind=KIND, arguments={}, state=Job.State.FAILED).delete()
+
+
+def audio_job(study: Study) -> Job | None:
+    """The one under way, or else the latest."""
+    jobs = study.jobs.filter(kind=KIND)
+    return jobs.filter(state__in=[Job.State.WAITING, Job.State.RUNNING]).first() or jobs.last()
+
+
+def require_draft(study: Study) -> None:
+    if study.state != Study.State.DRAFT:
+        raise InputError("The stimuli of a study that has opened are locked. Change a copy of it.")

@@ -1,0 +1,60 @@
+"""Makes new drafts, from a template or as a copy."""
+
+import secrets
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from earmark_analysis.errors import InputError, suggestion
+from earmark_experiments.accounts.models import Role
+from earmark_experiments.studies.audio import request_copy
+from earmark_experiments.studies.editing import keys_of, read_keys
+from earmark_experiments.studies.locking import write_turn
+from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.templates import templates
+
+
+def create_study(
+    owner: User, *, title: str = "", slug: str = "", template: str = "rating"
+) -> Study:
+    if template not in templates():
+        raise InputError(f"There is no template '{template}'. {suggestion(template, templates())}")
+    paper = templates()[template].protocol
+    stand_in = {"parts": [{"name": "stand-in", "paradigm": "rating"}]}
+    return _create(
+        owner, paper.model_dump(mode="json") if paper else stand_in, title, slug, template
+    )
+
+
+def copy_study(original: Study, owner: User, *, title: str = "", slug: str = "") -> Study:
+    """Its protocol and its stimuli, without its listeners or members."""
+    with write_turn(), transaction.atomic():
+        slug = slug or free_slug(title or original.slug)
+        study = _create(owner, keys_of(original), title, slug, original.template)
+        original.events.create(by=owner.username, text="Exported a copy, as a new study.")
+        if original.stimuli.exists():
+            request_copy(study, original)
+    return study
+
+
+def free_slug(name: str) -> str:
+    slug = slugify(name)[:40].strip("-") or "study"
+    taken = Study.objects.filter(slug=slug).exists()
+    return f"{slug}-{secrets.token_hex(2)}" if taken else slug
+
+
+def _create(owner: User, keys: dict[str, Any], title: str, slug: str, template: str) -> Study:
+    named = {"slug": slug or free_slug(title)} | ({"title": title} if title else {})
+    protocol = read_keys(keys | named)
+    try:
+        with write_turn(), transaction.atomic():
+            study = Study.objects.create(
+                slug=protocol.slug, protocol_json=protocol.model_dump_json(), template=template
+            )
+            study.members.create(user=owner, role=Role.OWNER)
+            study.events.create(by=owner.username, text="Created.")
+    except IntegrityError:
+        raise InputError(f"The slug '{protocol.slug}' cannot be used. Choose another.") from None
+    return study

@@ -1,0 +1,100 @@
+"""Changes a study's protocol: anything in a draft, and afterwards only wording and analysis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from earmark_analysis.errors import InputError, listing
+from earmark_analysis.paradigms import find_analysis
+from earmark_experiments.protocol.faults import Fault, faults_in
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.results.reports import request_report
+from earmark_experiments.studies.audio import request_loudness
+from earmark_experiments.studies.changes import changes
+from earmark_experiments.studies.lifecycle import require_unchanged
+from earmark_experiments.studies.locking import locked
+from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.templates import has_stand_in, suggested_part
+from earmark_experiments.vocabulary.folder import Folder
+
+
+class FaultyProtocolError(InputError):
+    """Keeps each fault's place, so that a form can show it beside its field."""
+
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = faults
+
+
+def keys_of(study: Study) -> dict[str, Any]:
+    return study.protocol.model_dump(mode="json")
+
+
+def read_keys(keys: Any, folder: Folder | None = None) -> Protocol:
+    try:
+        protocol = Protocol.model_validate(keys, context={"folder": folder})
+    except ValidationError as error:
+        raise FaultyProtocolError(faults_in(error, keys)) from None
+    for index, part in enumerate(protocol.parts):
+        options = getattr(part, "analysis", None)
+        if options and (analysis := find_analysis(part.paradigm)):
+            try:
+                analysis.options_type.model_validate(options)
+            except ValidationError as error:
+                place = ("parts", index, "analysis")
+                faults = [
+                    Fault(place + one.place, one.message) for one in faults_in(error, options)
+                ]
+                raise FaultyProtocolError(faults) from None
+    return protocol
+
+
+def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = None) -> None:
+    """A draft may be saved while it cannot yet be dealt. Opening it checks that."""
+    protocol = read_keys(keys | {"slug": study.slug}, folder)
+    changed = list(changes(study.protocol, protocol))
+    with locked(study.pk) as current:
+        require_unchanged(current, study)
+        if current.state == Study.State.DRAFT:
+            if protocol.parts != study.protocol.parts:
+                current.template = ""
+            texts = [f"Changed {listing(change.place for change in changed)}."] if changed else []
+        elif frozen := [change.place for change in changed if not change.correctable]:
+            raise InputError(
+                f"{listing(frozen)} cannot change once a study has opened, since its answers "
+                "would no longer mean the same. Copy the study, and change the copy."
+            )
+        else:
+            texts = list(map(str, changed))
+        if changed:
+            current.protocol_json = protocol.model_dump_json()
+            current.revision += 1
+            current.save()
+        for text in texts:
+            current.events.create(by=by, text=text, reported=current.state != Study.State.DRAFT)
+        request_loudness(current)
+        if changed:
+            request_report(current)
+
+
+def put_part(
+    study: Study, index: int | None, part: dict[str, Any], by: str, folder: Folder | None = None
+) -> None:
+    """Replaces the part at `index`, or adds one. Faults' places start within the part."""
+    keys = keys_of(study)
+    parts = [] if has_stand_in(study) and index is None else keys["parts"]
+    index = len(parts) if index is None else index
+    parts[index : index + 1] = [part]
+    try:
+        revise(study, keys | {"parts": parts}, by, folder)
+    except FaultyProtocolError as error:
+        faults = [Fault(one.place[2:], one.message) for one in error.faults]
+        raise FaultyProtocolError(faults) from None
+
+
+def apply_template(study: Study, by: str) -> None:
+    """Once the attributes are settled. FaultyProtocolError if the paradigm must be told more."""
+    if has_stand_in(study):
+        put_part(study, None, suggested_part(study, study.template), by)
+    Study.objects.filter(pk=study.pk).update(template="")

@@ -1,0 +1,35 @@
+// Small comforts on top of pages that the server draws.
+
+import "./live.js";
+
+/** @type {{audio: HTMLAudioElement, link: Element} | null} */
+let playing = null;
+
+/** @param {HTMLAnchorElement} link */
+function toggleClip(link) {
+  const before = playing;
+  before?.audio.pause();
+  before?.link.classList.remove("playing");
+  playing = null;
+  if (before?.link === link) return;
+  const audio = new Audio(link.href);
+  playing = { audio, link };
+  link.classList.add("playing");
+  audio.onended = () => toggleClip(link);
+  audio.play().catch(() => link.classList.remove("playing"));
+}
+
+addEventListener("click", (event) => {
+  const target = event.target;
+  if (target instanceof HTMLAnchorElement && target.matches(".play")) {
+    event.preventDefault();
+    toggleClip(target);
+  } else if (target instanceof HTMLElement && target.dataset.copy) {
+    const field = /** @type {HTMLInputElement} */ (document.getElementById(target.dataset.copy));
+    field.select();
+    // Without HTTPS there is no clipboard, and the selection is left to copy by hand.
+    navigator.clipboard?.writeText(field.value).then(() => {
+      target.textContent = "Copied";
+    });
+  }
+});

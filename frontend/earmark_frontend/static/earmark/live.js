@@ -1,0 +1,27 @@
+// Keeps each element with `data-live="SECONDS"` up to date, and reloads when the page's phase ends.
+
+/** @param {Response} response */
+export const pageIn = async (response) =>
+  new DOMParser().parseFromString(await response.text(), "text/html");
+
+const liveElements = () => [...document.querySelectorAll("[data-live]")];
+
+async function refresh() {
+  const response = await fetch(location.href);
+  if (!response.ok) return;
+  const fresh = await pageIn(response);
+  if (fresh.body.dataset.phase !== document.body.dataset.phase) return location.reload();
+  for (const old of liveElements()) {
+    const next = fresh.getElementById(old.id);
+    if (next && !next.isEqualNode(old)) old.replaceWith(next);
+  }
+}
+
+function wait() {
+  const seconds = liveElements().map((element) => Number(element.getAttribute("data-live")));
+  if (!seconds.length) return;
+  const again = () => (document.hidden ? wait() : refresh().then(wait, wait));
+  setTimeout(again, 1000 * Math.min(...seconds));
+}
+
+wait();
