@@ -1,6 +1,7 @@
 """The ways in: one part from a file or a data frame, or a whole study. Both share one path."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from earmark_analysis.answers.selection import one_part
 from earmark_analysis.answers.sheet import Sheet, sheet_from_file, sheet_from_frame
 from earmark_analysis.context import PartContext, StudyContext
 from earmark_analysis.errors import InputError
+from earmark_analysis.exclusions import effect_of_exclusions
 from earmark_analysis.paradigms import find_analysis, require_analysis
 from earmark_analysis.parts import PartAnalysis, role_names
 from earmark_analysis.reports.report import Report
@@ -72,6 +74,8 @@ def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
     outcomes = {part.name: _study_part(sheet, part) for part in context.parts}
     analyzed = {name: part for name, part in outcomes.items() if isinstance(part, PartAnalysis)}
     _introduce(list(analyzed.values()))
+    parts = [_with_effect_of_exclusions(sheet, part, outcomes[part.name]) for part in context.parts]
+    context = replace(context, parts=parts)
 
     tables: dict[str, Callable[[], pd.DataFrame | None]] = {}
     for part in context.parts:
@@ -93,6 +97,21 @@ def _study_part(sheet: Sheet, part: PartContext) -> PartAnalysis | str | None:
         return PartAnalysis(kind, sheet.where(rows).named(role_names(kind), {}), part)
     except InputError as error:
         return f"This part could not be analyzed. {error}"
+
+
+def _with_effect_of_exclusions(
+    sheet: Sheet, part: PartContext, outcome: PartAnalysis | str | None
+) -> PartContext:
+    if not isinstance(outcome, PartAnalysis) or "excluded" not in sheet.cells:
+        return part
+    cells = sheet.cells
+    excluded = (cells["part"] == part.name) & (cells["excluded"] == "true")
+    if not excluded.any():
+        return part
+    lifted = Sheet(cells.assign(analyzed=cells["analyzed"].mask(excluded, "true")), sheet.origin)
+    if not isinstance(everyone := _study_part(lifted, part), PartAnalysis):
+        return part
+    return replace(part, supplements=[effect_of_exclusions(outcome, everyone), *part.supplements])
 
 
 def _introduce(parts: list[PartAnalysis]) -> None:

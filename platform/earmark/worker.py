@@ -17,7 +17,7 @@ RESEND_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
-app = Celery("earmark", broker=settings.REDIS_URL or "memory://")
+app = Celery("earmark", broker=settings.REDIS_URL or "memory://localhost")
 app.conf.update(
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,

@@ -37,7 +37,9 @@ def write_study(folder, *, rows=None, seconds=0.05, **keys):
         table = csv.DictWriter(file, list({name: None for row in rows for name in row}))
         table.writeheader()
         table.writerows(rows)
-    study = {"slug": "study", "listeners": 3, "loudness": "keep", "parts": [RATING]} | keys
+    study = {"slug": "study", "listeners": 3, "loudness": "keep", "parts": [RATING]}
+    # Tests answer faster than anyone could listen.
+    study |= {"screening": False} | keys
     text = yaml.safe_dump({k: v for k, v in study.items() if v is not None}, sort_keys=False)
     (folder / "study.yaml").write_text(text, encoding="utf-8")
     return folder / "study.yaml"

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.listening.models import Answer
-from earmark_experiments.listening.outcomes import finish
+from earmark_experiments.listening.outcomes import act_on, finish
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat
 from earmark_experiments.listening.window import could_finish, window_of
-from earmark_experiments.studies.locking import write_turn
+from earmark_experiments.studies.locking import locked, write_turn
 
 # One statement, committed by itself: twice as quick as the ORM, and safe against a repeat or a
 # withdrawal at the same moment.
@@ -27,30 +27,40 @@ _INSERTS = {"sqlite": _INSERT.format(""), "postgresql": _INSERT.format("FOR KEY 
 
 def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
     """Returns only once the answer is committed, or was before."""
-    signed = seat.verify("step", step_id)
-    if not signed:
-        raise RefusedError(404, "not_found", "This listener has no such step.")
-    (position,) = signed
+    position = seat.position_of(step_id)
     step = seat.step(position)
+    part = seat.protocol.parts[step.part]
     try:
         if not isinstance(sent, dict):
             raise InputError('The body must be a JSON object, such as {"answer": 3}.')
-        answer = seat.protocol.parts[step.part].read_answer(sent, len(step.stimuli))
-        rt_ms, plays = _read_timings(sent)
+        answer = part.read_answer(sent, len(step.stimuli))
+        timings = _read_timings(sent)
     except InputError as error:
         raise RefusedError(400, "invalid", str(error)) from None
     content = json.dumps(answer, sort_keys=True)
+    if part.describes_listener:
+        # The answer and what follows from it are stored together, or not at all.
+        with locked(seat.study_id):
+            if _insert(seat, position, content, *timings):
+                act_on(seat, position, part.finding(answer, seat.step_secret(position)))
+    else:
+        _insert(seat, position, content, *timings)
+    seat.note_seen(answering=True)
+    # After the commit, so that of two last answers at once, at least one sees both.
+    if could_finish(seat, position) and not window_of(seat).positions:
+        finish(seat)
+
+
+def _insert(seat: Seat, position: int, content: str, rt_ms: float | None, plays: str) -> bool:
+    """False for a repeat."""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with write_turn(), connection.cursor() as cursor:
         row: list[Any] = [position, content, rt_ms, plays, now, seat.listener_id]
         cursor.execute(_INSERTS[connection.vendor], row)
-        is_new = cursor.rowcount == 1
-    if not is_new:
-        _require_repeat(seat, position, content)
-    seat.note_seen()
-    # After the commit, so that of two last answers at once, at least one sees both.
-    if could_finish(seat, position) and not window_of(seat).positions:
-        finish(seat)
+        if cursor.rowcount == 1:
+            return True
+    _require_repeat(seat, position, content)
+    return False
 
 
 def _require_repeat(seat: Seat, position: int, content: str) -> None:

@@ -12,11 +12,12 @@ from earmark_experiments.listening import serializers
 from earmark_experiments.listening.answering import store_answer
 from earmark_experiments.listening.audio import read_audio
 from earmark_experiments.listening.joining import digest, join
-from earmark_experiments.listening.models import Token
+from earmark_experiments.listening.models import Problem, Token
 from earmark_experiments.listening.outcomes import withdraw
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat, seat_by_key, seat_by_token
 from earmark_experiments.listening.standing import standing_of
+from earmark_experiments.listening.throttle import limit_joins
 from earmark_experiments.studies.models import Study
 
 MOST_BODY_BYTES = 100_000
@@ -66,6 +67,7 @@ class JoinView(ListenerView):
     def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Join a study (201), or come back to it (200)."""
         study_id = Study.objects.values_list("pk", flat=True).get(slug=slug)
+        limit_joins(request._request, study_id)
         asked = serializers.JoinRequest(data=_body(request))
         asked.is_valid(raise_exception=True)
         fields = {name: value for name, value in asked.validated_data.items() if name != "consent"}
@@ -83,7 +85,7 @@ class StandingView(ListenerView):
     def delete(self, request: Request) -> HttpResponseBase:
         """Withdraw, and erase every answer."""
         seat = _seat(request)
-        if not Token.objects.get(pk=digest(_token(request))).may_withdraw:
+        if not Token.objects.filter(pk=digest(_token(request)), may_withdraw=True).exists():
             raise RefusedError(403, "forbidden", "Withdraw in the browser that you began in.")
         withdraw(seat)
         return JsonResponse(standing_of(seat))
@@ -99,6 +101,18 @@ class AnswerView(ListenerView):
         """Answer a step. The reply is 200 once the answer is durably stored, and for a repeat."""
         store_answer(_seat(request), id, _body(request))
         return HttpResponse(b'{"stored":true}', content_type="application/json")
+
+
+class ProblemView(ListenerView):
+    @extend_schema(
+        auth=_BY_TOKEN, request=None, responses={200: serializers.AnswerReply, **_ERRORS}
+    )
+    def put(self, request: Request, id: str) -> HttpResponseBase:
+        """Report that a step's audio is broken."""
+        seat = _seat(request)
+        problem = Problem(listener_id=seat.listener_id, position=seat.position_of(id))
+        Problem.objects.bulk_create([problem], ignore_conflicts=True)
+        return JsonResponse({"stored": True})
 
 
 class AudioView(ListenerView):

@@ -2,15 +2,15 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Max
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError
-from earmark_experiments.listening.models import Listener, Token, TrialList
-from earmark_experiments.listening.places import free_list
+from earmark_experiments.listening.models import Consent, Listener, Token, TrialList
+from earmark_experiments.listening.places import free_list, list_to_share
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
@@ -28,9 +28,17 @@ def digest(token: str) -> str:
 
 
 def join(
-    study_id: int, *, participant: str = "", invitation: str = "", join_key: str = ""
+    study_id: int,
+    *,
+    participant: str = "",
+    invitation: str = "",
+    join_key: str = "",
+    parameters: Mapping[str, str] | None = None,
+    consent_version: str = "",
 ) -> Admission:
     with locked(study_id) as study:
+        if consent_version and consent_version != digest(study.protocol.consent_text()):
+            raise RefusedError(409, "reworded", "The consent text has changed. Reload the page.")
         key = invitation or join_key
         known = study.listeners.filter(return_key=key).first() if key else None
         if known:
@@ -42,8 +50,20 @@ def join(
             return _admit(known, study, may_withdraw=False)
         if known or study.protocol.invited_only:
             raise RefusedError(403, "invitation", "Please use your personal invitation link.")
+        _require_newcomer_is_wanted(study, participant)
         listener = _new_listener(study, _place_for_newcomer(study), participant, join_key)
+        kept = study.protocol.panel.keep if study.protocol.panel else ()
+        listener.parameters = {k: v for k, v in (parameters or {}).items() if k in kept}
         return _admit(listener, study, may_withdraw=True)
+
+
+def _require_newcomer_is_wanted(study: Study, participant: str) -> None:
+    protocol = study.protocol
+    if not participant and (protocol.panel or protocol.not_after):
+        raise RefusedError(400, "no_participant", "This study needs a participant id in its link.")
+    earlier = Listener.objects.filter(study__slug__in=protocol.not_after, participant=participant)
+    if protocol.not_after and earlier.exclude(state=Listener.State.INVITED).exists():
+        raise RefusedError(403, "took_part", "You took part in an earlier study of this series.")
 
 
 def refusal_of_newcomers(study: Study) -> str:
@@ -52,6 +72,7 @@ def refusal_of_newcomers(study: Study) -> str:
         return "invitation"
     try:
         _place_for_newcomer(study)
+        _require_newcomer_is_wanted(study, "")
     except RefusedError as refusal:
         return refusal.code
     return ""
@@ -85,7 +106,7 @@ def invitation_path(listener: Listener) -> str:
 
 def _place_for_newcomer(study: Study) -> TrialList:
     _require_open(study)
-    if place := free_list(study):
+    if place := free_list(study) or list_to_share(study):
         return place
     raise RefusedError(409, "full", "Every place in this study is taken just now.")
 
@@ -114,6 +135,9 @@ def _admit(listener: Listener, study: Study, *, may_withdraw: bool) -> Admission
         _require_open(study)
         listener.state, listener.joined_at = Listener.State.LISTENING, listener.seen_at
     listener.save(update_fields=None if is_new else ["seen_at"])
+    if is_new:
+        text = study.protocol.consent_text()
+        Consent.objects.create(listener=listener, text=text, given_at=listener.seen_at)
     token = secrets.token_urlsafe(32)
     Token.objects.create(digest=digest(token), listener=listener, may_withdraw=may_withdraw)
     return Admission(token, is_new)

@@ -2,6 +2,9 @@ import secrets
 
 from django.db import models
 
+#: The content of a step that was never asked, such as a retry after a pass.
+SKIPPED = "null"
+
 
 def _new_key() -> str:
     return secrets.token_hex(16)
@@ -57,7 +60,13 @@ class Listener(models.Model):
     return_key = models.CharField(max_length=64)
     #: An invited listener keeps their list however long they are away.
     invited = models.BooleanField(default=False)
+    #: What questionnaires and checks found out about them.
     attributes = models.JSONField(default=dict)
+    #: Their panel's other ids, from the link.
+    parameters = models.JSONField(default=dict)
+    #: What screening noticed, as short texts.
+    flags = models.JSONField(default=list)
+    has_answered = models.BooleanField(default=False)
     state = models.CharField(max_length=20, choices=State, default=State.LISTENING)
     excluded = models.BooleanField(default=False)
     reason = models.TextField()
@@ -80,6 +89,28 @@ class Listener(models.Model):
         return f"L{self.number:03d}"
 
 
+class Consent(models.Model):
+    """What a listener agreed to, as it was shown, and when."""
+
+    listener = models.OneToOneField(Listener, models.CASCADE, primary_key=True)
+    text = models.TextField()
+    given_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Problem(models.Model):
+    """A listener's word that a step's audio is broken."""
+
+    pk = models.CompositePrimaryKey("listener_id", "position")
+    listener = models.ForeignKey(Listener, models.CASCADE, related_name="problems", db_index=False)
+    position = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"A problem at step {self.position}"
+
+
 class Token(models.Model):
     digest = models.CharField(max_length=64, primary_key=True)
     listener = models.ForeignKey(Listener, models.CASCADE, related_name="tokens")
@@ -96,7 +127,7 @@ class Answer(models.Model):
     pk = models.CompositePrimaryKey("listener_id", "position")
     listener = models.ForeignKey(Listener, models.CASCADE, related_name="answers", db_index=False)
     position = models.PositiveIntegerField()
-    #: JSON, in the paradigm's one stored form.
+    #: JSON, in the paradigm's one stored form, or SKIPPED.
     content = models.TextField()
     rt_ms = models.FloatField(null=True)
     #: How often each clip was played, joined by |.

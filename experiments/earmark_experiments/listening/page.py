@@ -6,10 +6,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from earmark_experiments.listening.joining import refusal_of_newcomers
-from earmark_experiments.listening.prose import render_prose
+from earmark_experiments.listening.joining import digest, refusal_of_newcomers
 from earmark_experiments.studies.models import Study
+from earmark_experiments.vocabulary.prose import render_prose
 from earmark_frontend import assets
+from earmark_frontend.translation import RIGHT_TO_LEFT, primary
 from earmark_frontend.words import WORDS
 
 CONTENT_SECURITY_POLICY = (
@@ -34,8 +35,13 @@ def player_page(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _describe(study: Study) -> dict[str, object]:
     protocol = study.protocol
-    title = protocol.title or WORDS["title"]
+    words = protocol.player_words()
+    title = protocol.title or words["title"]
+    panel = protocol.panel
     return {
+        "words": words,
+        "language": protocol.language,
+        "direction": "rtl" if primary(protocol.language) in RIGHT_TO_LEFT else "ltr",
         "title": title,
         "modules": assets.modules_for({part.paradigm for part in protocol.parts}),
         "study": {
@@ -47,7 +53,10 @@ def _describe(study: Study) -> dict[str, object]:
             "loudness": round(study.usual_loudness),
             "breaks": protocol.breaks.model_dump(),
             "refusal": refusal_of_newcomers(study),
-            "words": WORDS,
+            "words": words,
+            "consent_version": digest(protocol.consent_text()),
+            "id_parameters": [panel.participant] if panel else ["participant", "PROLIFIC_PID"],
+            "kept_parameters": panel.keep if panel else [],
         },
     }
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from earmark_experiments.listening.models import Listener, TrialList
@@ -11,6 +11,10 @@ from earmark_experiments.studies.models import Study
 
 FINISHED = Q(state=Listener.State.FINISHED, excluded=False)
 UNDER_WAY = Q(state__in=[Listener.State.LISTENING, Listener.State.INVITED], excluded=False)
+#: How long a listener who has answered nothing can keep others out.
+FIRST_ANSWER_WITHIN = timedelta(minutes=5)
+#: This many who never answered in the last hour are taken for a script.
+MANY_UNANSWERED = 20
 
 
 def idle_since(study: Study) -> datetime:
@@ -32,6 +36,24 @@ def free_list(study: Study) -> TrialList | None:
     whenever the study closes. Lists alternate between groups, so those fill evenly too.
     """
     return _lists_without(study, FINISHED | at_work(study)).first()
+
+
+def list_to_share(study: Study) -> TrialList | None:
+    """With no list free: the one that has been silent longest, of those that may be doubled."""
+    holders = FINISHED | (UNDER_WAY & Q(invited=True))
+    if not study.protocol.overbooks:
+        now = timezone.now()
+        overdue = now - FIRST_ANSWER_WITHIN
+        unanswered = study.listeners.filter(
+            UNDER_WAY, has_answered=False, joined_at__range=(now - timedelta(hours=1), overdue)
+        )
+        holders |= at_work(study) & Q(has_answered=True)
+        # Otherwise a script that keeps joining would always have a fresh claim on every list.
+        if unanswered.count() < min(MANY_UNANSWERED, 2 * study.lists.count()):
+            holders |= at_work(study) & Q(joined_at__gt=overdue)
+    last_seen = Listener.objects.filter(UNDER_WAY, trial_list=OuterRef("pk")).order_by("-seen_at")
+    silent_since = Subquery(last_seen.values("seen_at")[:1])
+    return _lists_without(study, holders).order_by(silent_since, "number").first()
 
 
 def is_complete(study: Study) -> bool:

@@ -12,6 +12,8 @@ from django.utils import timezone
 from earmark_experiments.listening.joining import digest
 from earmark_experiments.listening.lists import STEPS_A_PAGE, StoredStep, read_page
 from earmark_experiments.listening.models import Listener, Token
+from earmark_experiments.listening.refusals import RefusedError
+from earmark_experiments.paradigms.base import Part
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.studies.locking import write_turn
 
@@ -33,10 +35,23 @@ class Seat:
     #: Its wording may be out of date. What an answer means is frozen.
     protocol: Protocol
     seen_noted: float = float("-inf")
+    answer_noted: bool = False
 
     def step(self, position: int) -> StoredStep:
         page, index = divmod(position - 1, STEPS_A_PAGE)
         return _page(self.study_key, self.list_id, page)[index]
+
+    def part(self, position: int) -> Part:
+        return self.protocol.parts[self.step(position).part]
+
+    def step_secret(self, position: int) -> str:
+        """What a step's own sounds are drawn from. It is never sent."""
+        return self.sign("secret", position)
+
+    def position_of(self, step_id: str) -> int:
+        if not (signed := self.verify("step", step_id)):
+            raise RefusedError(404, "not_found", "This listener has no such step.")
+        return signed[0]
 
     def sign(self, purpose: str, *numbers: int) -> str:
         """A name for the numbers that only this server can make, and only for this listener."""
@@ -52,12 +67,15 @@ class Seat:
         numbers = list(map(int, texts))
         return numbers if hmac.compare_digest(self.sign(purpose, *numbers), name) else None
 
-    def note_seen(self) -> None:
+    def note_seen(self, *, answering: bool = False) -> None:
         now = time.monotonic()
-        if now - self.seen_noted > min(SEEN_EVERY_SECONDS, self.protocol.idle_minutes * 60 / 20):
+        every = min(SEEN_EVERY_SECONDS, self.protocol.idle_minutes * 60 / 20)
+        if now - self.seen_noted > every or (answering and not self.answer_noted):
+            answered = {"has_answered": True} if answering else {}
+            listener = Listener.objects.filter(pk=self.listener_id)
             with write_turn():
-                Listener.objects.filter(pk=self.listener_id).update(seen_at=timezone.now())
-            self.seen_noted = now
+                listener.update(seen_at=timezone.now(), **answered)
+            self.seen_noted, self.answer_noted = now, self.answer_noted or answering
 
 
 @lru_cache(SEATS_KEPT)

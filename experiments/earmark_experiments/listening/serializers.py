@@ -21,6 +21,17 @@ class JoinRequest(serializers.Serializer[Any]):
         default="",
         help_text="A random secret. A join repeated with it gives the same listener.",
     )
+    parameters = serializers.DictField(
+        child=serializers.CharField(max_length=200, allow_blank=True),
+        default=dict,
+        help_text="The link's parameters. Only those that the study's panel keeps are stored.",
+    )
+    consent_version = serializers.CharField(
+        max_length=64,
+        allow_blank=True,
+        default="",
+        help_text="From the page. The join is refused if the consent text has changed since.",
+    )
 
     def validate_consent(self, consent: bool) -> bool:
         if not consent:
@@ -46,6 +57,8 @@ class StepReply(serializers.Serializer[Any]):
     paradigm = serializers.CharField()
     part = serializers.IntegerField(help_text="A key of `parts`.")
     audio = serializers.ListField(child=serializers.CharField())
+    practice = serializers.BooleanField(required=False)
+    expected = serializers.CharField(required=False, help_text="For practice with feedback.")
 
 
 class StandingReply(serializers.Serializer[Any]):
@@ -55,6 +68,7 @@ class StandingReply(serializers.Serializer[Any]):
     answered = serializers.IntegerField()
     total = serializers.IntegerField()
     completion_code = serializers.CharField(allow_null=True)
+    return_url = serializers.CharField(allow_null=True)
 
 
 class AnswerRequest(serializers.Serializer[Any]):

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from earmark_experiments.listening.audio import audio_url, examples_of
+from earmark_experiments.listening.audio import audio_url
+from earmark_experiments.listening.library import library_of
 from earmark_experiments.listening.models import Listener
 from earmark_experiments.listening.outcomes import finish
-from earmark_experiments.listening.prose import render_prose
 from earmark_experiments.listening.seats import Seat
-from earmark_experiments.listening.window import window_of
+from earmark_experiments.listening.window import steps_to_hand_out, window_of
 from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.vocabulary.prose import render_prose
 
 
 def standing_of(seat: Seat) -> dict[str, Any]:
@@ -21,7 +22,9 @@ def standing_of(seat: Seat) -> dict[str, Any]:
     listening = listener.state == Listener.State.LISTENING
     if listening:
         seat.note_seen()
-    steps = [_step(seat, protocol, position) for position in window.positions if listening]
+    positions = steps_to_hand_out(seat, window) if listening else ()
+    steps = [_step(seat, protocol, position) for position in positions]
+    ending = protocol.completion.ending(listener.state, listener.excluded)
     return {
         "state": listener.state,
         "steps": steps,
@@ -30,33 +33,29 @@ def standing_of(seat: Seat) -> dict[str, Any]:
         },
         "answered": window.answered,
         "total": seat.length,
-        "completion_code": _completion_code(listener, protocol),
+        "completion_code": ending.code,
+        "return_url": ending.link(protocol.panel, listener.participant),
     }
 
 
 def _step(seat: Seat, protocol: Protocol, position: int) -> dict[str, Any]:
     step = seat.step(position)
+    part = protocol.parts[step.part]
+    slots = range(len(step.stimuli) + part.made_clips())
     return {
         "id": seat.sign("step", position),
         "position": position,
-        "paradigm": protocol.parts[step.part].paradigm,
+        "paradigm": part.paradigm,
         "part": step.part,
-        "audio": [audio_url(seat, "clip", position, slot) for slot in range(len(step.stimuli))],
+        "audio": [audio_url(seat, "clip", position, slot) for slot in slots],
+        **part.display_trial(step.as_trial(library_of(seat).stimuli)),
     }
 
 
 def _part(seat: Seat, protocol: Protocol, index: int) -> dict[str, Any]:
     part = protocol.parts[index]
     examples = [
-        {"label": label, "audio": audio_url(seat, "example", index, number)}
-        for number, (label, _) in enumerate(examples_of(seat, index))
+        {"label": clip.expected, "audio": audio_url(seat, "example", index, number)}
+        for number, clip in enumerate(library_of(seat).examples[index])
     ]
     return part.display() | {"instructions": render_prose(part.instructions), "examples": examples}
-
-
-def _completion_code(listener: Listener, protocol: Protocol) -> str | None:
-    codes: dict[str, str | None] = {
-        Listener.State.FINISHED: protocol.completion.finished,
-        Listener.State.SCREENED_OUT: protocol.completion.screened_out,
-    }
-    return codes.get(listener.state)

@@ -1,10 +1,10 @@
 """The steps that a listener may answer next.
 
-A step is handed out only within WINDOW places of the first unanswered one. So everything more
-than WINDOW places before any answer is answered too, and the newest WINDOW answers tell where a
-listener stands, however long their list is.
+No step is answered REACH places or more past the first unanswered one. So the newest REACH
+answers tell where a listener stands, however long their list is.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db import connection
@@ -12,6 +12,8 @@ from django.db import connection
 from earmark_experiments.listening.seats import Seat
 
 WINDOW = 32
+#: The window, and the retries just past it that a pass skips.
+REACH = WINDOW + 8
 
 _NEWEST = (
     "SELECT position FROM listening_answer WHERE listener_id = %s ORDER BY position DESC LIMIT %s"
@@ -27,15 +29,22 @@ class Window:
 
 def window_of(seat: Seat) -> Window:
     with connection.cursor() as cursor:
-        cursor.execute(_NEWEST, [seat.listener_id, WINDOW])
+        cursor.execute(_NEWEST, [seat.listener_id, REACH])
         newest = {position for (position,) in cursor.fetchall()}
-    first = max(max(newest, default=0) - WINDOW, 0) + 1
+    first = max(max(newest, default=0) - REACH, 0) + 1
     while first in newest:
         first += 1
     span = range(first, min(first + WINDOW, seat.length + 1))
     positions = [position for position in span if position not in newest]
-    return Window(positions, answered=first - 1 + len(span) - len(positions))
+    return Window(positions, answered=first - 1 + sum(position > first for position in newest))
+
+
+def steps_to_hand_out(seat: Seat, window: Window) -> Iterator[int]:
+    for position in window.positions:
+        yield position
+        if seat.part(position).decides():
+            return
 
 
 def could_finish(seat: Seat, position: int) -> bool:
-    return position > seat.length - WINDOW
+    return position > seat.length - REACH

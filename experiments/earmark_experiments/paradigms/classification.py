@@ -4,19 +4,21 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.paradigms.base import Answer
 from earmark_experiments.paradigms.labels import LabelPart
-from earmark_experiments.vocabulary.schema import Wording
+from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.trial import Trial
+from earmark_frontend.translation import gettext_noop as _
 
 
 class Classification(LabelPart):
     """Listeners choose one label for each clip, such as its accent."""
 
     paradigm: Literal["classification"] = "classification"
-    question: Wording = "Which of these do you hear?"
-    """What listeners are asked at every trial."""
+
+    @classmethod
+    def default_question(cls, keys: Mapping[str, Any]) -> str:
+        return _("Which of these do you hear?")
 
     def labels_in(self, cell: str) -> list[str]:
         return [cell] if cell in self.names else super().labels_in(cell)

@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.designs.base import Clips
-from earmark_experiments.paradigms.base import Answer
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.schema import Attribute, OneOrMany, Schema, Text, Wording
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute
@@ -145,6 +145,10 @@ class LabelPart(ListeningPart):
         if self.follow_up and self.follow_up.is_asked(chosen):
             return {"follow_up": listener.random.choice(self.follow_up.labels)}
         return {}
+
+    def passes(self, trial: Trial, answer: Answer) -> bool:
+        given = answer["answer"]
+        return {*self.true_labels(trial)} == ({given} if isinstance(given, str) else {*given})
 
     def keeps_unfinished(self) -> bool:
         # A label stands by itself, where a rating depends on what else the listener heard.

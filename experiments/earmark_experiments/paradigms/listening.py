@@ -12,10 +12,13 @@ from pydantic import (
     model_validator,
 )
 
+import earmark_analysis
 from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.designs import DESIGNS
 from earmark_experiments.designs.base import Clips, Design
-from earmark_experiments.paradigms.base import Answer, Part, Row
+from earmark_experiments.paradigms.base import Part
+from earmark_experiments.vocabulary.answers import Answer, Judgment, Row
+from earmark_experiments.vocabulary.language import in_study_language
 from earmark_experiments.vocabulary.schema import (
     Attribute,
     Filter,
@@ -45,7 +48,9 @@ class FixedTrial(Schema):
     """A practice or check trial of several clips."""
 
     files: OneOrMany[Text]
+    """Its clips in playing order, as the stimuli table names them."""
     expected: str = ""
+    """The right answer."""
 
 
 class Timing(Schema):
@@ -68,11 +73,14 @@ class ListeningPart(Part):
     """Whether groups divide this part's stimuli. If not, every group hears it whole."""
     practice: tuple[FixedTrial, ...] = ()
     """Trials that come first, and are not analyzed."""
+    feedback: bool = False
+    """Whether listeners are told the expected answer after each practice trial."""
     checks: tuple[FixedTrial, ...] = ()
     """Trials with a known answer, spread through every list."""
     replays: Annotated[int, Field(ge=0)] | None = None
     """How often a clip may be played again. By default, any number of times."""
     timing: Timing = Timing()
+    """How a trial is paced."""
     roles: dict[str, OneOrMany[Attribute]] = {}
     """Which attributes the analysis takes as system, sentence and speaker."""
     analyze_unfinished: bool | None = None
@@ -86,6 +94,18 @@ class ListeningPart(Part):
     design_defaults: ClassVar[dict[str, Any]] = {}
     #: A listener's usual time to answer, for estimates of duration.
     answer_seconds: ClassVar[float] = 2.0
+
+    @classmethod
+    def default_question(cls, keys: Mapping[str, Any]) -> str:
+        """In English, for a part with these keys that has no question of its own."""
+        return ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ask_the_default_question(cls, data: Any, info: ValidationInfo) -> Any:
+        if isinstance(data, dict) and not data.get("question"):
+            return data | {"question": in_study_language(cls.default_question(data), info)}
+        return data
 
     @field_validator("design", mode="before")
     @classmethod
@@ -141,6 +161,9 @@ class ListeningPart(Part):
         return [roles[role] for role in ("system", "condition") if role in roles]
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
+        if self.analysis:
+            # Only then, since it loads pandas.
+            earmark_analysis.check_options(self.paradigm, self.analysis)
         for attributes in self.roles.values():
             for attribute in attributes:
                 require_attribute(stimuli, attribute)
@@ -155,6 +178,24 @@ class ListeningPart(Part):
             "replays": self.replays,
             **self.timing.model_dump(),
         }
+
+    def display_trial(self, trial: Trial) -> dict[str, Any]:
+        if trial.role != "practice":
+            return {}
+        if not (self.feedback and trial.expected):
+            return {"practice": True}
+        return {"practice": True, "expected": trial.expected}
+
+    def required_seconds(self, trial: Trial) -> float:
+        gaps = (len(trial.stimuli) - 1) * self.timing.gap_ms / 1000
+        return gaps + sum(clip.seconds for clip in trial.stimuli)
+
+    def judgments(self, trial: Trial, answer: Answer) -> Iterator[Judgment]:
+        # Few listeners share a clip in a large rating test, but all share the systems.
+        subject = "system" if self.scale_span() else "stimulus"
+        for cells, _ in self.rows(trial, answer):
+            about = tuple(map(cells.get, (subject, "first", "second", "condition")))
+            yield Judgment(about, cells["answer"])
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
         return self.role_columns(attributes) | ({"reference": None} if self.reference else {})
@@ -187,7 +228,7 @@ class ListeningPart(Part):
         return bool(self.analyze_unfinished)
 
     def analysis_options(self) -> dict[str, Any]:
-        return self.analysis
+        return self.analysis if self.grouped else {"pool_groups": True, **self.analysis}
 
     def methods(self) -> list[str]:
         sentences = [self.design.describe()]

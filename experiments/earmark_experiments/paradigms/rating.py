@@ -3,38 +3,59 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from earmark_analysis.errors import InputError, listing, suggestion
-from earmark_experiments.paradigms.base import Answer
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.vocabulary.answers import Answer
+from earmark_experiments.vocabulary.language import in_study_language
 from earmark_experiments.vocabulary.schema import Schema, Wording
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Trial
+from earmark_frontend.translation import gettext_noop as _
 
-_QUALITY = ("How good is the quality of the speech?", "Bad|Poor|Fair|Good|Excellent")
+_QUALITY = (
+    _("How good is the quality of the speech?"),
+    [_("Bad"), _("Poor"), _("Fair"), _("Good"), _("Excellent")],
+)
 #: Each preset's question, and its labels from 1 to 5.
 PRESETS = {
     "acr": _QUALITY,
     "quality": _QUALITY,
     "naturalness": (
-        "How natural does it sound?",
-        "Completely unnatural|Mostly unnatural|Equally natural and unnatural|Mostly natural"
-        "|Completely natural",
+        _("How natural does it sound?"),
+        [
+            _("Completely unnatural"),
+            _("Mostly unnatural"),
+            _("Equally natural and unnatural"),
+            _("Mostly natural"),
+            _("Completely natural"),
+        ],
     ),
     "similarity": (
-        "How similar is the voice to the reference?",
-        "Clearly another person|Probably another person|Cannot tell|Probably the same person"
-        "|Clearly the same person",
+        _("How similar is the voice to the reference?"),
+        [
+            _("Clearly another person"),
+            _("Probably another person"),
+            _("Cannot tell"),
+            _("Probably the same person"),
+            _("Clearly the same person"),
+        ],
     ),
     "degradation": (
-        "How much is the speech degraded?",
-        "Very annoying|Annoying|Slightly annoying|Audible but not annoying|Inaudible",
+        _("How much is the speech degraded?"),
+        [
+            _("Very annoying"),
+            _("Annoying"),
+            _("Slightly annoying"),
+            _("Audible but not annoying"),
+            _("Inaudible"),
+        ],
     ),
     "foreign-accent": (
-        "How strong is the foreign accent?",
-        "No foreign accent|Slight|Moderate|Strong|Very strong",
+        _("How strong is the foreign accent?"),
+        [_("No foreign accent"), _("Slight"), _("Moderate"), _("Strong"), _("Very strong")],
     ),
 }
 
@@ -57,12 +78,12 @@ def _is_number(text: Any) -> bool:
     return True
 
 
-def _read_scale(scale: Any) -> Any:
+def _read_scale(scale: Any, info: ValidationInfo) -> Any:
     """Points from a preset's name, a list of labels or numbers, or numbers with their labels."""
     if isinstance(scale, str):
         if scale not in PRESETS:
             raise ValueError(f"there is no scale '{scale}'. {suggestion(scale, PRESETS)}")
-        scale = PRESETS[scale][1].split("|")
+        scale = [in_study_language(label, info) for label in PRESETS[scale][1]]
     if isinstance(scale, dict):
         return [{"value": value, "label": label} for value, label in scale.items()]
     if not isinstance(scale, list) or not all(isinstance(p, str | int | float) for p in scale):
@@ -87,14 +108,10 @@ class Rating(ListeningPart):
     scale: Scale = Field(default="acr", validate_default=True)
     """A preset's name, or the points of your own."""
 
-    @model_validator(mode="before")
     @classmethod
-    def _ask_the_presets_question(cls, data: Any) -> Any:
-        if isinstance(data, dict) and not data.get("question"):
-            scale = data.get("scale", "acr")
-            preset = PRESETS.get(scale) if isinstance(scale, str) else None
-            return data | {"question": preset[0] if preset else "How do you rate it?"}
-        return data
+    def default_question(cls, keys: Mapping[str, Any]) -> str:
+        preset = PRESETS.get(str(keys.get("scale", "acr")))
+        return preset[0] if preset else _("How do you rate it?")
 
     @model_validator(mode="after")
     def _points_differ(self) -> "Rating":
@@ -144,6 +161,10 @@ class Rating(ListeningPart):
             + 0.5 * listener.noise()
         )
         return {"answer": min(self.scale, key=lambda point: abs(point.value - opinion)).number}
+
+    def scale_span(self) -> float:
+        values = [point.value for point in self.scale]
+        return max(values) - min(values)
 
     def choices(self) -> dict[str, str]:
         return {str(point.number): point.label for point in self.scale}

@@ -7,12 +7,13 @@ from pydantic import Field
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.designs.base import Clips
-from earmark_experiments.paradigms.base import Answer
 from earmark_experiments.paradigms.pairs import PairPart
-from earmark_experiments.vocabulary.schema import Attribute, Wording
+from earmark_experiments.vocabulary.answers import Answer
+from earmark_experiments.vocabulary.schema import Attribute
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute
 from earmark_experiments.vocabulary.trial import Trial
+from earmark_frontend.translation import gettext_noop as _
 
 NO_TRUTH = "none"
 
@@ -21,8 +22,6 @@ class SameDifferent(PairPart):
     """Listeners hear two clips, and say whether they are the same or different."""
 
     paradigm: Literal["same-different"] = "same-different"
-    question: Wording = "Is it the same speaker, or two different speakers?"
-    """What listeners are asked at every trial."""
     confidence: Annotated[int, Field(ge=2, le=9)] | None = None
     """Also asks how sure they are, on a scale of this many points."""
     truth: Attribute | None = None
@@ -30,6 +29,10 @@ class SameDifferent(PairPart):
     `none` says that there is no right answer."""
 
     design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}
+
+    @classmethod
+    def default_question(cls, keys: Mapping[str, Any]) -> str:
+        return _("Is it the same speaker, or two different speakers?")
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)

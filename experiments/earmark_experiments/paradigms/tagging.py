@@ -6,21 +6,23 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.paradigms.base import Answer, Row
 from earmark_experiments.paradigms.labels import LabelPart
-from earmark_experiments.vocabulary.schema import Wording
+from earmark_experiments.vocabulary.answers import Answer, Row
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.trial import Trial
+from earmark_frontend.translation import gettext_noop as _
 
 
 class Tagging(LabelPart):
     """Listeners choose any number of labels for each clip."""
 
     paradigm: Literal["tagging"] = "tagging"
-    question: Wording = "Which of these apply?"
-    """What listeners are asked at every trial."""
 
     answer_seconds: ClassVar[float] = 5.0
+
+    @classmethod
+    def default_question(cls, keys: Mapping[str, Any]) -> str:
+        return _("Which of these apply?")
 
     @model_validator(mode="after")
     def _labels_can_be_joined(self) -> Self:

@@ -19,6 +19,13 @@ _PLAIN_WORDS = {
     "string_type": "should be text. Put quotes round text that holds a colon or a brace.",
 }
 
+_URL = "should be a whole address, beginning with https://."
+_PATTERNS = {
+    "url": _URL,
+    "return_url": _URL,
+    "language": "should be a code, such as de or zh-Hans.",
+}
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -63,6 +70,8 @@ def _place(detail: ErrorDetails, keys: Any) -> Place:
 def _message(detail: ErrorDetails) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
+    if detail["type"] == "string_pattern_mismatch":
+        return _PATTERNS.get(str(detail["loc"][-1]), _PLAIN_WORDS[detail["type"]])
     if detail["type"] in _PLAIN_WORDS:
         return _PLAIN_WORDS[detail["type"]]
     wanted = detail["msg"].removeprefix("Input ").split(", unable to")[0].replace("Tuple", "list")

@@ -12,17 +12,23 @@ from pydantic import (
     model_validator,
 )
 
+from earmark_analysis.errors import suggestion
 from earmark_experiments.paradigms import PARADIGMS
 from earmark_experiments.paradigms.base import Part
+from earmark_experiments.protocol.recruitment import Completion, Panel
+from earmark_experiments.protocol.screening import Screening
 from earmark_experiments.vocabulary.schema import (
     Attribute,
     Filter,
     Name,
+    OneOrMany,
     Prose,
     Schema,
     Text,
     Wording,
 )
+from earmark_frontend.translation import translate
+from earmark_frontend.words import WORDS
 
 MOST_LISTENERS = 20_000
 
@@ -35,24 +41,20 @@ class StimulusFolder(Schema):
     """Such as `{system}/{sentence}.wav`. A `*` stands for any text within one name."""
 
 
-class Completion(Schema):
-    """The codes that listeners take back to a recruitment panel."""
-
-    finished: Text | None = None
-    screened_out: Text | None = None
-
-
 class Breaks(Schema):
     """When listeners are invited to rest."""
 
     minutes: Annotated[float, Field(gt=0)] | None = 45
+    """After so many minutes at work."""
     trials: Annotated[int, Field(ge=1)] | None = None
+    """After so many trials."""
 
 
 def _read_part(value: Any, info: ValidationInfo) -> Any:
     if not isinstance(value, dict):
         return value
-    return PARADIGMS.kind(value.get("paradigm")).model_validate(value, context=info.context)
+    context = {**(info.context or {}), "language": info.data.get("language", "en")}
+    return PARADIGMS.kind(value.get("paradigm")).model_validate(value, context=context)
 
 
 class Protocol(Schema):
@@ -74,10 +76,22 @@ class Protocol(Schema):
     """How long a listener may be silent before their list is offered again."""
     invited_only: bool = False
     """Admits only those who have a personal invitation link."""
-    screening: bool = True
-    """Whether the rules that exclude listeners apply."""
+    screening: Screening = Screening()
+    """Which listeners are excluded, and which are only flagged."""
+    panel: Panel | None = None
+    """The recruitment panel that listeners come from."""
+    overbook: bool | None = None
+    """Turns nobody away while a list is unfinished. By default, only with the Prolific preset."""
+    not_after: OneOrMany[Name] = ()
+    """Earlier studies, by slug, whose participants may not join this one."""
     completion: Completion = Completion()
+    """The codes that listeners take back to a panel."""
     breaks: Breaks = Breaks()
+    """When listeners are invited to rest."""
+    language: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = "en"
+    """The language that listeners read, as a code such as de or zh-Hans."""
+    words: dict[str, Wording] = {}
+    """Your own text for any of the player's words, by name."""
     welcome: Prose = ""
     """The first page's text, in Markdown."""
     consent: Prose = ""
@@ -96,6 +110,21 @@ class Protocol(Schema):
         # Left to the union, a fault in the mapping would be reported as "not text".
         return StimulusFolder.model_validate(value) if isinstance(value, dict) else value
 
+    @field_validator("words")
+    @classmethod
+    def _known_words(cls, words: dict[str, str]) -> dict[str, str]:
+        for name in words:
+            if name not in WORDS:
+                raise ValueError(f"the player has no word '{name}'. {suggestion(name, WORDS)}")
+        return words
+
+    @model_validator(mode="after")
+    def _listener_attributes_differ(self) -> Self:
+        names = [name.casefold() for part in self.parts for name in part.listener_attributes()]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two parts ask a question named '{twice[0]}'. Rename one.")
+        return self
+
     @model_validator(mode="after")
     def _part_names_differ(self) -> Self:
         # In any letter case, since each names a folder of tables.
@@ -103,6 +132,20 @@ class Protocol(Schema):
         if twice := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"two parts are named '{twice[0]}'. Give each its own name.")
         return self
+
+    @property
+    def overbooks(self) -> bool:
+        if self.overbook is not None:
+            return self.overbook
+        return self.panel is not None and self.panel.preset == "prolific"
+
+    def player_words(self) -> dict[str, str]:
+        return {name: translate(text, self.language) for name, text in WORDS.items()} | self.words
+
+    def consent_text(self) -> str:
+        """What listeners agree to, in Markdown, and the words by which they do."""
+        words = self.player_words()
+        return f"{self.consent.strip() or words['consent']}\n\n[x] {words['agree']}"
 
     @cached_property
     def parts_by_name(self) -> dict[str, Part]:

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
+from django.db.models import F
+
 from earmark_experiments.listening.lists import read_steps
-from earmark_experiments.listening.models import Listener
+from earmark_experiments.listening.models import SKIPPED, Listener
 from earmark_experiments.results.sittings import Response, Results, Sitting
 from earmark_experiments.studies.models import GRACE, Study
 from earmark_experiments.vocabulary.stimulus import Stimulus
+from earmark_experiments.vocabulary.trial import Step
 
 
 def stored_results(study: Study) -> Results:
@@ -30,19 +33,42 @@ def stored_results(study: Study) -> Results:
             reason=listener.reason,
             joined_at=_timestamp(listener.joined_at),
             finished_at=_timestamp(listener.finished_at),
+            minutes=_minutes(listener),
             attributes=listener.attributes,
+            parameters=listener.parameters,
+            flags=listener.flags,
+            consent=listener.consent_text or "",
+            consented_at=_timestamp(listener.consented_at),
         )
-        for listener in study.listeners.select_related("trial_list")
+        for listener in study.listeners.select_related("trial_list").annotate(
+            consent_text=F("consent__text"), consented_at=F("consent__given_at")
+        )
     ]
     changes = [(_timestamp(event.at), event.text) for event in study.events.filter(reported=True)]
-    return Results(study.protocol, stimuli, sittings, study.sample_rate, study.simulated, changes)
+    problems = list(_problems(study, stimuli))
+    return Results(
+        study.protocol, stimuli, sittings, study.sample_rate, study.simulated, changes, problems
+    )
+
+
+def _problems(study: Study, stimuli: Sequence[Stimulus]) -> Iterator[tuple[str, Step]]:
+    for listener in study.listeners.filter(problems__position__isnull=False).distinct():
+        reported = set(listener.problems.values_list("position", flat=True))
+        steps = read_steps(listener.trial_list_id, study.protocol, stimuli)
+        yield from ((str(listener), step) for step in steps if step.position in reported)
+
+
+def _minutes(listener: Listener) -> float | None:
+    if not (listener.joined_at and listener.finished_at):
+        return None
+    return round((listener.finished_at - listener.joined_at).total_seconds() / 60, 1)
 
 
 def _responses(
     study: Study, stimuli: Sequence[Stimulus], listener: Listener, deadline: datetime
 ) -> Iterator[Response]:
     steps = list(read_steps(listener.trial_list_id, study.protocol, stimuli))
-    answers = listener.answers.order_by("position")
+    answers = listener.answers.exclude(content=SKIPPED).order_by("position")
     for position, content, rt_ms, plays, at in answers.values_list(
         "position", "content", "rt_ms", "plays", "received_at"
     ):

@@ -1,57 +1,81 @@
 """Tells the report what really ran."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import Any
 
 from earmark_analysis.context import PartContext, StudyContext, Supplement
 from earmark_experiments.paradigms.base import Part
+from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.planning.audit import audit
 from earmark_experiments.results.rows import listener_rows
 from earmark_experiments.results.sittings import Results
+from earmark_experiments.screening.flags import describe_rules
 from earmark_experiments.vocabulary.trial import PlannedList
+
+_AUDIT = (
+    "Counted on the answers analyzed. A list that two listeners finished shows as a surplus, and "
+    "one that nobody finished as a gap."
+)
 
 
 def describe(results: Results) -> StudyContext:
     protocol = results.protocol
     listeners = listener_rows(results)
-    counted = audit(protocol, results.stimuli, list(_analyzed_lists(results)))
+    audits: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for row in map(asdict, audit(protocol, results.stimuli, list(_analyzed_lists(results)))):
+        audits[row.pop("part")].append(row)
     changes = [{"when": when, "change": change} for when, change in results.changes]
+    problems = [
+        {"listener": who, "part": step.part, "clips": ", ".join(c.file for c in step.trial.stimuli)}
+        for who, step in results.problems
+    ]
+    flags = [{"listener": s.listener, "flag": flag} for s in results.sittings for flag in s.flags]
     return StudyContext(
         title=protocol.title or protocol.slug,
-        parts=[
-            _describe_part(part, [asdict(row) for row in counted if row.part == part.name])
-            for part in protocol.parts
-        ],
-        # A report gets passed around, and so holds no participant ids.
-        listeners=[
-            {k: v for k, v in zip(listeners.columns, row, strict=True) if k != "participant"}
-            for row in listeners.rows
-        ],
+        parts=[_describe_part(part, results, audits[part.name]) for part in protocol.parts],
+        listeners=[dict(zip(listeners.columns, row, strict=True)) for row in listeners.rows],
         methods=_methods(results),
         simulated=results.simulated,
-        supplements=[
-            Supplement("changes", "Changes", "What was changed after the study opened.", changes)
-        ]
-        if changes
-        else [],
+        supplements=_with_rows(
+            Supplement("audit", "Balance", _AUDIT, audits[""]),
+            Supplement("flags", "Flags", "What screening noticed, excluded or not.", flags),
+            Supplement("problems", "Broken clips", "Audio that listeners reported.", problems),
+            Supplement("changes", "Changes", "What was changed after the study opened.", changes),
+        ),
     )
 
 
-def _describe_part(part: Part, counted: list[dict[str, object]]) -> PartContext:
-    caption = (
-        "Counted on the answers analyzed. A list that two listeners finished shows as a surplus, "
-        "and one that nobody finished as a gap."
-    )
-    rows = [{key: value for key, value in row.items() if key != "part"} for row in counted]
-    unfinished = "were analyzed too" if part.keeps_unfinished() else "were left out"
+def _with_rows(*supplements: Supplement) -> list[Supplement]:
+    return [supplement for supplement in supplements if supplement.rows]
+
+
+def _describe_part(part: Part, results: Results, counted: list[dict[str, Any]]) -> PartContext:
+    methods = part.methods()
+    if isinstance(part, ListeningPart):
+        fate = "were analyzed too" if part.keeps_unfinished() else "were left out"
+        methods.append(f"Answers of listeners who did not finish {fate}.")
+    # A part that can turn listeners away is summed up for them too.
+    groups = {"analyzed": [s for s in results.sittings if s.finished_in_time and not s.excluded]}
+    if part.decides():
+        groups["screened out"] = [s for s in results.sittings if s.state == "screened-out"]
+    summary = [
+        {"among": among, **row}
+        for among, sittings in groups.items()
+        for row in part.summary([sitting.attributes for sitting in sittings])
+    ]
     return PartContext(
         name=part.name,
         paradigm=part.paradigm,
-        question=getattr(part, "question", ""),
+        question=part.question if isinstance(part, ListeningPart) else "",
         choices=part.choices(),
-        methods=[*part.methods(), f"Answers of listeners who did not finish {unfinished}."],
+        methods=methods,
         options=part.analysis_options(),
-        supplements=[Supplement("audit", "Balance", caption, rows)] if rows else [],
+        supplements=_with_rows(
+            Supplement("summary", "Summary", "How listeners answered.", summary),
+            Supplement("audit", "Balance", _AUDIT, counted),
+        ),
     )
 
 
@@ -70,7 +94,11 @@ def _methods(results: Results) -> list[str]:
         if isinstance(protocol.loudness, float)
         else "at their original loudness"
     )
+    has_checks = any(clip.role == "check" for clip in results.stimuli) or any(
+        part.checks for part in protocol.parts if isinstance(part, ListeningPart)
+    )
     return [
+        describe_rules(protocol.screening, has_checks),
         f"Stimuli were presented in a web browser without lossy coding, at "
         f"{results.sample_rate / 1000:g} kHz, {level}.",
         f"Lists were drawn with seed {protocol.seed}.",

@@ -7,25 +7,35 @@ from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.results.sittings import Response, Results, Sitting
 from earmark_experiments.studies.models import Study
-from earmark_experiments.vocabulary.simulated import SimulatedListener
+from earmark_experiments.vocabulary.simulated import STEP_SECRET, SimulatedListener
 from earmark_experiments.vocabulary.trial import PlannedList
 
 
 def rehearse(study: Study, per_group: int | None = None) -> Results:
     protocol, stimuli = study.protocol, study.read_stimuli()
-    sittings = [
-        Sitting(
-            listener=f"simulated-{planned.number:03d}",
-            group=planned.group,
-            list=planned.number,
-            responses=partial(iter, list(simulated_responses(protocol, planned))),
-        )
-        for planned in Plan(protocol, stimuli).lists(per_group or protocol.listeners)
-    ]
+    lists = Plan(protocol, stimuli).lists(per_group or protocol.listeners)
+    sittings = [_sitting(protocol, planned) for planned in lists]
     return Results(protocol, stimuli, sittings, study.sample_rate, simulated=True)
+
+
+def _sitting(protocol: Protocol, planned: PlannedList) -> Sitting:
+    responses = list(simulated_responses(protocol, planned))
+    attributes: dict[str, str] = {}
+    for response in responses:
+        if (part := protocol.parts_by_name[response.step.part]).describes_listener:
+            attributes |= part.finding(response.answer, STEP_SECRET).attributes
+    name = f"simulated-{planned.number:03d}"
+    return Sitting(
+        name, planned.group, planned.number, partial(iter, responses), attributes=attributes
+    )
 
 
 def simulated_responses(protocol: Protocol, planned: PlannedList) -> Iterator[Response]:
     listener = SimulatedListener(protocol.seed, planned.number)
+    previous = None
     for step in planned.steps:
-        yield Response(step, protocol.parts_by_name[step.part].simulate(step.trial, listener))
+        part = protocol.parts_by_name[step.part]
+        # They pass at the first attempt, and so are asked no retry.
+        if not (part.describes_listener and part is previous):
+            yield Response(step, part.simulate(step.trial, listener))
+        previous = part

@@ -12,7 +12,7 @@ LEADING = (
 )
 OF_LISTENERS = (
     *("listener", "participant", "group", "list", "state", "excluded", "reason"),
-    *("round", "joined_at", "finished_at"),
+    *("round", "joined_at", "finished_at", "minutes"),
 )
 
 
@@ -26,10 +26,11 @@ def listener_rows(results: Results) -> Rows:
     attributes = _listener_attributes(results)
     rows = (
         [getattr(sitting, column) for column in OF_LISTENERS]
+        + ["; ".join(sitting.flags)]
         + [sitting.attributes.get(name) for name in attributes]
         for sitting in results.sittings
     )
-    return Rows([*OF_LISTENERS, *attributes.values()], rows)
+    return Rows([*OF_LISTENERS, "flags", *attributes.values()], rows)
 
 
 def response_rows(results: Results) -> Rows:
@@ -49,19 +50,19 @@ def response_rows(results: Results) -> Rows:
 
 
 def _listener_attributes(results: Results) -> dict[str, str]:
-    names = sorted({name for sitting in results.sittings for name in sitting.attributes})
-    return {name: f"listener_{name}" for name in names}
+    names = [name for part in results.protocol.parts for name in part.listener_attributes()]
+    return {name: f"listener_{name}" for name in names if name not in results.hidden_attributes()}
 
 
 def _response_rows(
     results: Results, columns: list[str], names: dict[str, str], of_listeners: dict[str, str]
 ) -> Iterator[list[Any]]:
-    parts = results.protocol.parts_by_name
+    parts, hidden = results.protocol.parts_by_name, results.hidden_attributes()
     for sitting in results.sittings:
         shared = {
             column: getattr(sitting, column)
             for column in ("listener", "participant", "group", "list", "round", "excluded")
-        } | {of_listeners[name]: value for name, value in sitting.attributes.items()}
+        } | {column: sitting.attributes.get(name) for name, column in of_listeners.items()}
         for response in sitting.responses():
             step = response.step
             part = parts[step.part]
@@ -71,9 +72,11 @@ def _response_rows(
                 "role": step.trial.role,
                 "rt_ms": response.rt_ms,
                 "plays": response.plays,
-                "answered_at": response.answered_at,
+                "answered_at": "" if results.anonymous else response.answered_at,
                 "analyzed": sitting.is_analyzed(part, response),
             }
             for row in part.rows(step.trial, response.answer):
+                if row.cells.get("question") in hidden:
+                    continue
                 own = {names[name]: value for name, value in row.attributes.items()}
                 yield list(map((cells | own | row.cells).get, columns))

@@ -1,11 +1,12 @@
 """What was collected, in one form for real and for simulated listeners."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from earmark_experiments.paradigms.base import Answer, Part
+from earmark_experiments.paradigms.base import Part
 from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Step
 
@@ -37,7 +38,12 @@ class Sitting:
     reason: str = ""
     joined_at: str = ""
     finished_at: str = ""
+    minutes: float | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    flags: Sequence[str] = ()
+    consent: str = ""
+    consented_at: str = ""
 
     def is_analyzed(self, part: Part, response: Response) -> bool:
         counts = not self.excluded and (self.finished_in_time or part.keeps_unfinished())
@@ -53,3 +59,19 @@ class Results:
     simulated: bool
     #: What was changed after opening: when, and what.
     changes: Sequence[tuple[str, str]] = ()
+    #: Each listener who reported broken audio, and where.
+    problems: Sequence[tuple[str, Step]] = ()
+    #: Whether what listeners typed about themselves is left out.
+    anonymous: bool = False
+
+    def anonymized(self) -> "Results":
+        """Without participant ids, free text, or times that a panel's records could match."""
+        sittings = [
+            replace(sitting, participant="", parameters={}, joined_at="", finished_at="")
+            for sitting in self.sittings
+        ]
+        return replace(self, sittings=sittings, anonymous=True)
+
+    def hidden_attributes(self) -> set[str]:
+        parts = self.protocol.parts if self.anonymous else ()
+        return {name for part in parts for name in part.free_text()}

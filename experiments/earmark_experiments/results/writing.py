@@ -1,19 +1,31 @@
 """Writes results as files."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from earmark_analysis.tables.writing import write_csv
 from earmark_experiments.results.describing import describe
-from earmark_experiments.results.rows import listener_rows, response_rows
+from earmark_experiments.results.records import consent_rows, payment_rows
+from earmark_experiments.results.rows import Rows, listener_rows, response_rows
 from earmark_experiments.results.sittings import Results
 from earmark_experiments.vocabulary.progress import Progress
 
-TABLES = {"responses.csv": response_rows, "listeners.csv": listener_rows}
+_ANSWERS = {"responses.csv": response_rows, "listeners.csv": listener_rows}
+_RECORDS = {"payments.csv": payment_rows, "consents.csv": consent_rows}
+#: Every table that can be downloaded, by its file's name.
+TABLES: dict[str, Callable[[Results], Rows]] = {
+    **_ANSWERS,
+    "anonymous-responses.csv": lambda results: response_rows(results.anonymized()),
+    "anonymous-listeners.csv": lambda results: listener_rows(results.anonymized()),
+    **_RECORDS,
+}
 
 
 def write_answers(results: Results, folder: Path) -> None:
+    """With the records of payment and consent, where the listeners are real and named."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, rows_of in TABLES.items():
+    named = not (results.anonymous or results.simulated)
+    for name, rows_of in (_ANSWERS | _RECORDS if named else _ANSWERS).items():
         table = rows_of(results)
         write_csv(folder / name, table.columns, table.rows)
 
@@ -25,6 +37,8 @@ def write_report(results: Results, folder: Path, progress: Progress) -> None:
     from earmark_analysis import analyze_study
 
     progress(0, "Reading the answers")
+    # A report gets passed around.
+    results = results.anonymized()
     table = response_rows(results)
     text = [[_as_text(cell) for cell in row] for row in table.rows]
     responses = pd.DataFrame(text, columns=table.columns, dtype=str)

@@ -3,6 +3,9 @@
 from functools import lru_cache
 from random import Random
 
+#: Stands in for the secret from which the server draws a step's own sounds.
+STEP_SECRET = "simulated"
+
 
 @lru_cache(maxsize=100_000)
 def _fixed_normal(*names: object) -> float:

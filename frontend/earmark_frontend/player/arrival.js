@@ -5,7 +5,8 @@ import { call, Refusal } from "./network.js";
 import { button, clicked, element, prose, show, study, tell, word } from "./page.js";
 import { Steps } from "./steps.js";
 
-const participant = new URLSearchParams(location.search).get("participant")?.trim() ?? "";
+const query = new URLSearchParams(location.search);
+const participant = study.id_parameters.map((name) => query.get(name)?.trim()).find(Boolean) ?? "";
 const invitation = new URLSearchParams(location.hash.slice(1)).get("invitation") ?? "";
 
 /** Whether the link itself says who the listener is. */
@@ -15,7 +16,7 @@ const TOKEN = `token:${study.slug}:${invitation || participant}`;
 const JOIN_KEY = `join:${TOKEN}`;
 
 /** Makes way for the next person at this computer. Unsent answers keep their own token. */
-export function startAfresh() {
+function startAfresh() {
   tabMemory.remove(TOKEN);
   browserMemory.remove(TOKEN);
   location.reload();
@@ -82,6 +83,14 @@ async function join() {
   // If the reply is lost, the same key brings back the same listener instead of making another.
   const key = tabMemory.get(JOIN_KEY) ?? crypto.getRandomValues(new Uint32Array(5)).join("-");
   tabMemory.set(JOIN_KEY, key);
-  const body = { consent: true, participant, invitation, join_key: key };
+  const kept = study.kept_parameters.map((name) => [name, query.get(name) ?? ""]);
+  const body = {
+    consent: true,
+    consent_version: study.consent_version,
+    participant,
+    parameters: Object.fromEntries(kept),
+    invitation,
+    join_key: key,
+  };
   return (await call("POST", `studies/${study.slug}/listeners`, "", body)).token;
 }

@@ -1,12 +1,16 @@
 // The whole visit: arrival, the sound check, the steps, and thanks.
 
-import { arrive, newcomerButton } from "./arrival.js";
+import { arrive, linkIsPersonal, newcomerButton } from "./arrival.js";
+import { setUpMenu } from "./menu.js";
 import { Refusal } from "./network.js";
 import { sendLeftovers } from "./outbox.js";
-import { button, element, show, showProgress, tell, word } from "./page.js";
+import { button, element, end, show, showProgress, tell, word } from "./page.js";
 import { takeSteps } from "./session.js";
-import { context, stop } from "./sound.js";
+import { hold, stop } from "./sound.js";
 import { checkSound } from "./sound-check.js";
+
+/** Refusals that another try may get past. */
+const PASSING = ["full", "reworded"];
 
 function reloadButton(label = "retry") {
   return Object.assign(button(word(label)), { onclick: () => location.reload() });
@@ -31,36 +35,39 @@ async function listen(steps) {
 }
 
 /** @param {Standing} standing The server's word, given only once it holds every answer. */
-function thank({ state, completion_code: code }) {
+function thank({ state, completion_code: code, return_url: href }, leave = button("")) {
   const note = element("p", { className: "code" }, word("code"), element("code", {}, code ?? ""));
-  tell(state, code ? note : "", newcomerButton());
+  const back = element("p", {}, element("a", { href }, word("return")));
+  leave.hidden = !leave.textContent || state === "withdrawn";
+  tell(state, code ? note : "", href ? back : "", newcomerButton(), leave);
 }
 
 async function visit() {
   sendLeftovers();
   const steps = await arrive();
-  if (steps.standing.state === "listening") {
-    await Promise.race([listen(steps), supersession(steps.token)]);
-  }
-  thank(steps.standing);
+  const { withdrawn, withdrawButton } = setUpMenu(steps);
+  const listening = steps.standing.state === "listening";
+  if (listening) await Promise.race([listen(steps), supersession(steps.token), withdrawn]);
+  stop();
+  showProgress(0);
+  // Not for a later visitor to a shared computer, who may be someone else.
+  thank(steps.standing, listening || linkIsPersonal ? withdrawButton() : undefined);
+  thank(await withdrawn);
 }
 
 /** @param {unknown} error */
 function explain(error) {
   stop();
-  context.onstatechange = null;
-  context.close();
+  hold(true);
   if (!(error instanceof Refusal)) {
     console.error(error);
     tell("failed", reloadButton());
   } else if (error.code === "elsewhere") tell(error.code, reloadButton("continue"));
   else if (word(`${error.code}_text`))
-    tell(error.code, error.code === "full" ? reloadButton() : "");
+    tell(error.code, PASSING.includes(error.code) ? reloadButton() : "");
   else show(word("refused"), element("p", {}, error.message));
 }
 
 // A personal link pasted over another changes only the fragment.
 addEventListener("hashchange", () => location.reload());
-visit()
-  .catch(explain)
-  .finally(() => showProgress(0));
+visit().catch(explain).finally(end);

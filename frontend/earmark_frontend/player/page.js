@@ -1,7 +1,7 @@
 // The page's frame: its study, its words, and putting a screen into it.
 
 /** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {Study} */
 export const study = JSON.parse(byId("study").textContent ?? "");
@@ -41,12 +41,21 @@ export const button = (label, className = "primary") => element("button", { clas
 export const clicked = (target) =>
   new Promise((resolve) => target.addEventListener("click", resolve, { once: true }));
 
+let ended = false;
+
+/** Keeps the screen as it is, whatever is still under way. */
+export function end() {
+  showProgress(0);
+  ended = true;
+}
+
 /**
  * Replaces the screen, and moves the focus to its heading for screen readers and keyboards.
  * @param {string} title
  * @param {(Node | string)[]} children
  */
 export function show(title, ...children) {
+  if (ended) return;
   const heading = element("h1", { tabIndex: -1, dir: "auto" }, title);
   byId("screen").replaceChildren(heading, ...children);
   heading.focus({ preventScroll: true });
@@ -66,6 +75,7 @@ export const tell = (name, ...children) =>
  * @param {number} [total]
  */
 export function showProgress(position, total = 1) {
+  if (ended) return;
   byId("top").hidden = !position;
   byId("count").textContent = word("progress", { position, total });
   Object.assign(byId("progress"), { max: total, value: position - 1 });
@@ -93,12 +103,16 @@ main.addEventListener("click", ({ detail, target }) => {
   if (detail && pressed && pressed === document.activeElement) main.focus({ preventScroll: true });
 });
 
+/** Speech input and some screen readers need single keys for themselves. */
+export const shortcuts = { on: true };
+
 // A key presses the last enabled button that names it.
 addEventListener("keydown", (event) => {
   // By their place, since some keyboards need Shift for digits.
   const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
   const owners = `textarea, input:not([type=range])${key === "ENTER" ? ", button, a" : ""}`;
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!shortcuts.on || main.querySelector("dialog[open]")) return;
   if (document.activeElement?.matches(owners)) return;
   const target = [...main.querySelectorAll("button")].findLast(
     (candidate) => candidate.dataset.key === key && candidate.matches(":enabled"),

@@ -7,7 +7,7 @@ import { stop } from "./sound.js";
 /** Long enough that a short wait does not flash a message. */
 const PATIENCE_MS = 150;
 
-/** @type {Map<string, Promise<{run: (trial: Trial) => Promise<Answer>}>>} */
+/** @type {Map<string, Promise<Paradigm>>} */
 const modules = new Map();
 
 /** @param {string} paradigm */
@@ -31,7 +31,7 @@ export function awaiting(work, name) {
 }
 
 /** @param {(go: HTMLElement) => void} display */
-function interlude(display) {
+export function interlude(display) {
   const go = button(word("continue"));
   go.dataset.key = "ENTER";
   display(go);
@@ -69,10 +69,14 @@ export async function takeSteps(steps) {
     previous = step.part;
 
     const ready = Promise.all([moduleOf(step.paradigm), steps.clipsOf(step)]);
-    const [{ run }, clips] = await awaiting(ready, "loading");
+    const [{ run, describe }, clips] = await awaiting(ready, "loading");
     const answer = await run({ step, part, clips });
     stop();
     steps.answer(step, answer);
+    if (step.expected) {
+      const text = word("feedback", { expected: describe?.(step.expected, part) ?? step.expected });
+      await interlude((go) => show(text, go));
+    }
     sinceRest++;
   }
 }

@@ -11,9 +11,20 @@ if (navigator.audioSession) navigator.audioSession.type = "playback";
 // At the study's own rate, so that the browser need not resample clips as it decodes them.
 export const context = new AudioContext({ sampleRate: study.rate });
 
+let held = false;
+
+/** @param {boolean} on Stops the audio clock, and with it any clip, until it is turned off. */
+export function hold(on) {
+  held = on;
+  if (on) context.suspend();
+  else context.resume();
+}
+
 // Sound may start, or go on after a phone call, only from a gesture.
-for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => context.resume(), true);
-context.onstatechange = () => notice("sound_paused", context.state !== "running");
+for (const gesture of ["click", "keydown"]) {
+  addEventListener(gesture, () => held || context.resume(), true);
+}
+context.onstatechange = () => notice("sound_paused", !held && context.state !== "running");
 
 /** How long sound takes to reach the ear, in seconds. Bluetooth makes it long. */
 export const latency = () => (context.outputLatency || 0) + (context.baseLatency || 0);

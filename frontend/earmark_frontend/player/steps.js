@@ -17,7 +17,7 @@ export class Steps {
   /** Steps that the reply under way may still list, though they are answered. */
   #answered = new Set();
   /** @type {Standing} */
-  standing = { state: "", steps: [], parts: {}, total: 0, completion_code: null };
+  standing = { state: "", steps: [], parts: {}, total: 0 };
 
   /** @param {string} token */
   constructor(token) {

@@ -64,6 +64,7 @@ export function presentTrial({ step, part, clips }, controls, names = [word("cli
   for (const control of controls) control.disabled = true;
   const row = element("div", { className: "clips" }, ...buttons, again);
   show(part.question, row, ...controls, hint);
+  if (step.practice) row.before(element("p", { className: "tag" }, word("practice")));
   if (state.heard && all.some((index) => left(index) < 1)) unlock();
   else listen(all).then((heard) => heard && unlock());
 

@@ -8,6 +8,9 @@ interface Study {
   loudness: number;
   breaks: { minutes: number | null; trials: number | null };
   refusal: string;
+  consent_version: string;
+  id_parameters: string[];
+  kept_parameters: string[];
   words: Record<string, string>;
 }
 
@@ -32,6 +35,8 @@ interface Step {
   paradigm: string;
   part: number;
   audio: string[];
+  practice?: boolean;
+  expected?: string;
 }
 
 interface Standing {
@@ -39,7 +44,8 @@ interface Standing {
   steps: Step[];
   parts: Record<number, Part>;
   total: number;
-  completion_code: string | null;
+  completion_code?: string | null;
+  return_url?: string | null;
 }
 
 /** What a paradigm's `run` is given. */
@@ -47,6 +53,13 @@ interface Trial<P extends Part = Part> {
   step: Step;
   part: P;
   clips: AudioBuffer[];
+}
+
+/** A module in paradigms/. */
+interface Paradigm {
+  run(trial: Trial): Promise<Answer>;
+  /** An expected answer in the listener's words, for feedback. */
+  describe?(expected: string, part: Part): string;
 }
 
 /** The body of an answer. */

@@ -8,7 +8,8 @@ from earmark.terminal import FOLDER, progress_bar
 @click.command()
 @click.argument("slug")
 @click.option("--out", type=FOLDER, required=True, help="The folder to write into.")
-def export(slug: str, out: Path) -> None:
+@click.option("--anonymous", is_flag=True, help="Leave out participant ids, times and free text.")
+def export(slug: str, out: Path, anonymous: bool) -> None:
     """Write a study's answers and listeners, and once it is closed, its report."""
     from earmark.home import start_django
 
@@ -19,9 +20,13 @@ def export(slug: str, out: Path) -> None:
     from earmark_experiments.studies.models import Study
 
     study = Study.named(slug)
-    write_answers(stored_results(study), out)
-    click.echo(f"Wrote {out / 'responses.csv'} and {out / 'listeners.csv'}.")
-    if study.state == Study.State.CLOSED:
-        with progress_bar() as progress, open_archive(ensure_report(study, progress)) as archive:
-            archive.extractall(out)
-        click.echo(f"Wrote {out / 'report.html'}.")
+    try:
+        # The report comes first, since making it runs the last of the screening rules.
+        if study.state == Study.State.CLOSED:
+            with progress_bar() as progress, open_archive(ensure_report(study, progress)) as files:
+                files.extractall(out)
+            click.echo(f"Wrote {out / 'report.html'}.")
+    finally:
+        results = stored_results(study)
+        write_answers(results.anonymized() if anonymous else results, out)
+        click.echo(f"Wrote {out / 'responses.csv'} and {out / 'listeners.csv'}.")

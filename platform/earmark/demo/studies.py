@@ -8,6 +8,7 @@ from django.db import transaction
 from earmark_experiments.listening.answering import store_answer
 from earmark_experiments.listening.joining import join
 from earmark_experiments.listening.seats import seat_by_token
+from earmark_experiments.protocol.screening import Screening
 from earmark_experiments.results.rehearsal import simulated_responses
 from earmark_experiments.results.reports import ensure_report
 from earmark_experiments.studies.checking import check_study_file
@@ -20,6 +21,8 @@ SIMULATED = {
     "slug": "simulated",
     "title": "Synthetic voices, judged by simulated listeners",
     "listeners": 24,
+    # They answer at once, without listening.
+    "screening": Screening(too_fast="ignore"),
 }
 
 

@@ -17,3 +17,5 @@ export async function run(trial) {
   }));
   return { ...answer, confidence: await askBelow(row, word("confidence"), points, "scale") };
 }
+
+export const describe = (/** @type {string} */ expected) => word(expected);

@@ -36,3 +36,5 @@ export async function run(trial) {
   const answer = chosen.map(({ name }) => name);
   return { answer, ...timings(), ...(await followUp(part, answer, row)) };
 }
+
+export const describe = (/** @type {string} */ expected) => expected.replaceAll("|", ", ");

@@ -1,0 +1,1 @@
+"""Finds listeners whose answers should not be trusted. Needs no database."""

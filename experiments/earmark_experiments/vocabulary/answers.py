@@ -1,0 +1,34 @@
+"""What a part makes of an answer."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+#: `answer`, and whatever was asked beside it.
+Answer = dict[str, Any]
+
+
+class Row(NamedTuple):
+    """A part's share of one row of responses.csv."""
+
+    #: The answer, and the analysis's roles.
+    cells: dict[str, Any]
+    #: The stimuli's attributes, under the part's `attribute_names`.
+    attributes: Mapping[str, str]
+
+
+class Judgment(NamedTuple):
+    """What screening compares between listeners."""
+
+    #: What was judged, in terms that many listeners share, such as a system.
+    subject: Hashable
+    value: float | str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What an answer tells about the listener."""
+
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    #: Why they may not go on, if they may not. They may try again while the part has steps left.
+    failure: str = ""

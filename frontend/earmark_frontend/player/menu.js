@@ -1,0 +1,73 @@
+// The pause dialog, from which a listener can also report a clip or withdraw.
+
+import { call } from "./network.js";
+import { button, byId, element, shortcuts, word } from "./page.js";
+import { hold } from "./sound.js";
+
+const dialog = /** @type {HTMLDialogElement} */ (byId("menu"));
+dialog.onclose = () => hold(false);
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {Node[]} controls The first one takes the focus.
+ */
+function open(title, text, ...controls) {
+  hold(true);
+  const heading = element("h2", { id: "menu-title" }, word(title));
+  dialog.replaceChildren(heading, element("p", { role: "status" }, word(text)), ...controls);
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("button")?.focus();
+}
+
+/** @param {string} text */
+const say = (text) => dialog.querySelector("p")?.replaceChildren(word(text));
+
+/**
+ * @param {string} name
+ * @param {() => unknown} onclick
+ */
+const action = (name, onclick, className = "quiet") =>
+  Object.assign(button(word(name), className), { onclick });
+
+/** @param {import("./steps.js").Steps} steps */
+export function setUpMenu(steps) {
+  /** @type {(standing: Standing) => void} */
+  let resolve;
+  /** @type {Promise<Standing>} */
+  const withdrawn = new Promise((resolver) => {
+    resolve = resolver;
+  });
+  const close = (/** @type {string} */ name) => action(name, () => dialog.close(), "primary");
+
+  async function erase() {
+    try {
+      steps.standing = await call("DELETE", "listener", steps.token);
+    } catch {
+      return say("forbidden_text");
+    }
+    dialog.close();
+    resolve(steps.standing);
+  }
+
+  const withdrawButton = () =>
+    action("withdraw", () =>
+      open("withdraw", "withdraw_text", close("cancel"), action("erase", erase)),
+    );
+
+  byId("pause").onclick = () => {
+    const [step] = steps.waiting;
+    const report = action("report", async () => {
+      await call("PUT", `listener/problems/${step.id}`, steps.token);
+      say("reported");
+    });
+    report.hidden = !step?.audio.length;
+    const keys = element("input", { type: "checkbox", checked: shortcuts.on });
+    keys.onchange = () => {
+      shortcuts.on = keys.checked;
+    };
+    const setting = element("label", {}, keys, word("shortcuts"));
+    open("paused", "paused_text", close("continue"), report, withdrawButton(), setting);
+  };
+  return { withdrawn, withdrawButton };
+}
