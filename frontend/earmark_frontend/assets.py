@@ -42,3 +42,8 @@ def modules_for(paradigms: Iterable[str]) -> list[str]:
     """What a page announces up front, to save a round trip for each level of imports."""
     core = [name for name in player_files() if name.endswith(".js") and "/" not in name]
     return core + sorted(f"paradigms/{paradigm}.js" for paradigm in paradigms)
+
+
+def styles_for(paradigms: Iterable[str]) -> list[str]:
+    """A paradigm's own style is the file beside its module, which only its studies load."""
+    return sorted({f"paradigms/{paradigm}.css" for paradigm in paradigms} & player_files().keys())

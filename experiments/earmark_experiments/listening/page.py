@@ -38,12 +38,14 @@ def _describe(study: Study) -> dict[str, object]:
     words = protocol.player_words()
     title = protocol.title or words["title"]
     panel = protocol.panel
+    paradigms = {part.paradigm for part in protocol.parts}
     return {
         "words": words,
         "language": protocol.language,
         "direction": "rtl" if primary(protocol.language) in RIGHT_TO_LEFT else "ltr",
         "title": title,
-        "modules": assets.modules_for({part.paradigm for part in protocol.parts}),
+        "modules": assets.modules_for(paradigms),
+        "styles": assets.styles_for(paradigms),
         "study": {
             "slug": study.slug,
             "title": title,
