@@ -1,7 +1,7 @@
 """A report as a document, before any format is chosen. All text in it is plain text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -49,7 +49,17 @@ class Figure:
     height: float = 3.2
 
 
-Block = Paragraph | Note | Table | Figure
+@dataclass(frozen=True, eq=False)
+class Sound:
+    """Something to hear: the HTML plays it, and the PDF names its file."""
+
+    #: The stem of its file's name.
+    name: str
+    caption: str
+    wav: bytes = field(repr=False)
+
+
+Block = Paragraph | Note | Table | Figure | Sound
 
 
 @dataclass(frozen=True)

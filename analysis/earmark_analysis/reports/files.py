@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
 from earmark_analysis.errors import InputError
-from earmark_analysis.reports.document import Document, Figure
+from earmark_analysis.reports.document import Document, Figure, Sound
 from earmark_analysis.reports.drawing import draw_svg
 from earmark_analysis.reports.fonts import Fonts, fonts_for
 from earmark_analysis.reports.formatting import plain_values
@@ -21,6 +22,7 @@ from earmark_analysis.reports.workbook import write_workbook
 from earmark_analysis.tables.writing import write_csv
 
 MOST_LATEX_ROWS = 2000
+Filed = TypeVar("Filed", Figure, Sound)
 
 
 def write_report(report: Report, folder: Path, progress: Progress) -> None:
@@ -31,12 +33,13 @@ def write_report(report: Report, folder: Path, progress: Progress) -> None:
     fonts = fonts_for(_characters(document, tables))
     if fonts.missing:
         document = replace(document, notes=[*document.notes, _missing_note(fonts)])
-    figures = dict(_named_figures(document))
+    figures = dict(_file_stems(document, Figure))
+    sounds = {sound: f"audio/{stem}.wav" for sound, stem in _file_stems(document, Sound)}
     svgs = {}
     for done, figure in enumerate(figures):
         progress(0.25 + 0.55 * done / len(figures), "Drawing the figures")
         svgs[figure] = draw_svg(figure, fonts)
-    pages = lay_out(document, svgs.__getitem__)
+    pages = lay_out(document, svgs.__getitem__, sounds)
 
     try:
         progress(0.8, "Writing the tables")
@@ -49,6 +52,8 @@ def write_report(report: Report, folder: Path, progress: Progress) -> None:
         for figure, stem in figures.items():
             _made(folder / "figures" / f"{stem}.svg").write_text(svgs[figure], encoding="utf-8")
             (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdf(svgs[figure]))
+        for sound, file_name in sounds.items():
+            _made(folder / file_name).write_bytes(sound.wav)
         (folder / "report.pdf").write_bytes(render_pdf(pages, fonts))
         (folder / "report.html").write_text(render_html(pages), encoding="utf-8")
     except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
@@ -71,11 +76,11 @@ def _made(path: Path) -> Path:
     return path
 
 
-def _named_figures(document: Document) -> Iterator[tuple[Figure, str]]:
+def _file_stems(document: Document, kind: type[Filed]) -> Iterator[tuple[Filed, str]]:
     taken: set[str] = set()
     for chapter in document.chapters:
         for block in (block for section in chapter.sections for block in section.blocks):
-            if isinstance(block, Figure):
+            if isinstance(block, kind):
                 stem = file_stem(f"{chapter.folder}/{block.name.replace('/', '-')}")
                 while stem.lower() in taken:
                     stem += f"-{len(taken)}"

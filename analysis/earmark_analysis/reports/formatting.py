@@ -9,7 +9,7 @@ import pandas as pd
 from earmark_analysis.reports.wording import number
 
 HEADERS = {
-    **{name: name for name in ("n", "p", "t", "r", "x", "y", "df", "df1", "df2")},
+    **{name: name for name in ("n", "p", "t", "r", "x", "y", "d", "df", "df1", "df2")},
     "a_prime": "A′",
     "b_double_prime": "B″",
     "d_prime": "d′",
@@ -24,7 +24,11 @@ HEADERS = {
     "cohen_kappa_sd": "Cohen’s kappa, SD",
     "pearson_r": "Pearson’s r",
 }
-WORDS = {"percent": "%", **{word: word.upper() for word in ("sd", "se", "ci", "eer", "auc", "mos")}}
+WORDS = {
+    "percent": "%",
+    "hz": "(Hz)",
+    **{word: word.upper() for word in ("sd", "se", "ci", "eer", "auc", "mos")},
+}
 
 
 @dataclass(frozen=True)

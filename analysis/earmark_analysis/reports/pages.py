@@ -1,19 +1,22 @@
 """The document with its tables formatted and its figures drawn: what HTML and PDF both show."""
 
 import re
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from itertools import count
 from typing import Any
 
-from earmark_analysis.reports.document import Block, Document, Figure, Note, Paragraph, Table
+from earmark_analysis.reports.document import Block, Document, Figure, Note, Paragraph, Sound, Table
 from earmark_analysis.reports.formatting import formatted
 
 #: Plain data, as JSON holds it, so that a template can only ever treat it as text.
 Pages = dict[str, Any]
 
 
-def lay_out(document: Document, svg_of: Callable[[Figure], str]) -> Pages:
+def lay_out(
+    document: Document, svg_of: Callable[[Figure], str], sound_files: Mapping[Sound, str]
+) -> Pages:
     table_numbers, figure_numbers = count(1), count(1)
 
     def block(item: Block, folder: str) -> dict[str, Any]:
@@ -25,6 +28,9 @@ def lay_out(document: Document, svg_of: Callable[[Figure], str]) -> Pages:
             case Figure():
                 label = f"Figure {next(figure_numbers)}."
                 return {"kind": "figure", "label": label, "text": item.caption, "svg": svg_of(item)}
+            case Sound():
+                text = f"{item.caption} Its file is {sound_files[item]}."
+                return {"kind": "sound", "text": text, "wav": b64encode(item.wav).decode()}
             case Table():
                 return {"label": f"Table {next(table_numbers)}.", **_table(item, folder)}
 
