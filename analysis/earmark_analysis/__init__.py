@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from earmark_analysis.acoustics import compare_groups
     from earmark_analysis.analyzing import analyze, analyze_study, check_options
     from earmark_analysis.comparing import compare
     from earmark_analysis.language.recognizing import apply_language_model, recognize_language
@@ -23,6 +24,7 @@ __all__ = [
     "apply_language_model",
     "check_options",
     "compare",
+    "compare_groups",
     "recognize_language",
 ]
 
@@ -34,6 +36,7 @@ _HOMES = {
     "apply_language_model": "language.recognizing",
     "check_options": "analyzing",
     "compare": "comparing",
+    "compare_groups": "acoustics",
     "recognize_language": "language.recognizing",
 }
 

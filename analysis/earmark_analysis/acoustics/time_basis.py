@@ -1,0 +1,131 @@
+"""One time axis for all the recordings of a text.
+
+The axis is that of one recording, the reference. Its sound only starts things off: the final
+alignment is to the mean of the two groups' means, which is no nearer to either group.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from earmark_analysis.acoustics import screening
+from earmark_analysis.acoustics.recording import Recording
+from earmark_analysis.acoustics.warping import Warp, unit_rows, warp_all
+from earmark_analysis.audio.features import FRAMES_PER_SECOND, Floats
+
+PENALTY = 0.1
+SKETCH_PIECES = 24
+#: The recordings of each of the two groups, by speaker.
+Groups = Sequence[dict[str, list[Recording]]]
+
+
+@dataclass(frozen=True)
+class TimeBasis:
+    reference: Recording
+    #: Of the recordings that are kept.
+    warps: dict[Recording, Warp]
+    matches: dict[Recording, screening.Match]
+    #: Why each of the others is left out.
+    faults: dict[Recording, str]
+
+    @property
+    def times(self) -> np.ndarray:
+        """Of the common frames, in seconds from the start of the reference's file."""
+        return (self.reference.start + np.arange(len(self.reference))) / FRAMES_PER_SECOND
+
+    @property
+    def says_the_same(self) -> bool:
+        """Where the groups say different things, no recording stands out, or very many do."""
+        fit = screening.usual_fit(list(self.matches.values()))
+        return fit >= screening.CHANCE_FIT and len(self.faults) <= max(2, len(self.matches) / 3)
+
+    def common_times(self, recording: Recording, seconds: np.ndarray) -> np.ndarray:
+        """Where moments of a recording's file fall on the axis."""
+        if recording is self.reference:
+            return seconds
+        frames = self.warps[recording].common_position(
+            seconds * FRAMES_PER_SECOND - recording.start
+        )
+        return (self.reference.start + frames) / FRAMES_PER_SECOND
+
+
+def align(groups: Groups, reference: Recording | None, penalty: float) -> TimeBasis:
+    """Leave out the recordings that do not fit, and warp the others onto the reference's axis."""
+    axis = reference or _most_typical(groups)
+    warps = _warp(axis.cepstra, groups, penalty)
+    matches, faults = _screen(groups, warps)
+    kept = without(groups, faults)
+    if not all(kept):
+        return TimeBasis(axis, {}, matches, faults)
+    if reference is None and axis in faults:
+        axis = _most_typical(kept)
+        warps = _warp(axis.cepstra, kept, penalty)
+    first, second = (_mean(group, warps, "cepstra") for group in kept)
+    return TimeBasis(axis, _warp((first + second) / 2, kept, penalty), matches, faults)
+
+
+def without(groups: Groups, unwanted: dict[Recording, str]) -> Groups:
+    return [
+        {
+            speaker: rest
+            for speaker, takes in group.items()
+            if (rest := [take for take in takes if take not in unwanted])
+        }
+        for group in groups
+    ]
+
+
+def takes_of(*groups: dict[str, list[Recording]]) -> list[Recording]:
+    return [take for group in groups for takes in group.values() for take in takes]
+
+
+def _warp(template: Floats, groups: Groups, penalty: float) -> dict[Recording, Warp]:
+    takes = takes_of(*groups)
+    return dict(zip(takes, warp_all(template, [t.cepstra for t in takes], penalty), strict=True))
+
+
+def _mean(group: dict[str, list[Recording]], warps: dict[Recording, Warp], feature: str) -> Floats:
+    """On the common frames, with every speaker counting once."""
+    total = sum(
+        warps[take].carry(getattr(take, feature)) / len(takes)
+        for takes in group.values()
+        for take in takes
+    )
+    return np.asarray(total / len(group), np.float32)
+
+
+def _screen(
+    groups: Groups, warps: dict[Recording, Warp]
+) -> tuple[dict[Recording, screening.Match], dict[Recording, str]]:
+    """Each recording is held against the other group's mean, of which it is no part."""
+    matches, faults = {}, {}
+    for group, other in zip(groups, reversed(groups), strict=True):
+        model = screening.outline(_mean(other, warps, "cepstra"), _mean(other, warps, "loudness"))
+        found = {
+            take: screening.match(screening.outline(take.cepstra, take.loudness), model)
+            for take in takes_of(group)
+        }
+        usual = screening.usual_fit(list(found.values()))
+        matches |= found
+        faults |= {t: why for t in found if (why := screening.fault(found[t], usual, model))}
+    return matches, faults
+
+
+def _most_typical(groups: Groups) -> Recording:
+    """The recording nearest to both groups alike, in its length and its course of sounds."""
+    takes = takes_of(*groups)
+    sketches = unit_rows(np.array([_sketch(take) for take in takes]))
+    lengths = np.log([len(take) for take in takes])
+    in_first = np.arange(len(takes)) < len(takes_of(groups[0]))
+    score = np.zeros(len(takes))
+    for members in (in_first, ~in_first):
+        others = np.maximum(members.sum() - members, 1)
+        score += (sketches @ sketches[members].sum(axis=0) - members) / others
+    middle = (np.median(lengths[in_first]) + np.median(lengths[~in_first])) / 2
+    return takes[int(np.argmax(score - np.abs(lengths - middle)))]
+
+
+def _sketch(take: Recording) -> Floats:
+    starts = np.arange(SKETCH_PIECES) * len(take) // SKETCH_PIECES
+    return np.asarray(np.add.reduceat(take.cepstra, starts).ravel())
