@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Survey:
-    seconds: float
     bandwidth: int
     digest: str
 
@@ -79,7 +78,7 @@ class Decoder:
 
 def _survey(clip: Clip) -> Survey:
     speech = net_speech(clip)
-    return Survey(len(speech) / RATE, bandwidth_of(speech), _digest(speech))
+    return Survey(bandwidth_of(speech), _digest(speech))
 
 
 def _decode(

@@ -43,5 +43,5 @@ def held_out_sets(items: pd.DataFrame) -> Iterator[BoolArray]:
     if items["split"].ne("").any():
         yield items["split"].eq("test").to_numpy()
     else:
-        folds = speaker_folds(items["speaker"], items["language"])
+        folds = speaker_folds(items)
         yield from (folds == fold for fold in np.unique(folds))

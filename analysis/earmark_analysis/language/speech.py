@@ -42,7 +42,7 @@ def net_speech(clip: Clip) -> Samples:
 
 
 def as_pcm(samples: Samples) -> NDArray[np.int16]:
-    return (samples.clip(-1, 1) * 32767).astype(np.int16)
+    return np.asarray(samples.clip(-1, 1) * 32767, np.int16)
 
 
 def bandwidth_of(speech: Samples) -> int:

@@ -31,8 +31,9 @@ def score_distributions(scores: pd.DataFrame) -> Figure:
                 axes.set(title=f"{kind.title()}s: {charts.short(test, 26)}", xlabel="Score")
             pair[0].set_ylabel("Trials (%)")
         names = [charts.short(train) for train in lines]
-        where = "outside lower center"
-        canvas.legend(list(lines.values()), names, title="Trained on", loc=where, ncols=3)
+        canvas.legend(
+            list(lines.values()), names, title="Trained on", loc="outside lower center", ncols=3
+        )
 
     caption = "Scores on each type of test speech, with a line for each training condition."
     return Figure("scores", caption, draw, 0.9 + 1.8 * scores["test"].nunique())
@@ -50,7 +51,7 @@ def det_curves(scores: pd.DataFrame) -> Iterator[Figure]:
             "here, so the dot's equal error rate may differ from their average."
         ) + f" The best {MOST_CURVES} are shown." * (rows["train"].nunique() > MOST_CURVES)
         for block in (block for section in chapter.sections for block in section.blocks):
-            if isinstance(block, Figure) and block.name == "det":
+            if isinstance(block, Figure) and block.name.strip() == "det":
                 yield replace(block, name=f"det-{test}", caption=caption)
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 import pandas as pd
 
 from earmark_analysis.analyzing import analyze
-from earmark_analysis.errors import InputError
 from earmark_analysis.language.results.figures import confusion_maps
 from earmark_analysis.language.results.tables import confusions
 from earmark_analysis.reports.document import Section, Table
@@ -24,11 +23,6 @@ class BesideListeners:
         machine = decisions.rename(columns={"file": "stimulus", "answer": MACHINE})
         self.answers = answers[["listener", "stimulus", "answer"]].merge(machine, on="stimulus")
         self.group = group
-        if self.answers.empty:
-            raise InputError(
-                "No listener has answered a clip that the machine was tested on. Wait for "
-                "answers, or mark clips that they heard as test."
-            )
 
     @cached_property
     def judges(self) -> dict[str, pd.DataFrame]:

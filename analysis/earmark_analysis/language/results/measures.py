@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from scipy.special import betaincinv, stdtrit
 
 from earmark_analysis.statistics.arrays import BoolArray, FloatArray, ratio
 
@@ -60,19 +60,22 @@ def average_costs(
     return cavg, cllr
 
 
-def with_interval(samples: FloatArray, trials: float = 0) -> FloatArray:
-    """The first sample, and the 95% limits of the others.
+def with_interval(samples: FloatArray, df: float, trials: float = 0) -> FloatArray:
+    """The first sample, and 95% limits from the spread of the others. None where `df` is 0.
 
-    Resampling a test without errors would claim certainty. So the interval of a rate is never
-    narrower than Jeffreys' for this many independent `trials`.
+    With few speakers the percentiles lie too close, so the limits are Student's, on the scale of
+    square roots, where such figures are nearly normal. For a rate, give the number of `trials`:
+    its interval is never narrower than Jeffreys', so a test without errors claims no certainty.
     """
-    estimate, others = samples[0], samples[1:][np.isfinite(samples[1:])]
-    if not len(others):
+    estimate = samples[0]
+    if not df > 0:
         return np.array([estimate, np.nan, np.nan])
-    ends = [estimate, *np.quantile(others, LIMITS)]
+    reach = stdtrit(df, LIMITS) * np.nanstd(np.sqrt(samples))
+    ends = (np.sqrt(estimate) + reach).clip(0, 1 if trials else None) ** 2
     if trials:
-        ends += [*betaincinv(trials * estimate + 0.5, trials * (1 - estimate) + 0.5, LIMITS)]
-    return np.array([estimate, min(ends), max(ends)])
+        jeffreys = betaincinv(trials * estimate + 0.5, trials * (1 - estimate) + 0.5, LIMITS)
+        ends = np.append(ends, jeffreys)
+    return np.array([estimate, ends.min(), ends.max()])
 
 
 def balanced_trials(is_target: BoolArray) -> float:

@@ -31,8 +31,9 @@ def notes(results: Results) -> Iterator[str]:
         yield f"Nothing was trained for {joined(unknown)}, whose clips serve only as nontargets."
     if results.averages["ci_low"].isna().any():
         yield "Some figures have no interval, because a class has only one test speaker there."
+    conditions = trials["train"].nunique() * trials["speech_type"].nunique() * bool(results.cells)
     covered = results.error_rates.groupby(["train", "test"])["language"].agg(frozenset)
-    if covered.nunique() > 1 or len(covered) < len(results.cells):
+    if covered.nunique() > 1 or len(covered) < conditions:
         yield (
             "Not every class has an error rate in every condition, since that needs test speech, "
             "and training speech from other speakers. An average is over the classes that have one."
@@ -92,7 +93,8 @@ def methods(results: Results, setup: Setup) -> Iterator[str]:
     measured = (
         "The equal error rate (EER) of each class is that of its own detector, before calibration. "
         "Cavg and Cllr take a target prior of 0.5, and weight the other classes equally. The 95% "
-        f"intervals are from {RESAMPLES:,} resamplings of the test speakers within classes (seed "
+        f"intervals are Student’s on a square-root scale, with the spread of {RESAMPLES:,} "
+        "resamplings of the test speakers within classes (seed "
         f"{SEED}), widened to Jeffreys’ interval for error rates; they take the training as given. "
     )
     yield measured * bool(results.cells) + software()

@@ -29,20 +29,27 @@ _SCALE = (
 def build_report(results: Results, setup: prose.Setup, answers: pd.DataFrame | None) -> Report:
     names = (*_WITH_LABELS, *_ALWAYS) if results.cells else _ALWAYS
     tables: dict[str, Callable[[], pd.DataFrame]] = {n: partial(getattr, results, n) for n in names}
-    groups = []
+    groups, notes = [], list(prose.notes(results))
     if answers is not None:
+        answers = answers[answers["stimulus"].isin(results.decisions["file"])]
         by_group = answers.groupby(answers.get("group", pd.Series("", answers.index)))
         groups = [BesideListeners(results.decisions, rows, str(name)) for name, rows in by_group]
+        if not groups:
+            notes.append("No analyzed listener has answered a clip that the machine was tested on.")
+    if groups:
         tables |= {name: partial(_stacked, groups, own) for name, own in _WITH_LISTENERS.items()}
-    return Report(tables, partial(_document, results, setup, groups))
+    return Report(tables, partial(_document, results, setup, groups, notes))
 
 
 def _stacked(groups: Sequence[BesideListeners], table: str) -> pd.DataFrame:
-    rows = pd.concat({each.group: getattr(each, table) for each in groups}, names=["group"])
+    tables: dict[str, pd.DataFrame] = {each.group: getattr(each, table) for each in groups}
+    rows = pd.concat(tables, names=["group"])
     return rows.reset_index(0, drop=not groups[-1].group).reset_index(drop=True)
 
 
-def _document(results: Results, setup: prose.Setup, groups: Sequence[BesideListeners]) -> Document:
+def _document(
+    results: Results, setup: prose.Setup, groups: Sequence[BesideListeners], notes: list[str]
+) -> Document:
     beside = [
         Findings(
             "Beside the listeners" + f" of {each.group}" * bool(each.group), [*each.findings()]
@@ -53,7 +60,7 @@ def _document(results: Results, setup: prose.Setup, groups: Sequence[BesideListe
     return Document(
         title="A machine listener",
         subtitle=f"{setup.system.name} · {setup.label} · {setup.source}",
-        notes=list(prose.notes(results)),
+        notes=notes,
         findings=[
             *beside,
             Findings("The machine" * bool(groups), [*prose.findings(results, setup)]),

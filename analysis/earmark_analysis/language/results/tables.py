@@ -25,30 +25,35 @@ class Cell:
         self.scores, self.ratios = (np.asarray(wide[name], float) for name in ("score", "llr"))
         self.is_target: BoolArray = self.segments[["language"]].to_numpy() == np.array(self.models)
         voices = self.segments.groupby("language")["speaker"].nunique()
-        self.has_voices: BoolArray = voices.reindex(self.models).to_numpy() > 1
+        self.voices: FloatArray = voices.reindex(self.models).to_numpy(float)
+
+    def df(self, columns: list[int]) -> float:
+        """Degrees of freedom, or 0 if any of these languages has one voice, and so no spread."""
+        own = self.voices[columns] - 1
+        return float(len(own) ** 2 / (1 / own).sum()) if own.all() else 0
 
     def weights(self) -> FloatArray:
         return measures.resampled_weights(self.segments["speaker"], self.segments["language"])
 
     def error_rates(self) -> Iterator[dict[str, object]]:
-        weights, samples, sizes = self.weights(), [], []
+        weights, columns, samples, sizes = self.weights(), [], [], []
         for column in np.flatnonzero(self.is_target.any(axis=0)):
             scored = ~np.isnan(self.scores[:, column])
             scores, is_target = self.scores[scored, column], self.is_target[scored, column]
             if is_target.any() and not is_target.all():
-                rates = measures.equal_error_rates(scores, is_target, weights[:, scored])
-                if not self.has_voices[column]:  # Nothing shows how its speakers differ.
-                    rates[1:] = np.nan
-                samples.append(rates)
+                columns.append(int(column))
+                samples.append(measures.equal_error_rates(scores, is_target, weights[:, scored]))
                 sizes.append(measures.balanced_trials(is_target))
                 counts = {"targets": is_target.sum(), "nontargets": (~is_target).sum()}
-                yield self._rate(self.models[column], rates, sizes[-1]) | counts
+                yield self._rate(self.models[column], samples[-1], columns[-1:], sizes[-1]) | counts
         if samples:
             size = len(sizes) ** 2 / sum(1 / each for each in sizes)
-            yield self._rate(AVERAGE, np.mean(samples, axis=0), size)
+            yield self._rate(AVERAGE, np.mean(samples, axis=0), columns, size)
 
-    def _rate(self, language: str, samples: FloatArray, trials: float) -> dict[str, object]:
-        eer, low, high = 100 * measures.with_interval(samples, trials)
+    def _rate(
+        self, language: str, samples: FloatArray, columns: list[int], trials: float
+    ) -> dict[str, object]:
+        eer, low, high = 100 * measures.with_interval(samples, self.df(columns), trials)
         return {"language": language, **self.keys, "eer": eer, "ci_low": low, "ci_high": high}
 
     def costs(self) -> dict[str, object]:
@@ -58,12 +63,12 @@ class Cell:
         if columns.sum() < 2:
             return row
         is_target = self.is_target[:, columns]
-        weights = self.weights()[: None if self.has_voices[columns].all() else 1]
+        weights, df = self.weights(), self.df(np.flatnonzero(columns).tolist())
         cavg, cllr = measures.average_costs(self.ratios[:, columns], is_target, weights)
         raw = measures.average_costs(self.scores[:, columns], is_target, weights[:1])[1]
         figures = [
-            *measures.with_interval(cavg, measures.balanced_trials(is_target)),
-            *measures.with_interval(cllr),
+            *measures.with_interval(cavg, df, measures.balanced_trials(is_target)),
+            *measures.with_interval(cllr, df),
             raw[0],
         ]
         return row | dict(zip(COSTS, figures, strict=True))

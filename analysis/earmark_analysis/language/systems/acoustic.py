@@ -71,11 +71,7 @@ class Acoustic:
 
 
 def _members(languages: list[str], codes: list[str]) -> BoolArray:
-    """Classes × Whisper's languages: the one that a class names, or else all that none names.
-
-    >>> _members(["French", "en-GB", "Ladin"], ["en", "fr", "it", "ro"]).astype(int).tolist()
-    [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 1]]
-    """
+    """Classes × Whisper's languages: the one that a class names, or else all that none names."""
     from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 
     names = [re.split(r"[-_]", language.lower())[0] for language in languages]

@@ -17,7 +17,7 @@ Learned = dict[str, NDArray[Any]]
 
 
 class System(Protocol):
-    """`items` have a row for each segment: `speaker`, `language`, and `features` from `encode`."""
+    """`items` are rows of `Corpus.describe`, with the column `features` from `encode`."""
 
     name: str
     recognizers: Sequence[Recognizer]

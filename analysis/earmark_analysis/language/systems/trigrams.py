@@ -35,14 +35,15 @@ def log_probabilities(
     probability = np.full(len(trigrams), 1 / inventory)
     for order in range(1, ORDER + 1):
         known, merged = np.unique(model[0] % base**order, return_inverse=True)
-        counts, asked = np.bincount(merged, model[1]), trigrams % base**order
+        counts, asked = np.bincount(merged, model[1]).astype(float), trigrams % base**order
         seen = _totals(known, counts, asked)
         history = _totals(known // base, counts, asked // base)
         followers = _totals(known // base, np.ones(len(known)), asked // base).clip(min=1)
         probability = (seen + followers * probability) / (history + followers)
     lengths = np.array([len(tokens) for tokens in sequences])
     owners = np.arange(len(sequences)).repeat(lengths)
-    return np.bincount(owners, np.log(probability)[places], len(sequences)) / lengths.clip(min=1)
+    totals = np.bincount(owners, np.log(probability)[places], len(sequences))
+    return np.asarray(totals / lengths.clip(min=1))
 
 
 def _trigrams(tokens: Tokens, inventory: int) -> Tokens:
