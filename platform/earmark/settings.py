@@ -76,6 +76,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "earmark_experiments.admin.middleware.content_policy",
+    "earmark_experiments.admin.middleware.size_limit",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "earmark.urls"

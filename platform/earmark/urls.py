@@ -4,11 +4,14 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from earmark import api_errors, health
+from earmark_experiments.api.listeners import Listeners
 
 admin.site.site_header = admin.site.site_title = "Earmark"
 admin.site.site_url = None
 
 urlpatterns = [
+    # First, since it lists listeners at the address where they join, and passes the joins on.
+    path("api/v1/studies/<slug:slug>/listeners", Listeners.as_view()),
     path("", include("earmark_experiments.listening.urls")),
     path("", RedirectView.as_view(url="/admin/")),
     path("healthz", health.healthz),

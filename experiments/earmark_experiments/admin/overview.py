@@ -1,5 +1,6 @@
 """The list of studies, and a study's own page with its link, progress and state."""
 
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponseBase
 
 from earmark_experiments.accounts.access import Access, experimenter, visible_studies
@@ -15,6 +16,10 @@ from earmark_experiments.admin.pages import (
 )
 from earmark_experiments.results.reports import report_status
 from earmark_experiments.studies import lifecycle
+from earmark_experiments.studies.audio import audio_job
+from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.reviewing import review
+from earmark_experiments.studies.templates import has_stand_in
 from earmark_experiments.studies.watching import headway, with_list_counts
 
 
@@ -27,6 +32,16 @@ def studies(request: HttpRequest) -> HttpResponseBase:
 @study_page()
 def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
     study = access.study
+    if study.state == Study.State.DRAFT:
+        return show(
+            request,
+            "draft",
+            access,
+            job=audio_job(study),
+            counts=study.stimuli.aggregate(all=Count("pk"), flawed=Count("pk", filter=~Q(flaw=""))),
+            parts=[] if has_stand_in(study) else study.protocol.parts,
+            review=review(study),
+        )
     return show(
         request,
         "overview",

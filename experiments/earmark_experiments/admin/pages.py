@@ -88,8 +88,13 @@ def paged(request: HttpRequest, rows: Any) -> "Page[Any]":
     return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
 
 
-def number_in(request: HttpRequest, name: str, default: int = 0) -> int:
-    text = request.POST.get(name, "").strip() or str(default)
+def text_in(request: HttpRequest, name: str) -> str:
+    # PostgreSQL cannot store NUL.
+    return request.POST.get(name, "").replace("\0", "").strip()
+
+
+def number_in(request: HttpRequest, name: str) -> int:
+    text = text_in(request, name)
     if not (text.isdecimal() and len(text) < 10):
         raise InputError(f"'{text[:20]}' is not a whole number.")
     return int(text)

@@ -4,10 +4,11 @@ from django.http import HttpRequest, HttpResponseBase
 
 from earmark_experiments.accounts.access import Access
 from earmark_experiments.accounts.models import Role
-from earmark_experiments.admin.pages import go, show, study_page
+from earmark_experiments.admin.pages import go, paged, show, study_page
 from earmark_experiments.listening.refusals import RefusedError
+from earmark_experiments.results.clips import clips_behind, read_ranking
 from earmark_experiments.results.downloads import archive_names, study_download
-from earmark_experiments.results.reports import report_status, retry_report
+from earmark_experiments.results.reports import ReportStatus, report_status, retry_report
 from earmark_experiments.results.writing import TABLES
 
 
@@ -18,7 +19,36 @@ def report(request: HttpRequest, access: Access) -> HttpResponseBase:
         return go(access, "report/")
     status = report_status(access.study)
     files = archive_names(status.report.archive) if status.report else []
-    return show(request, "report", access, report=status, files=files, tables=list(TABLES))
+    return show(
+        request,
+        "report",
+        access,
+        report=status,
+        files=files,
+        tables=[] if access.study.state == "draft" else list(TABLES),
+        results=_results(status),
+    )
+
+
+def _results(status: ReportStatus) -> dict[str, list[str]]:
+    """Each part's results that have clips behind them."""
+    results: dict[str, dict[str, None]] = {}
+    for clip in read_ranking(status.report.archive) if status.report else ():
+        results.setdefault(clip.part, {})[clip.result] = None
+    return {part: list(names) for part, names in results.items()}
+
+
+@study_page()
+def clips(request: HttpRequest, access: Access) -> HttpResponseBase:
+    if (stored := report_status(access.study).report) is None:
+        return go(access, "report/")
+    part, result = request.GET.get("part", ""), request.GET.get("result", "")
+    ranked = clips_behind(stored.archive, part, result)
+    rows = paged(request, ranked[::-1] if "best" in request.GET else ranked)
+    files = [file for clip in rows for file in (clip.file, clip.second_file)]
+    ids = dict(access.study.stimuli.filter(file__in=files).values_list("file", "pk"))
+    played = [(c, [(f, ids[f]) for f in (c.file, c.second_file) if f in ids]) for c in rows]
+    return show(request, "clips", access, part=part, result=result, rows=rows, played=played)
 
 
 @study_page()

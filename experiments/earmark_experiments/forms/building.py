@@ -104,6 +104,8 @@ def _is_model(kind: Any) -> bool:
 def _options(shape: Shape, slot: Slot) -> list[str]:
     if Mark.ATTRIBUTE in shape.marks:
         return [*slot.sheet.attributes, *slot.examples]
+    if shape.core is str and slot.examples:
+        return list(slot.examples)
     return list(map(as_text, shape.inner)) if shape.origin is Literal else []
 
 
@@ -114,7 +116,7 @@ def _list(shape: Shape, slot: Slot) -> Widget:
         widgets = [widget_for(*pair, listed=True) for pair in zip(shape.inner, slots, strict=True)]
         return Pair(slot, {str(number): widget for number, widget in enumerate(widgets)}, {})
     item = shape_of(shape.inner[0])
-    if options := _options(item, slot):
+    if options := _options(item, replace(slot, examples=())):
         return Several(slot, options)
     adding = "Add a filter" if item.origin is dict else "Add"
     return Rows(slot, partial(widget_for, shape.inner[0], listed=True), adding)
@@ -142,7 +144,7 @@ def _mapping(shape: Shape, slot: Slot) -> Widget:
 
 
 def _optional(model: type[BaseModel], slot: Slot) -> Widget:
-    control = Flag(replace(slot, initial=slot.start is not None))
+    control = Flag(replace(slot, initial=slot.start is not None), redraws=True)
     inner = group_for(model, bare(slot, "on", slot.start)) if control.on else None
     return Switch(slot, control, inner, None)
 

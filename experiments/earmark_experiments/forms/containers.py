@@ -38,6 +38,9 @@ class Group(Container):
     def __init__(self, slot: Slot, widgets: dict[str, Widget], kept: dict[str, Any]) -> None:
         super().__init__(slot)
         self.widgets, self.kept = widgets, kept
+        self.inner = list(widgets.values())
+        #: Whether it is a list's row that fits on one line.
+        self.is_small = len(widgets) <= 3 and slot.name.rpartition(".")[2].isdecimal()
 
     def placed(self) -> Mapping[Any, Widget]:
         return self.widgets

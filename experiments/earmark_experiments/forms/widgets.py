@@ -127,8 +127,9 @@ class Upload(Widget):
 class Flag(Widget):
     template = "flag"
 
-    def __init__(self, slot: Slot) -> None:
+    def __init__(self, slot: Slot, *, redraws: bool = False) -> None:
         super().__init__(slot)
+        self.redraws = redraws
         self.on = "on" in slot.sent if slot.sent else as_text(slot.start).lower() == "true"
 
     def entered(self) -> bool:
@@ -145,6 +146,7 @@ class Choice(Widget):
         blank = {"": "–"} if slot.nullable or not self.chosen else {}
         self.options = blank | dict(options)
         self.options.setdefault(self.chosen, f"{self.chosen} (not in this study)")
+        self.listed = self.options.items()
 
     def entered(self) -> Any:
         return self.chosen or self.slot.empty
@@ -160,6 +162,7 @@ class Several(Widget):
         # The chosen come first, since their order can matter.
         self.options = dict.fromkeys(chosen, True)
         self.options |= {option: False for option in options if option not in self.options}
+        self.listed = self.options.items()
 
     def entered(self) -> list[str]:
         return [option for option, is_chosen in self.options.items() if is_chosen]

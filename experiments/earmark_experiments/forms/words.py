@@ -6,6 +6,7 @@ from functools import cache
 
 from pydantic import BaseModel
 
+_CODE = re.compile(r"`([^`]*)`")
 _COMMENTED_FIELD = re.compile(r"((?:^ +#:.*\n)+) +(\w+):", re.MULTILINE)
 
 
@@ -21,8 +22,17 @@ def help_of(model: type[BaseModel], key: str) -> str:
         if not issubclass(owner, BaseModel) or key not in owner.model_fields:
             continue
         if text := owner.model_fields[key].description or _comments(owner).get(key):
-            return " ".join(text.split())
+            return " ".join(_CODE.sub(r"“\1”", text).split())
     return ""
+
+
+def as_words(value: object) -> str:
+    """A setting or an answer, without JSON's brackets."""
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {as_words(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(as_words, value))
+    return "" if value is None else str(value)
 
 
 def summary_of(kind: type) -> str:

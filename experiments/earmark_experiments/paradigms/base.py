@@ -19,8 +19,15 @@ class Part(Schema):
 
     #: Whether its answers are about the listener, and so have a `finding`.
     describes_listener: ClassVar[bool] = False
+    #: Whether a step's clips are sent at one size, since their sizes would give them away.
+    hides_sizes: ClassVar[bool] = False
 
     # Planning
+
+    @classmethod
+    def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        """The keys with which a new part starts in the admin, given the study's test stimuli."""
+        return {}
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         """Raise InputError if the part cannot run on these, the stimuli that its filter passes."""
@@ -34,6 +41,14 @@ class Part(Schema):
     def display(self) -> dict[str, Any]:
         """What the player's module needs. Every listener receives it."""
         return {}
+
+    def player_module(self) -> str:
+        """The name of its module and style sheet among the player's paradigms."""
+        return self.paradigm
+
+    def variants(self) -> list[dict[str, Any]]:
+        """Additions to `display`, of which each list gets one, and all equally often."""
+        return []
 
     def display_trial(self, trial: Trial) -> dict[str, Any]:
         """What it needs for one trial. This must never tell a check from a test."""
@@ -50,6 +65,25 @@ class Part(Schema):
     def make_clip(self, slot: int, secret: str, rate: int, loudness: float) -> bytes:
         """FLAC. `secret` differs for each listener and step, and only the server knows it."""
         raise NotImplementedError
+
+    def versions(self, stimuli: Sequence[Stimulus]) -> list[tuple[Stimulus, str]]:
+        """The named versions of stimuli that it plays. They are made once, as the study opens."""
+        return []
+
+    def make_version(self, version: str, flac: bytes) -> bytes:
+        raise NotImplementedError
+
+    def played_versions(self, trial: Trial) -> list[str]:
+        """Which version of each of the trial's stimuli is played: "" for the stimulus itself."""
+        return [""] * len(trial.stimuli)
+
+    def take_seconds(self) -> float:
+        """The longest take that answers a step, or 0 if its answers are not sound."""
+        return 0
+
+    def has_deadline(self) -> bool:
+        """If so, a step may be answered with MISSED, which only `missed_rows` is ever given."""
+        return False
 
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         """The answer in its one stored form, so that a repeat compares equal, or InputError."""
@@ -112,6 +146,9 @@ class Part(Schema):
     def rows(self, trial: Trial, answer: Answer) -> Iterator[Row]:
         yield Row(answer, {})
 
+    def missed_rows(self, trial: Trial) -> Iterator[Row]:
+        raise NotImplementedError
+
     def keeps_unfinished(self) -> bool:
         """Whether the answers of a listener who left early are analyzed."""
         return False
@@ -126,6 +163,10 @@ class Part(Schema):
     def choices(self) -> dict[str, str]:
         """Each answer on offer with its label, for the report."""
         return {}
+
+    def describe_trials(self, trials: Sequence[Trial]) -> list[str]:
+        """Sentences for the methods paragraph that depend on the trials that were answered."""
+        return []
 
     def methods(self) -> list[str]:
         """Sentences for the report's methods paragraph."""

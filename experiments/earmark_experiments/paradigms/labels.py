@@ -9,10 +9,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.designs.base import Clips
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.paradigms.suggestions import LABELS, varying
 from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.schema import Attribute, OneOrMany, Schema, Text, Wording
 from earmark_experiments.vocabulary.simulated import SimulatedListener
-from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute
+from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
 from earmark_experiments.vocabulary.trial import Trial
 
 SEVERAL = "several"
@@ -60,6 +61,15 @@ class LabelPart(ListeningPart):
     """The attribute that holds the right label, if there is one."""
     follow_up: FollowUp | None = None
     """A second question, asked only after some answers."""
+
+    @classmethod
+    def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        """Labels only from an attribute that is plainly meant to be one."""
+        truths = [name for name in varying(stimuli, LABELS) if name in LABELS]
+        if not truths:
+            return {}
+        labels = dict.fromkeys(n for cell in values_of(stimuli, truths[0]) for n in cell.split("|"))
+        return {"truth": truths[0], "labels": [{"name": name} for name in labels]}
 
     @cached_property
     def names(self) -> list[str]:

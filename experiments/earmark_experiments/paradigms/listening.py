@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from random import Random
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     Field,
     SerializeAsAny,
+    StringConstraints,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
 import earmark_analysis
-from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.designs import DESIGNS
-from earmark_experiments.designs.base import Clips, Design
+from earmark_experiments.designs.base import Clips, Design, Material
 from earmark_experiments.paradigms.base import Part
-from earmark_experiments.vocabulary.answers import Answer, Judgment, Row
+from earmark_experiments.paradigms.suggestions import crossing, is_full
+from earmark_experiments.paradigms.timing import Timing
+from earmark_experiments.vocabulary.answers import MISSED, Answer, Judgment, Row
 from earmark_experiments.vocabulary.language import in_study_language
 from earmark_experiments.vocabulary.schema import (
     Attribute,
@@ -31,6 +35,9 @@ from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute,
 from earmark_experiments.vocabulary.trial import Trial
 
 ROLES = ("system", "sentence", "speaker")
+REPLAY_KEY = "R"
+
+Key = Annotated[str, StringConstraints(to_upper=True, pattern=r"^\S$")]
 
 
 class Reference(Schema):
@@ -51,11 +58,6 @@ class FixedTrial(Schema):
     """Its clips in playing order, as the stimuli table names them."""
     expected: str = ""
     """The right answer."""
-
-
-class Timing(Schema):
-    gap_ms: int = Field(default=500, ge=0, le=10_000)
-    """Silence between the clips of a trial."""
 
 
 class ListeningPart(Part):
@@ -81,6 +83,8 @@ class ListeningPart(Part):
     """How often a clip may be played again. By default, any number of times."""
     timing: Timing = Timing()
     """How a trial is paced."""
+    response_keys: tuple[Key, ...] = ()
+    """A letter or digit to press for each answer, in the order shown. By default, digits."""
     roles: dict[str, OneOrMany[Attribute]] = {}
     """Which attributes the analysis takes as system, sentence and speaker."""
     analyze_unfinished: bool | None = None
@@ -90,10 +94,22 @@ class ListeningPart(Part):
 
     #: How many clips a trial holds, a reference aside. None for any number.
     clips: ClassVar[int | None] = 1
+    #: How many of those it adds itself, in `deal`, to the design's.
+    added_clips: ClassVar[int] = 0
     #: Defaults of this paradigm's own, for those designs that have the keys.
     design_defaults: ClassVar[dict[str, Any]] = {}
     #: A listener's usual time to answer, for estimates of duration.
     answer_seconds: ClassVar[float] = 2.0
+
+    @classmethod
+    def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        crossed = crossing(stimuli)
+        if cls.clips != 1:
+            kind = "all-pairs" if cls.clips else "side-by-side"
+            return {"design": {"type": kind, **crossed}}
+        if is_full(stimuli, crossed):
+            return {"design": {"type": "latin-square", **crossed}}
+        return {"roles": {"system": [crossed.get("condition", "file")]}}
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:
@@ -127,13 +143,39 @@ class ListeningPart(Part):
 
     @model_validator(mode="after")
     def _design_fits(self) -> Self:
-        if self.clips is not None and self.design.clips not in (None, self.clips):
-            fitting = [name for name, kind in DESIGNS.kinds.items() if kind.clips == self.clips]
+        dealt = self.clips and self.clips - self.added_clips
+        if dealt is not None and self.design.clips not in (None, dealt):
+            fitting = [name for name, kind in DESIGNS.kinds.items() if kind.clips == dealt]
             raise ValueError(
-                f"a {self.paradigm} trial has {self.clips} clip(s), and the design "
+                f"a {self.paradigm} trial has {dealt} clip(s), and the design "
                 f"'{self.design.type}' deals {self.design.clips}. Use one of: {', '.join(fitting)}."
             )
         return self
+
+    @model_validator(mode="after")
+    def _pace_fits(self) -> Self:
+        keys, speeded = self.response_keys, self.timing.speeded
+        if (speeded or keys) and not self.can_be_speeded():
+            raise ValueError(
+                "`answer_from: onset`, `deadline_ms` and `response_keys` need answers that are "
+                "chosen from one row of buttons, and this part has none. Remove them."
+            )
+        if speeded and self.replays:
+            raise ValueError("a speeded trial is played once. Remove `replays`.")
+        if keys and not len(keys) == len(set(keys)) == len(self.choices()):
+            raise ValueError(
+                f"`response_keys` needs a different key for each of: {listing(self.choices())}."
+            )
+        if REPLAY_KEY in keys and not speeded and self.replays != 0:
+            raise ValueError("R plays the clip again. Choose another key, or add `replays: 0`.")
+        return self
+
+    def can_be_speeded(self) -> bool:
+        """Whether its answer is chosen from one row of buttons."""
+        return self.clips is not None
+
+    def has_deadline(self) -> bool:
+        return self.timing.deadline_ms is not None
 
     @cached_property
     def role_attributes(self) -> dict[str, tuple[str, ...]]:
@@ -143,6 +185,14 @@ class ListeningPart(Part):
         """The stimulus's value in one of the analysis's roles, or "" if it has none."""
         attributes = self.role_attributes.get(role, ())
         return "/".join(filter(None, (stimulus[attribute] for attribute in attributes)))
+
+    def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
+        """The design's lists, with whatever clips the paradigm adds to each trial."""
+        return self.design.lists(material, rng)
+
+    def arrange(self, trials: list[Trial], rng: Random) -> list[Trial]:
+        """One whole list, with the slots of its trials as they will be played."""
+        return trials
 
     def judged(self, trial: Trial) -> Clips:
         return trial.stimuli[1:] if self.reference and len(trial.stimuli) > 1 else trial.stimuli
@@ -171,11 +221,16 @@ class ListeningPart(Part):
             for attribute in attributes:
                 _refuse_two_spellings(attribute, values_of(stimuli, attribute))
 
+    def check_extra(self, trial: Trial) -> None:
+        """Raise InputError if the part cannot run this practice or check trial."""
+
     def display(self) -> dict[str, Any]:
         return {
             "question": self.question,
             "reference": self.reference is not None,
-            "replays": self.replays,
+            "replays": 0 if self.timing.speeded else self.replays,
+            "speeded": self.timing.speeded,
+            "response_keys": self.response_keys,
             **self.timing.model_dump(),
         }
 
@@ -188,7 +243,8 @@ class ListeningPart(Part):
 
     def required_seconds(self, trial: Trial) -> float:
         gaps = (len(trial.stimuli) - 1) * self.timing.gap_ms / 1000
-        return gaps + sum(clip.seconds for clip in trial.stimuli)
+        heard = trial.stimuli[:-1] if self.timing.answer_from == "onset" else trial.stimuli
+        return gaps + sum(clip.seconds for clip in heard)
 
     def judgments(self, trial: Trial, answer: Answer) -> Iterator[Judgment]:
         # Few listeners share a clip in a large rating test, but all share the systems.
@@ -198,7 +254,8 @@ class ListeningPart(Part):
             yield Judgment(about, cells["answer"])
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
-        return self.role_columns(attributes) | ({"reference": None} if self.reference else {})
+        own = {"reference": self.reference, "missed": self.timing.speeded}
+        return self.role_columns(attributes) | dict.fromkeys(filter(own.get, own))
 
     def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
         sources = {role: self.role_attributes[role] for role in ROLES}
@@ -213,7 +270,13 @@ class ListeningPart(Part):
         cells = answer | self.stimulus_roles(trial)
         if self.reference:
             cells["reference"] = trial.stimuli[0].file
+        if self.timing.speeded:
+            cells.setdefault("missed", False)
         yield Row(cells, self.stimulus_attributes(trial))
+
+    def missed_rows(self, trial: Trial) -> Iterator[Row]:
+        # A paradigm's own `rows` may count on an answer.
+        return ListeningPart.rows(self, trial, MISSED)
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         """The columns that say what was judged."""
@@ -236,6 +299,8 @@ class ListeningPart(Part):
             sentences.append(f"Each trial occurred {self.repeats} times.")
         if self.reference:
             sentences.append("Each trial began with a reference recording.")
+        if self.timing.speeded:
+            return [*sentences, self.timing.describe()]
         replays = {None: "freely", 0: "at no point", 1: "once"}.get(
             self.replays, f"up to {self.replays} times"
         )

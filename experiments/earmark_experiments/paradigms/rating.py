@@ -105,8 +105,12 @@ class Rating(ListeningPart):
     """Listeners rate each clip on a scale (MOS)."""
 
     paradigm: Literal["rating"] = "rating"
-    scale: Scale = Field(default="acr", validate_default=True)
+    scale: Scale = Field(default="acr", validate_default=True, examples=list(PRESETS))
     """A preset's name, or the points of your own."""
+
+    @classmethod
+    def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        return super().suggest(stimuli) | {"scale": "naturalness"}
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:

@@ -24,7 +24,7 @@ class SameDifferent(PairPart):
     paradigm: Literal["same-different"] = "same-different"
     confidence: Annotated[int, Field(ge=2, le=9)] | None = None
     """Also asks how sure they are, on a scale of this many points."""
-    truth: Attribute | None = None
+    truth: Attribute | None = Field(default=None, examples=[NO_TRUTH])
     """Two clips are truly the same when they share this attribute: by default the compared one.
     `none` says that there is no right answer."""
 

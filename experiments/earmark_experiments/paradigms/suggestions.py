@@ -6,6 +6,7 @@ from typing import Any
 from earmark_experiments.vocabulary.stimulus import Stimulus, values_of
 
 CONDITIONS = ("system", "condition", "model", "codec", "voice", "speaker")
+LABELS = ("label", "labels", "class", "category", "accent", "emotion", "language")
 ITEMS = ("sentence", "item", "utterance", "text", "word")
 
 
@@ -16,9 +17,9 @@ def varying(stimuli: Sequence[Stimulus], first: Sequence[str] = ()) -> list[str]
     return list(dict.fromkeys([*(name for name in first if name in names), *names]))
 
 
-def crossing(stimuli: Sequence[Stimulus], conditions: Sequence[str] = CONDITIONS) -> dict[str, Any]:
+def crossing(stimuli: Sequence[Stimulus]) -> dict[str, Any]:
     """A design's `condition` and `item`, as far as the attributes supply them."""
-    names = varying(stimuli, conditions)
+    names = varying(stimuli, CONDITIONS)
     if not names:
         return {}
     condition, others = names[0], names[1:]

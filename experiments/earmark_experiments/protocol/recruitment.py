@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from pydantic import StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from earmark_analysis.errors import suggestion
 from earmark_experiments.vocabulary.schema import OneOrMany, Schema, Text
@@ -22,7 +22,7 @@ PANELS: dict[str, dict[str, Any]] = {
 class Panel(Schema):
     """A recruitment panel that passes an id in the link. Nobody can join without one."""
 
-    preset: str | None = None
+    preset: str | None = Field(default=None, examples=list(PANELS))
     """`prolific` fills in the other keys, and turns `overbook` on."""
     participant: Text = "participant"
     """The link's parameter that holds the participant's id."""

@@ -65,6 +65,12 @@ def _score(answers: list[tuple[Any, Any]]) -> tuple[str, float, str]:
     return "percent agreeing", 100 * count / len(given), commonest
 
 
+def clips_behind(archive: str, part: str, result: str) -> list[RankedClip]:
+    """An empty part or result stands for any."""
+    ranked = read_ranking(archive)
+    return [one for one in ranked if part in ("", one.part) and result in ("", one.result)]
+
+
 def read_ranking(archive: str) -> Iterator[RankedClip]:
     with opened(archive) as files, files.open(NAME) as file:
         rows = csv.reader(io.TextIOWrapper(file, "utf-8", newline=""))

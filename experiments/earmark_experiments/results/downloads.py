@@ -13,32 +13,37 @@ from django.utils.http import content_disposition_header
 
 from earmark_analysis.tables.writing import csv_chunks
 from earmark_experiments.analyses.models import Run
-from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.results.collected import stored_results
-from earmark_experiments.results.reports import report_status
+from earmark_experiments.results.reports import require_report
 from earmark_experiments.results.writing import TABLES
+from earmark_experiments.stimuli.fetching import Layout
 from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.packing import packed_study
 
 #: The name under which all of a report's files come together.
 WHOLE = "report.zip"
+#: The study file with its stimuli.
+STUDY = "study.zip"
+STIMULI = "stimuli.csv"
 CHUNK_BYTES = 1 << 18
 #: A report holds users' text, so it gets no script and no share in the admin's origin.
-_INERT = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_INERT = "sandbox; default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'"
 
 
 def study_download(study: Study, name: str, by: str) -> StreamingHttpResponse:
-    """A table of raw answers, or a file of the report. A stale report is never handed out."""
-    if name in TABLES:
+    """A table of raw data, the study itself, or a file of its report, unless that is stale."""
+    if name in TABLES and study.stimuli.exists():
         table = TABLES[name](stored_results(study))
-        chunks = (text.encode() for text in csv_chunks(table.columns, table.rows))
-        response = download(chunks, name)
-    elif name != WHOLE and not name.startswith(("report.", "results.", "tables/", "figures/")):
+        response = download(map(str.encode, csv_chunks(table.columns, table.rows)), name)
+    elif name == STIMULI:
+        layout = Layout.of(study)
+        response = download(map(str.encode, csv_chunks(layout.columns, layout.rows())), name)
+    elif name == STUDY:
+        response = download(packed_study(study), f"{study.slug}.zip")
+    elif not name.startswith(("report.", "results.", "clips.", "tables/", "figures/")):
         raise Http404
     else:
-        status = report_status(study)
-        if status.report is None:
-            raise RefusedError(409, status.state, status.message)
-        response = archive_download(status.report.archive, name)
+        response = archive_download(require_report(study).archive, name)
     study.events.create(by=by, text=f"Exported {name}.")
     return response
 

@@ -16,6 +16,7 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.jobs.models import Job
 from earmark_experiments.jobs.running import enqueue, run_job
 from earmark_experiments.listening.models import Answer
+from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.results.models import StoredReport
 from earmark_experiments.studies.files import remove_folder
 from earmark_experiments.studies.models import GRACE, Study
@@ -60,6 +61,13 @@ def report_status(study: Study) -> ReportStatus:
         message = "The report is stale: listeners, answers or settings have changed since."
         return ReportStatus("stale", f"{message} It is being written again.", job=job)
     return ReportStatus("writing", "The report is being written.", job=job)
+
+
+def require_report(study: Study) -> StoredReport:
+    status = report_status(study)
+    if status.report is None:
+        raise RefusedError(409, status.state, status.message)
+    return status.report
 
 
 def discard_reports(study: Study) -> None:

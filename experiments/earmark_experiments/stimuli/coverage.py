@@ -43,8 +43,14 @@ def attribute_values(clips: Sequence[StoredStimulus], names: Sequence[str]) -> d
     }
 
 
-def coverage(clips: Sequence[StoredStimulus], rows: str, columns: str) -> Coverage:
-    """Of the test clips, by two attributes."""
+def coverage(
+    clips: Sequence[StoredStimulus], values: Mapping[str, Sequence[str]], rows: str, columns: str
+) -> Coverage:
+    """Of the test clips, by two attributes: by default the first that varies, and the last."""
+    names = sorted(values, key=lambda name: len(values[name]) < 2)
+    rows = rows if rows in values else next(iter(names), "")
+    others = [name for name in names if name != rows and len(values[name]) > 1]
+    columns = columns if columns in values else others[-1] if others else ""
     tests = [clip for clip in clips if clip.role == "test"]
     cells = Counter((c.attributes.get(rows, ""), c.attributes.get(columns, "")) for c in tests)
     down, across = (list(dict.fromkeys(cell[side] for cell in cells)) for side in (0, 1))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from earmark_experiments.forms.annotations import is_correctable
+from earmark_experiments.forms.words import as_words
 
 
 class Change(NamedTuple):
@@ -44,10 +45,4 @@ def _at(place: str, key: str) -> str:
 
 
 def _quoted(value: Any) -> str:
-    if isinstance(value, dict):
-        value = "; ".join(f"{key}: {_plain(item)}" for key, item in value.items())
-    return "nothing" if value in (None, "") else f"“{_plain(value)}”"
-
-
-def _plain(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return f"“{words}”" if (words := as_words(value)) else "nothing"

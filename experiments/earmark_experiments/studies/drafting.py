@@ -1,24 +1,49 @@
 """Makes new drafts, from a template or as a copy."""
 
 import secrets
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from earmark_analysis.errors import InputError, suggestion
+from earmark_experiments.accounts.access import access_to
 from earmark_experiments.accounts.models import Role
-from earmark_experiments.studies.audio import request_copy
+from earmark_experiments.studies.audio import check_uploads, request_copy, request_upload
 from earmark_experiments.studies.editing import keys_of, read_keys
 from earmark_experiments.studies.locking import write_turn
 from earmark_experiments.studies.models import Study
 from earmark_experiments.studies.templates import templates
 
 
-def create_study(
-    owner: User, *, title: str = "", slug: str = "", template: str = "rating"
+def start_study(
+    owner: User,
+    *,
+    title: str = "",
+    slug: str = "",
+    template: str = "rating",
+    copy_of: str = "",
+    files: "Sequence[UploadedFile[Any]]" = (),
 ) -> Study:
+    """An upload that is plainly bad is refused before there is a study."""
+    if copy_of:
+        if files:
+            raise InputError("A copy has the original's stimuli. Replace them once it is made.")
+        return _copy(access_to(owner, copy_of).study, owner, title, slug)
+    if files:
+        check_uploads(files)
+        slug = slug or _free_slug(title or Path(files[0].name or "").stem)
+    study = _from_template(owner, title, slug, template)
+    if files:
+        request_upload(study, files, owner.username)
+    return study
+
+
+def _from_template(owner: User, title: str, slug: str, template: str) -> Study:
     if template not in templates():
         raise InputError(f"There is no template '{template}'. {suggestion(template, templates())}")
     paper = templates()[template].protocol
@@ -28,10 +53,10 @@ def create_study(
     )
 
 
-def copy_study(original: Study, owner: User, *, title: str = "", slug: str = "") -> Study:
+def _copy(original: Study, owner: User, title: str, slug: str) -> Study:
     """Its protocol and its stimuli, without its listeners or members."""
     with write_turn(), transaction.atomic():
-        slug = slug or free_slug(title or original.slug)
+        slug = slug or _free_slug(title or original.slug)
         study = _create(owner, keys_of(original), title, slug, original.template)
         original.events.create(by=owner.username, text="Exported a copy, as a new study.")
         if original.stimuli.exists():
@@ -39,14 +64,14 @@ def copy_study(original: Study, owner: User, *, title: str = "", slug: str = "")
     return study
 
 
-def free_slug(name: str) -> str:
+def _free_slug(name: str) -> str:
     slug = slugify(name)[:40].strip("-") or "study"
     taken = Study.objects.filter(slug=slug).exists()
     return f"{slug}-{secrets.token_hex(2)}" if taken else slug
 
 
 def _create(owner: User, keys: dict[str, Any], title: str, slug: str, template: str) -> Study:
-    named = {"slug": slug or free_slug(title)} | ({"title": title} if title else {})
+    named = {"slug": slug or _free_slug(title)} | ({"title": title} if title else {})
     protocol = read_keys(keys | named)
     try:
         with write_turn(), transaction.atomic():

@@ -93,6 +93,17 @@ def put_part(
         raise FaultyProtocolError(faults) from None
 
 
+def move_part(study: Study, index: int, to: int | None, by: str) -> None:
+    """To another place in the order, or with None out of the study."""
+    keys = keys_of(study)
+    part = keys["parts"].pop(index)
+    if to is not None:
+        keys["parts"].insert(max(to, 0), part)
+    elif not keys["parts"]:
+        raise InputError("A study needs a part. Add another before removing this one.")
+    revise(study, keys, by)
+
+
 def apply_template(study: Study, by: str) -> None:
     """Once the attributes are settled. FaultyProtocolError if the paradigm must be told more."""
     if has_stand_in(study):

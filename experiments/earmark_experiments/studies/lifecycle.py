@@ -16,6 +16,7 @@ from earmark_experiments.protocol.study import MOST_LISTENERS
 from earmark_experiments.results.reports import request_report
 from earmark_experiments.stimuli.levels import refuse_uneven_loudness
 from earmark_experiments.stimuli.models import StoredStimulus
+from earmark_experiments.stimuli.versions import make_versions
 from earmark_experiments.studies.audio import audio_job
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
@@ -23,10 +24,11 @@ from earmark_experiments.studies.templates import has_stand_in
 
 
 def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> list[PackedList]:
-    """Check that the study may open, and draw its lists. Stores nothing."""
+    """Check that the study may open, and draw its lists. Stores nothing in the database."""
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     plan = Plan(study.protocol, stimuli)
     refuse_uneven_loudness(study.protocol, stimuli, clips)
+    make_versions(study.protocol, stimuli, clips)
     return pack_lists(plan.lists(study.protocol.listeners), study.protocol, stimuli)
 
 

@@ -108,10 +108,11 @@ def _replace_clips(study: Study, clips: list[StoredStimulus]) -> None:
 
 def _note_upload(study: Study, found: Found, by: str) -> None:
     if found.protocol:
-        protocol, study.template = found.protocol.model_copy(update={"slug": study.slug}), ""
+        named = {"slug": study.slug, "title": found.protocol.title or study.protocol.title}
+        protocol, study.template = found.protocol.model_copy(update=named), ""
     else:
-        named = StimulusFolder(folder="audio", pattern=found.pattern) if found.pattern else None
-        protocol = study.protocol.model_copy(update={"stimuli": named or "stimuli.csv"})
+        source = StimulusFolder(folder="audio", pattern=found.pattern) if found.pattern else None
+        protocol = study.protocol.model_copy(update={"stimuli": source or "stimuli.csv"})
     study.protocol_json = protocol.model_dump_json()
     text = f"Uploaded {len(found.sources.paths):,} stimuli"
     text += ", with a study file." if found.protocol else "."

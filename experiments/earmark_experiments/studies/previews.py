@@ -18,6 +18,7 @@ from earmark_experiments.listening.lists import pack_lists, read_steps, save_lis
 from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.stimuli.models import StoredStimulus
+from earmark_experiments.stimuli.versions import make_versions
 from earmark_experiments.studies.files import remove_folder
 from earmark_experiments.studies.lifecycle import require_ready, require_unchanged
 from earmark_experiments.studies.locking import locked, write_turn
@@ -39,7 +40,9 @@ def start_preview(study: Study, number: int) -> Study:
     slug = f"preview-{secrets.token_hex(16)}"
     title = f"Preview: {study}"[:500]
     protocol = Protocol.model_validate(keys | {"slug": slug, "title": title})
-    lists = pack_lists([planned], protocol, [clip.as_stimulus(study.attributes) for clip in clips])
+    stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
+    make_versions(protocol, stimuli, clips)
+    lists = pack_lists([planned], protocol, stimuli)
     with locked(study.pk) as current:
         require_unchanged(current, study)
         twin = current.previews.create(

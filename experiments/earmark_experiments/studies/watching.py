@@ -1,13 +1,20 @@
 """How far a study has come, in a number of queries that does not grow with it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import median
+from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, OuterRef, QuerySet, Subquery, Value, When
+from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
+from earmark_analysis.errors import InputError, listing
+from earmark_experiments.forms.words import as_words
+from earmark_experiments.listening.flagging import answered_steps
+from earmark_experiments.listening.joining import invite
 from earmark_experiments.listening.models import Answer, Listener
 from earmark_experiments.listening.places import FINISHED, UNDER_WAY, at_work, tally
+from earmark_experiments.stimuli.models import StoredStimulus
 from earmark_experiments.studies.models import Study
 
 
@@ -45,15 +52,65 @@ def minutes_taken(listener: Listener) -> float | None:
     return (listener.finished_at - listener.joined_at).total_seconds() / 60
 
 
-def roster(study: Study) -> QuerySet[Listener]:
+def roster(study: Study, *, only: str = "", participant: str = "") -> QuerySet[Listener]:
     """Listeners with `answered`, and with `standing`, which tells drop-outs from those at work."""
     answers = Answer.objects.filter(listener=OuterRef("pk")).values("listener")
-    return study.listeners.select_related("trial_list").annotate(
+    chosen = study.listeners.filter(
+        {"flagged": ~Q(flags=[]), "excluded": Q(excluded=True)}.get(only, Q()),
+        participant__contains=participant.replace("\0", ""),
+    )
+    return chosen.select_related("trial_list").annotate(
         answered=Coalesce(Subquery(answers.annotate(n=Count("position")).values("n")), 0),
         standing=Case(
             When(UNDER_WAY & ~at_work(study), then=Value("dropped-out")), default=F("state")
         ),
     )
+
+
+class GivenAnswer(NamedTuple):
+    position: int
+    part: str
+    role: str
+    expected: str
+    clips: list[StoredStimulus]
+    #: `answer`, and whatever was asked beside it.
+    content: dict[str, Any]
+    rt_ms: float | None
+
+    @property
+    def text(self) -> str:
+        beside = {name: value for name, value in self.content.items() if name != "answer"}
+        return "; ".join(filter(None, map(as_words, [self.content.get("answer"), beside])))
+
+
+def answers_of(study: Study, listener: Listener) -> list[GivenAnswer]:
+    clips = {clip.file: clip for clip in study.stimuli.all()}
+    stimuli = [clip.as_stimulus(study.attributes) for clip in clips.values()]
+    times = dict(listener.answers.values_list("position", "rt_ms"))
+    return [
+        GivenAnswer(
+            step.position,
+            step.part,
+            step.trial.role,
+            step.trial.expected,
+            [clips[clip.file] for clip in step.trial.stimuli],
+            content,
+            times.get(step.position),
+        )
+        for step, content in answered_steps(listener, study.protocol, stimuli)
+    ]
+
+
+def invitations(study: Study) -> QuerySet[Listener]:
+    return study.listeners.filter(invited=True).exclude(return_key="")
+
+
+def invite_listeners(study: Study, names: Sequence[str], by: str) -> list[Listener]:
+    if not names:
+        raise InputError("Give a name for each listener to invite.")
+    invited = invite(study, names)
+    study.events.create(by=by, text=f"Invited {listing(invited)}.")
+    return invited
 
 
 def with_list_counts(studies: QuerySet[Study]) -> QuerySet[Study]:

@@ -4,11 +4,13 @@ import click
 @click.command()
 @click.argument("name")
 @click.password_option(help="Asked for when left out, which keeps it from the shell's history.")
-def account(name: str, password: str) -> None:
-    """Make an administrator's account, or reset an account's password."""
+@click.option("--administrator", is_flag=True, help="May make accounts, and sees every study.")
+def account(name: str, password: str, administrator: bool) -> None:
+    """Make an account, or reset its password. The first one is an administrator's."""
     from earmark.home import start_django
 
     start_django()
+    from axes.utils import reset
     from django.contrib.auth.models import User
     from django.contrib.auth.password_validation import validate_password
     from django.core.exceptions import ValidationError
@@ -16,7 +18,8 @@ def account(name: str, password: str) -> None:
     from earmark_analysis.errors import InputError
 
     known = User.objects.filter(username=name).first()
-    user = known or User(username=name, is_staff=True, is_superuser=True)
+    user = known or User(username=name, is_staff=True)
+    user.is_superuser |= administrator or not User.objects.filter(is_superuser=True).exists()
     user.set_password(password)
     try:
         validate_password(password)
@@ -24,4 +27,6 @@ def account(name: str, password: str) -> None:
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from None
     user.save()
-    click.echo(f"Reset the password of '{name}'." if known else f"Made the account '{name}'.")
+    reset(username=name)
+    made = f"Made the {'administrator' if user.is_superuser else 'account'} '{name}'."
+    click.echo(f"Reset the password of '{name}'." if known else made)

@@ -1,6 +1,8 @@
 // Small comforts on top of pages that the server draws.
 
 import "./live.js";
+import "./redraw.js";
+import "./upload.js";
 
 /** @type {{audio: HTMLAudioElement, link: Element} | null} */
 let playing = null;
@@ -32,4 +34,8 @@ addEventListener("click", (event) => {
       target.textContent = "Copied";
     });
   }
+});
+
+addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLSelectElement && "submit" in target.dataset) target.form?.submit();
 });

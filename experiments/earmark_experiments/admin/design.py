@@ -1,0 +1,157 @@
+"""A study's settings and parts, in forms made from the schema, and checking the result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from pydantic import BaseModel
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.accounts.access import Access
+from earmark_experiments.accounts.models import Role
+from earmark_experiments.admin.pages import go, number_in, show, study_page, text_in
+from earmark_experiments.forms.form import SchemaForm
+from earmark_experiments.forms.widgets import Sheet
+from earmark_experiments.forms.words import summary_of
+from earmark_experiments.paradigms import PARADIGMS
+from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.faults import Fault
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.stimuli.coverage import attribute_values
+from earmark_experiments.studies import editing
+from earmark_experiments.studies.files import scratch_folder
+from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.previews import start_preview
+from earmark_experiments.studies.reviewing import review
+from earmark_experiments.studies.templates import has_stand_in, suggested_part, templates
+from earmark_experiments.vocabulary.folder import Folder
+
+#: What few experimenters need, and so is folded away until it is used.
+RARE_SETTINGS = ("seed", "idle_minutes", "breaks", "part_order", "separate", "words", "not_after")
+RARE_IN_PARTS = ListeningPart.model_fields.keys() - {"name", "question", "instructions", "design"}
+MOST_NAMES_OFFERED = 200
+_CHANGED = "Someone has changed the study since this form was opened. Save again to overrule them."
+
+
+@study_page()
+def index(request: HttpRequest, access: Access) -> HttpResponseBase:
+    study = access.study
+    return show(
+        request,
+        "design",
+        access,
+        parts=[] if has_stand_in(study) else study.protocol.parts,
+        paradigms=[one for one in templates().values() if one.protocol is None],
+        review=review(study) if study.state == Study.State.DRAFT else None,
+    )
+
+
+@study_page(post=Role.EDITOR)
+def settings(request: HttpRequest, access: Access) -> HttpResponseBase:
+    def save(keys: dict[str, Any], folder: Folder) -> None:
+        editing.revise(access.study, keys, access.by, folder)
+
+    shape = {"hidden": ("slug", "stimuli", "parts"), "folded": RARE_SETTINGS}
+    keys = editing.keys_of(access.study)
+    return _edit(request, access, "Settings", Protocol, keys, save, **shape)
+
+
+@study_page(post=Role.EDITOR)
+def part(request: HttpRequest, access: Access, number: int | None = None) -> HttpResponseBase:
+    """A new part if it has no number."""
+    study, index = access.study, None if number is None else _index(access, number)
+    if index is not None:
+        keys = editing.keys_of(study)["parts"][index]
+    elif (paradigm := request.GET.get("paradigm", "")) in PARADIGMS.kinds:
+        keys = suggested_part(study, paradigm)
+    else:
+        return go(access, "design/")
+
+    def save(keys: dict[str, Any], folder: Folder) -> None:
+        editing.put_part(study, index, keys, access.by, folder)
+
+    # In an open study, the analysis is what is most often changed.
+    folded = RARE_IN_PARTS - ({"analysis"} if study.state != Study.State.DRAFT else set())
+    heading = f"New {keys['paradigm']} part" if index is None else f"Part {number}: {keys['name']}"
+    model = PARADIGMS.kinds[keys["paradigm"]]
+    return _edit(request, access, heading, model, keys, save, hidden=["paradigm"], folded=folded)
+
+
+def _index(access: Access, number: int) -> int:
+    if not 1 <= number <= len(access.study.protocol.parts):
+        raise Http404
+    return number - 1
+
+
+def _edit(
+    request: HttpRequest,
+    access: Access,
+    heading: str,
+    model: type[BaseModel],
+    keys: dict[str, Any],
+    save: Callable[[dict[str, Any], Folder], None],
+    **shape: Any,
+) -> HttpResponseBase:
+    study = access.study
+    clips = list(study.stimuli.all())
+    values = attribute_values(clips, study.attributes) | {"file": [clip.file for clip in clips]}
+    revision = request.POST.get("revision", str(study.revision))
+    with scratch_folder() as scratch:
+        folder = Folder(scratch, fence=scratch)
+        form = SchemaForm(
+            model,
+            keys,
+            Sheet(values, request.POST, request.FILES, folder),
+            locked=study.state != Study.State.DRAFT,
+            context={"language": study.protocol.language},
+            **shape,
+        )
+        if request.method == "POST" and "do" not in request.POST:
+            try:
+                if revision != str(study.revision):
+                    revision = str(study.revision)
+                    raise InputError(_CHANGED)
+                save(form.keys(), folder)
+            except editing.FaultyProtocolError as error:
+                form.blame(error.faults)
+            except InputError as error:
+                form.blame([Fault((), str(error))])
+            else:
+                messages.success(request, "Saved.")
+                return go(access, "design/")
+    labels = [name for one in study.protocol.parts for name in one.choices() if name[0].isalpha()]
+    names = [
+        *study.attributes,
+        *labels,
+        *(v for vs in values.values() for v in vs[:MOST_NAMES_OFFERED]),
+    ]
+    summary = "" if model is Protocol else summary_of(model)
+    context = {"heading": heading, "summary": summary, "revision": revision}
+    return show(request, "schema_form", access, form=form, names=dict.fromkeys(names), **context)
+
+
+@study_page(get=None, post=Role.EDITOR, back="design/")
+def move(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
+    index = _index(access, number)
+    to = {"up": index - 1, "down": index + 1, "remove": None}.get(text_in(request, "how"), index)
+    editing.move_part(access.study, index, to, access.by)
+    return go(access, "design/")
+
+
+@study_page(get=None, post=Role.EDITOR, back="")
+def loudness(request: HttpRequest, access: Access) -> HttpResponseBase:
+    chosen = "keep" if "keep" in request.POST else text_in(request, "target")
+    editing.revise(access.study, editing.keys_of(access.study) | {"loudness": chosen}, access.by)
+    return go(access)
+
+
+@study_page()
+def check(request: HttpRequest, access: Access) -> HttpResponseBase:
+    return show(request, "check", access, review=review(access.study, audited=True))
+
+
+@study_page(get=None, post=Role.VIEWER, back="check/")
+def preview(request: HttpRequest, access: Access) -> HttpResponseBase:
+    return redirect(start_preview(access.study, number_in(request, "list")))
