@@ -14,6 +14,7 @@ from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat
 from earmark_experiments.listening.window import could_finish, window_of
 from earmark_experiments.studies.locking import locked, write_turn
+from earmark_experiments.vocabulary.answers import MISSED
 
 # One statement, committed by itself: twice as quick as the ORM, and safe against a repeat or a
 # withdrawal at the same moment.
@@ -33,7 +34,8 @@ def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
     try:
         if not isinstance(sent, dict):
             raise InputError('The body must be a JSON object, such as {"answer": 3}.')
-        answer = part.read_answer(sent, len(step.stimuli))
+        missed = sent.get("missed") is True and part.has_deadline()
+        answer = MISSED if missed else part.read_answer(sent, len(step.stimuli))
         timings = _read_timings(sent)
     except InputError as error:
         raise RefusedError(400, "invalid", str(error)) from None
@@ -41,17 +43,21 @@ def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
     if part.describes_listener:
         # The answer and what follows from it are stored together, or not at all.
         with locked(seat.study_id):
-            if _insert(seat, position, content, *timings):
+            if insert_answer(seat, position, content, *timings):
                 act_on(seat, position, part.finding(answer, seat.step_secret(position)))
     else:
-        _insert(seat, position, content, *timings)
+        insert_answer(seat, position, content, *timings)
+    note_answered(seat, position)
+
+
+def note_answered(seat: Seat, position: int) -> None:
     seat.note_seen(answering=True)
     # After the commit, so that of two last answers at once, at least one sees both.
     if could_finish(seat, position) and not window_of(seat).positions:
         finish(seat)
 
 
-def _insert(seat: Seat, position: int, content: str, rt_ms: float | None, plays: str) -> bool:
+def insert_answer(seat: Seat, position: int, content: str, rt_ms: float | None, plays: str) -> bool:
     """False for a repeat."""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with write_turn(), connection.cursor() as cursor:

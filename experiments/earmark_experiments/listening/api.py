@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
@@ -17,6 +17,7 @@ from earmark_experiments.listening.outcomes import withdraw
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat, seat_by_key, seat_by_token
 from earmark_experiments.listening.standing import standing_of
+from earmark_experiments.listening.takes import store_take
 from earmark_experiments.listening.throttle import limit_joins
 from earmark_experiments.studies.models import Study
 
@@ -101,6 +102,19 @@ class AnswerView(ListenerView):
         """Answer a step. The reply is 200 once the answer is durably stored, and for a repeat."""
         store_answer(_seat(request), id, _body(request))
         return HttpResponse(b'{"stored":true}', content_type="application/json")
+
+
+class TakeView(ListenerView):
+    @extend_schema(
+        auth=_BY_TOKEN,
+        parameters=[OpenApiParameter("retakes", int, description="Takes discarded before it.")],
+        request={"audio/wav": bytes},
+        responses={200: serializers.AnswerReply, **_ERRORS},
+    )
+    def put(self, request: Request, id: str) -> HttpResponseBase:
+        """Answer a recording step with a mono WAV file. The replies are those to an answer."""
+        store_take(_seat(request), id, request._request)
+        return JsonResponse({"stored": True})
 
 
 class ProblemView(ListenerView):

@@ -12,7 +12,7 @@ from earmark_experiments.screening.agreement import disagreeing
 from earmark_experiments.screening.flags import Answered, Flag, raised
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
-from earmark_experiments.vocabulary.answers import Judgment
+from earmark_experiments.vocabulary.answers import MISSED, Judgment
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
 _DISAGREED = "agreed poorly with the others"
@@ -51,7 +51,7 @@ def screen_agreement(study: Study) -> None:
     for listener in study.listeners.filter(FINISHED).select_related("trial_list"):
         place = listener.trial_list
         for step, answer in answered_steps(listener, protocol, stimuli):
-            if step.trial.role == "test":
+            if step.trial.role == "test" and answer != MISSED:
                 own = judged[step.part, place.group, place.round].setdefault(listener.pk, [])
                 own += protocol.parts_by_name[step.part].judgments(step.trial, answer)
     texts = defaultdict(list)

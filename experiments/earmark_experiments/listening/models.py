@@ -2,8 +2,15 @@ import secrets
 
 from django.db import models
 
+from earmark_experiments.studies.models import Study
+
 #: The content of a step that was never asked, such as a retry after a pass.
 SKIPPED = "null"
+
+
+def takes_folder(study: Study, listener_key: str) -> str:
+    """Where all that a listener recorded lies in storage."""
+    return f"{study.folder}/takes/{listener_key}"
 
 
 def _new_key() -> str:

@@ -1,16 +1,19 @@
 """How a listener's time in a study ends. All but finishing free their list."""
 
+from functools import partial
 from itertools import takewhile
 
+from django.db import transaction
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.listening.flagging import answered_steps, raise_flags
 from earmark_experiments.listening.library import library_of
-from earmark_experiments.listening.models import SKIPPED, Answer, Consent, Listener
+from earmark_experiments.listening.models import SKIPPED, Answer, Consent, Listener, takes_folder
 from earmark_experiments.listening.seats import Seat
 from earmark_experiments.results.reports import discard_reports, request_report
 from earmark_experiments.screening.alone import screen_listener
+from earmark_experiments.studies.files import remove_folder
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
 from earmark_experiments.vocabulary.answers import Finding
@@ -70,6 +73,8 @@ def erase(listener: Listener, by: str = "") -> None:
 def _erase_answers(study: Study, listener_id: int) -> None:
     # The row's lock waits for answers in flight, and makes later ones wait.
     listener = study.listeners.select_for_update().get(pk=listener_id)
+    # Even if they withdrew before, in case the server stopped before the files were gone.
+    transaction.on_commit(partial(remove_folder, takes_folder(study, listener.key)))
     if listener.state != Listener.State.WITHDRAWN:
         listener.state = Listener.State.WITHDRAWN
         listener.excluded, listener.reason = True, "withdrew"

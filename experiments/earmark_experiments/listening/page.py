@@ -38,7 +38,7 @@ def _describe(study: Study) -> dict[str, object]:
     words = protocol.player_words()
     title = protocol.title or words["title"]
     panel = protocol.panel
-    paradigms = {part.paradigm for part in protocol.parts}
+    paradigms = {part.player_module() for part in protocol.parts}
     return {
         "words": words,
         "language": protocol.language,

@@ -4,14 +4,14 @@ import hashlib
 import hmac
 import time
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from uuid import UUID
 
 from django.utils import timezone
 
 from earmark_experiments.listening.joining import digest
 from earmark_experiments.listening.lists import STEPS_A_PAGE, StoredStep, read_page
-from earmark_experiments.listening.models import Listener, Token
+from earmark_experiments.listening.models import Listener, Token, TrialList
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.protocol.study import Protocol
@@ -36,6 +36,13 @@ class Seat:
     protocol: Protocol
     seen_noted: float = float("-inf")
     answer_noted: bool = False
+
+    @cached_property
+    def turn(self) -> int:
+        """How many lists of its group come before the listener's."""
+        own = TrialList.objects.get(pk=self.list_id)
+        peers = TrialList.objects.filter(study_id=self.study_id, group=own.group)
+        return peers.filter(number__lt=own.number).count()
 
     def step(self, position: int) -> StoredStep:
         page, index = divmod(position - 1, STEPS_A_PAGE)

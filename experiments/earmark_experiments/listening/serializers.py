@@ -57,6 +57,7 @@ class StepReply(serializers.Serializer[Any]):
     paradigm = serializers.CharField()
     part = serializers.IntegerField(help_text="A key of `parts`.")
     audio = serializers.ListField(child=serializers.CharField())
+    text = serializers.CharField(required=False, help_text="Shown with the clip.")
     practice = serializers.BooleanField(required=False)
     expected = serializers.CharField(required=False, help_text="For practice with feedback.")
 
@@ -77,6 +78,10 @@ class AnswerRequest(serializers.Serializer[Any]):
     answer = serializers.JSONField()
     confidence = serializers.IntegerField(required=False)
     follow_up = serializers.CharField(required=False)
+    order = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Of several scales, as shown."
+    )
+    missed = serializers.BooleanField(required=False, help_text="True if the deadline passed.")
     rt_ms = serializers.FloatField(required=False, min_value=0)
     plays = serializers.ListField(child=serializers.IntegerField(min_value=0), required=False)
 

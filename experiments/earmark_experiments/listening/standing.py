@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from earmark_experiments.designs.dealing.turns import in_turn
 from earmark_experiments.listening.audio import audio_url
 from earmark_experiments.listening.library import library_of
 from earmark_experiments.listening.models import Listener
@@ -58,4 +59,11 @@ def _part(seat: Seat, protocol: Protocol, index: int) -> dict[str, Any]:
         {"label": clip.expected, "audio": audio_url(seat, "example", index, number)}
         for number, clip in enumerate(library_of(seat).examples[index])
     ]
-    return part.display() | {"instructions": render_prose(part.instructions), "examples": examples}
+    variants = part.variants()
+    return {
+        **part.display(),
+        **(in_turn(variants, seat.turn) if variants else {}),
+        "module": part.player_module(),
+        "instructions": render_prose(part.instructions),
+        "examples": examples,
+    }

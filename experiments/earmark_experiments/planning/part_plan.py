@@ -28,14 +28,21 @@ class PartPlan:
             group: [self._extra(trial) for trial in extra_trials(part, group, stock)]
             for group in self.materials
         }
+        for trials in self._extras.values():
+            for trial in trials:
+                part.check_extra(trial)
 
     def lists(self, material: Material, turn: int) -> Iterator[list[Trial]]:
         """Lists without end. `turn` tells apart the materials of one group."""
-        design, extras = self.part.design, self._extras[material.group]
         seed = f"{self._seed} {material.group} {turn}"
+        arranging = Random(f"{seed} slots")
+        return (self.part.arrange(trials, arranging) for trials in self._dealt(material, seed))
+
+    def _dealt(self, material: Material, seed: str) -> Iterator[list[Trial]]:
+        design, extras = self.part.design, self._extras[material.group]
         # Generators of their own, so that adding a check changes nothing else.
         dealing, ordering, checking = (Random(f"{seed} {n}") for n in range(3))
-        for dealt in design.lists(material, dealing):
+        for dealt in self.part.deal(material, dealing):
             if design.verbatim:
                 trials = [self._verbatim(clips, material, extras) for clips in dealt]
                 given = {trial.role for trial in trials}
@@ -72,7 +79,7 @@ class PartPlan:
         if all(clip.role == "test" for clip in judged):
             return self._test(clips) if bare else Trial(clips)
         for extra in extras:
-            if part.judged(extra) == judged:
+            if part.judged(extra) == judged or extra.stimuli == clips:
                 return extra if bare else replace(extra, stimuli=clips)
         raise InputError(
             f"the trial [{files}] is not of test clips, and is no practice or check trial of this "

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from earmark_experiments.paradigms.base import Part
+from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.results.sittings import Response, Results, Sitting
 from earmark_experiments.studies.models import Study
+from earmark_experiments.vocabulary.answers import MISSED
 from earmark_experiments.vocabulary.simulated import STEP_SECRET, SimulatedListener
 from earmark_experiments.vocabulary.trial import PlannedList
 
@@ -37,5 +40,14 @@ def simulated_responses(protocol: Protocol, planned: PlannedList) -> Iterator[Re
         part = protocol.parts_by_name[step.part]
         # They pass at the first attempt, and so are asked no retry.
         if not (part.describes_listener and part is previous):
-            yield Response(step, part.simulate(step.trial, listener))
+            yield _paced(part, Response(step, part.simulate(step.trial, listener)), listener)
         previous = part
+
+
+def _paced(part: Part, response: Response, listener: SimulatedListener) -> Response:
+    if not (isinstance(part, ListeningPart) and part.timing.speeded):
+        return response
+    rt_ms = listener.reaction_ms(response.step.trial.stimuli[-1].file)
+    if rt_ms > (part.timing.deadline_ms or rt_ms):
+        return response._replace(answer=MISSED)
+    return response._replace(rt_ms=rt_ms)

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from earmark_experiments.results.sittings import Results
+from earmark_experiments.vocabulary.answers import MISSED
 
 LEADING = (
     *("listener", "participant", "group", "list", "round", "part", "position", "role"),
     *("answer", "rt_ms", "plays", "answered_at", "excluded", "analyzed"),
 )
+#: The analysis gives these a meaning, so no attribute may bear their names.
+RESERVED = ("scale", "missed")
 OF_LISTENERS = (
     *("listener", "participant", "group", "list", "state", "excluded", "reason"),
     *("round", "joined_at", "finished_at", "minutes"),
@@ -39,7 +42,8 @@ def response_rows(results: Results) -> Rows:
     roles = [item for part in parts for item in part.columns(attributes).items()]
     of_listeners = _listener_attributes(results)
     # A role that simply is the attribute of its name shares that attribute's column.
-    taken = {*LEADING, *of_listeners.values(), *(name for name, source in roles if source != name)}
+    taken = {*LEADING, *RESERVED, *of_listeners.values()}
+    taken |= {name for name, source in roles if source != name}
     names = {
         name: f"stimulus_{name}" if name in taken else name
         for part in parts
@@ -64,7 +68,7 @@ def _response_rows(
             for column in ("listener", "participant", "group", "list", "round", "excluded")
         } | {column: sitting.attributes.get(name) for name, column in of_listeners.items()}
         for response in sitting.responses():
-            step = response.step
+            step, answer = response.step, response.answer
             part = parts[step.part]
             cells = shared | {
                 "part": step.part,
@@ -75,7 +79,9 @@ def _response_rows(
                 "answered_at": "" if results.anonymous else response.answered_at,
                 "analyzed": sitting.is_analyzed(part, response),
             }
-            for row in part.rows(step.trial, response.answer):
+            missed = answer == MISSED
+            rows = part.missed_rows(step.trial) if missed else part.rows(step.trial, answer)
+            for row in rows:
                 if row.cells.get("question") in hidden:
                     continue
                 own = {names[name]: value for name, value in row.attributes.items()}

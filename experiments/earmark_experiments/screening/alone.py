@@ -8,6 +8,7 @@ from statistics import pstdev
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.screening.flags import Answered, Flag, raised
+from earmark_experiments.vocabulary.answers import MISSED
 
 #: With fewer answers or repeats than these, an honest listener would be flagged by chance.
 LEAST_ANSWERS = 10
@@ -22,7 +23,7 @@ def screen_listener(protocol: Protocol, answered: Sequence[Answered], seconds: f
     rules, parts = protocol.screening, protocol.parts_by_name
     tests: dict[str, list[Answered]] = defaultdict(list)
     for step, answer in answered:
-        if step.trial.role == "test":
+        if step.trial.role == "test" and answer != MISSED:
             tests[step.part].append((step, answer))
     flags = raised(rules.checks, _failed_checks(protocol, answered))
     flags += raised(rules.too_fast, _too_fast(protocol, answered, seconds))
@@ -37,7 +38,7 @@ def screen_listener(protocol: Protocol, answered: Sequence[Answered], seconds: f
 
 def _failed_checks(protocol: Protocol, answered: Sequence[Answered]) -> Iterator[str]:
     passed = [
-        protocol.parts_by_name[step.part].passes(step.trial, answer)
+        answer != MISSED and protocol.parts_by_name[step.part].passes(step.trial, answer)
         for step, answer in answered
         if step.trial.role == "check"
     ]

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 #: `answer`, and whatever was asked beside it.
 Answer = dict[str, Any]
+#: What is stored for a trial whose deadline passed.
+MISSED: Answer = {"answer": None, "missed": True}
 
 
 class Row(NamedTuple):

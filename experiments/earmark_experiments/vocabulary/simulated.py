@@ -1,6 +1,7 @@
 """A simulated listener, for rehearsals and the demo."""
 
 from functools import lru_cache
+from math import exp
 from random import Random
 
 #: Stands in for the secret from which the server draws a step's own sounds.
@@ -30,3 +31,7 @@ class SimulatedListener:
 
     def noise(self) -> float:
         return self.random.gauss(0, 1)
+
+    def reaction_ms(self, file: str) -> int:
+        slowness = 0.1 * self.trait("speed", file) + 0.15 * self.taste("speed")
+        return round(600 * exp(slowness + 0.25 * self.noise()))

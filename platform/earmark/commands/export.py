@@ -8,7 +8,7 @@ from earmark.terminal import FOLDER, progress_bar
 @click.command()
 @click.argument("slug")
 @click.option("--out", type=FOLDER, required=True, help="The folder to write into.")
-@click.option("--anonymous", is_flag=True, help="Leave out participant ids, times and free text.")
+@click.option("--anonymous", is_flag=True, help="Leave out ids, times, free text and voices.")
 def export(slug: str, out: Path, anonymous: bool) -> None:
     """Write a study's answers and listeners, and once it is closed, its report."""
     from earmark.home import start_django
@@ -16,6 +16,7 @@ def export(slug: str, out: Path, anonymous: bool) -> None:
     start_django()
     from earmark_experiments.results.collected import stored_results
     from earmark_experiments.results.reports import ensure_report, open_archive
+    from earmark_experiments.results.takes import records, write_takes
     from earmark_experiments.results.writing import write_answers
     from earmark_experiments.studies.models import Study
 
@@ -30,3 +31,5 @@ def export(slug: str, out: Path, anonymous: bool) -> None:
         results = stored_results(study)
         write_answers(results.anonymized() if anonymous else results, out)
         click.echo(f"Wrote {out / 'responses.csv'} and {out / 'listeners.csv'}.")
+        if records(study) and not anonymous:
+            click.echo(f"Wrote {write_takes(study, out)}.")
