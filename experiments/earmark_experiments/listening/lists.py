@@ -20,9 +20,11 @@ class StoredStep(NamedTuple):
     stimuli: list[int]
     role: str
     expected: str
+    slots: Sequence[str] = ()
 
     def as_trial(self, stimuli: Sequence[Stimulus]) -> Trial:
-        return Trial(tuple(stimuli[index] for index in self.stimuli), self.role, self.expected)
+        clips = tuple(stimuli[index] for index in self.stimuli)
+        return Trial(clips, self.role, self.expected, tuple(self.slots))
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def pack_lists(
                 [clips[c.file] for c in s.trial.stimuli],
                 s.trial.role,
                 s.trial.expected,
+                *([s.trial.slots] if s.trial.slots else []),
             )
             for s in steps
         ]
@@ -51,7 +54,12 @@ def pack_lists(
 
     return [
         PackedList(
-            TrialList(number=planned.number, group=planned.group, length=len(planned.steps)),
+            TrialList(
+                number=planned.number,
+                group=planned.group,
+                round=planned.round,
+                length=len(planned.steps),
+            ),
             [
                 pack(planned.steps[start : start + STEPS_A_PAGE])
                 for start in range(0, len(planned.steps), STEPS_A_PAGE)
@@ -87,4 +95,4 @@ def read_steps(list_id: int, protocol: Protocol, stimuli: Sequence[Stimulus]) ->
 
 
 def _unpack(page: Page) -> list[StoredStep]:
-    return list(map(StoredStep._make, json.loads(page.steps)))
+    return [StoredStep(*step) for step in json.loads(page.steps)]

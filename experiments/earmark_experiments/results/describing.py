@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from earmark_analysis.context import PartContext, StudyContext, Supplement
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.paradigms.listening import ListeningPart
-from earmark_experiments.planning.audit import audit
 from earmark_experiments.results.rows import listener_rows
 from earmark_experiments.results.sittings import Results
+from earmark_experiments.rounds.reporting import audit_by_round, with_rounds
 from earmark_experiments.screening.flags import describe_rules
 from earmark_experiments.vocabulary.trial import PlannedList
 
@@ -24,7 +23,8 @@ def describe(results: Results) -> StudyContext:
     protocol = results.protocol
     listeners = listener_rows(results)
     audits: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for row in map(asdict, audit(protocol, results.stimuli, list(_analyzed_lists(results)))):
+    lists = list(_analyzed_lists(results))
+    for row in audit_by_round(results, lists):
         audits[row.pop("part")].append(row)
     changes = [{"when": when, "change": change} for when, change in results.changes]
     problems = [
@@ -34,7 +34,10 @@ def describe(results: Results) -> StudyContext:
     flags = [{"listener": s.listener, "flag": flag} for s in results.sittings for flag in s.flags]
     return StudyContext(
         title=protocol.title or protocol.slug,
-        parts=[_describe_part(part, results, audits[part.name]) for part in protocol.parts],
+        parts=[
+            with_rounds(_describe_part(part, results, lists, audits[part.name]), results)
+            for part in protocol.parts
+        ],
         listeners=[dict(zip(listeners.columns, row, strict=True)) for row in listeners.rows],
         methods=_methods(results),
         simulated=results.simulated,
@@ -51,8 +54,11 @@ def _with_rows(*supplements: Supplement) -> list[Supplement]:
     return [supplement for supplement in supplements if supplement.rows]
 
 
-def _describe_part(part: Part, results: Results, counted: list[dict[str, Any]]) -> PartContext:
-    methods = part.methods()
+def _describe_part(
+    part: Part, results: Results, lists: list[PlannedList], counted: list[dict[str, Any]]
+) -> PartContext:
+    trials = [step.trial for one in lists for step in one.steps if step.part == part.name]
+    methods = part.methods() + part.describe_trials(trials)
     if isinstance(part, ListeningPart):
         fate = "were analyzed too" if part.keeps_unfinished() else "were left out"
         methods.append(f"Answers of listeners who did not finish {fate}.")
@@ -84,7 +90,7 @@ def _analyzed_lists(results: Results) -> Iterator[PlannedList]:
     for sitting in results.sittings:
         steps = [r.step for r in sitting.responses() if sitting.is_analyzed(parts[r.step.part], r)]
         if steps:
-            yield PlannedList(sitting.list, sitting.group, steps)
+            yield PlannedList(sitting.list, sitting.group, steps, sitting.round)
 
 
 def _methods(results: Results) -> list[str]:

@@ -5,15 +5,18 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from operator import attrgetter
 
+from django.contrib.auth.models import User
 from django.utils import timezone
 
-from earmark_analysis.errors import InputError
+from earmark_analysis.errors import InputError, suggestion
+from earmark_experiments.accounts.access import visible_studies
 from earmark_experiments.listening.flagging import screen_agreement
 from earmark_experiments.listening.lists import PackedList, pack_lists, save_lists
 from earmark_experiments.listening.places import is_complete
-from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.study import MOST_LISTENERS
 from earmark_experiments.results.reports import request_report
+from earmark_experiments.rounds.cascade import checked_plan, latest_plan, numbered_after
+from earmark_experiments.rounds.models import decisions_of
 from earmark_experiments.stimuli.levels import refuse_uneven_loudness
 from earmark_experiments.stimuli.models import StoredStimulus
 from earmark_experiments.stimuli.versions import make_versions
@@ -26,7 +29,7 @@ from earmark_experiments.studies.templates import has_stand_in
 def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> list[PackedList]:
     """Check that the study may open, and draw its lists. Stores nothing in the database."""
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
-    plan = Plan(study.protocol, stimuli)
+    plan = checked_plan(study.protocol, stimuli)
     refuse_uneven_loudness(study.protocol, stimuli, clips)
     make_versions(study.protocol, stimuli, clips)
     return pack_lists(plan.lists(study.protocol.listeners), study.protocol, stimuli)
@@ -34,10 +37,21 @@ def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> list[Packe
 
 def open_with(study: Study, lists: list[PackedList], by: str) -> None:
     """Open a locked draft. From here on, its protocol is frozen."""
+    _require_earlier_studies(study, by)
     save_lists(study, lists)
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
     study.save()
     study.events.create(by=by, text=f"Opened, with {len(lists):,} lists.")
+
+
+def _require_earlier_studies(study: Study, by: str) -> None:
+    """A misspelt slug would keep nobody out, and a stranger's would tell who took part in it."""
+    opener = User.objects.filter(username=by).first()
+    studies = visible_studies(opener) if opener else Study.objects.all()
+    known = list(studies.exclude(pk=study.pk).values_list("slug", flat=True))
+    for slug in study.protocol.not_after:
+        if slug not in known:
+            raise InputError(f"not_after: there is no study '{slug}'. {suggestion(slug, known)}")
 
 
 def require_ready(draft: Study) -> None:
@@ -134,13 +148,13 @@ def add_listeners(study: Study, wanted: int, by: str = "", *, reopen: bool = Fal
     if not reopen and study.state != Study.State.PAUSED:
         _require(study, Study.State.OPEN, "given more listeners")
     stimuli = study.read_stimuli()
-    plan = Plan(study.protocol, stimuli)
+    plan = latest_plan(study.protocol, stimuli, decisions_of(study))
     before = study.protocol.listeners
     after = math.ceil((before + wanted) / plan.set_size) * plan.set_size
     if wanted < 1 or after > MOST_LISTENERS:
         raise InputError(f"Add at least 1 listener, for at most {MOST_LISTENERS:,} in all.")
     new = islice(plan.lists(after), before * len(plan.groups), None)
-    lists = pack_lists(new, study.protocol, stimuli)
+    lists = pack_lists(numbered_after(study.lists.count(), new), study.protocol, stimuli)
     with locked(study.pk) as current:
         require_unchanged(current, study)
         if reopen:

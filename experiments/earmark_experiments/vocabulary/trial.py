@@ -16,6 +16,8 @@ class Trial:
     role: str = "test"
     #: The right answer to a practice or check trial.
     expected: str = ""
+    #: What each slot is to its part, such as an anchor, where the part tells its slots apart.
+    slots: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,3 +39,4 @@ class PlannedList:
     #: Empty in a study without groups.
     group: str
     steps: Sequence[Step]
+    round: int = 1
