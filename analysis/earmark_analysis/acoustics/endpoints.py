@@ -23,10 +23,10 @@ def speech_span(level: Floats) -> slice:
     sure = np.flatnonzero(steady >= peak - SURE_DB)
     # Judged next to the speech alone, so that padding a file cannot move the thresholds.
     near = steady[max(sure[0] - LONGEST_GAP, 0) : sure[-1] + LONGEST_GAP]
-    clear = np.percentile(near, 3) + ABOVE_BACKGROUND_DB
-    words = np.clip(clear + ABOVE_BACKGROUND_DB, peak - WORD_DB, peak - SURE_DB)
+    clear = np.sort(near)[len(near) // 30] + ABOVE_BACKGROUND_DB
+    words = min(max(clear + ABOVE_BACKGROUND_DB, peak - WORD_DB), peak - SURE_DB)
     core = np.flatnonzero(steady >= words)
-    audible = steady >= np.clip(clear, peak - EDGE_DB, words)
+    audible = steady >= min(max(clear, peak - EDGE_DB), words)
     before, after = _reach(audible[core[0] :: -1]), _reach(audible[core[-1] :])
     return slice(int(core[0]) - before, int(core[-1]) + after + 1)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import median_filter
 
-from earmark_analysis.audio.features import Floats, frames, hann
+from earmark_analysis.audio.features import Floats, frames, hann, power_spectra
 
 RATE = 8000
 LOWEST_HZ, HIGHEST_HZ = 60, 600
@@ -31,7 +31,7 @@ def pitch_and_harmonicity(signal: Floats, span: slice) -> tuple[Floats, Floats]:
     >>> pitch_and_harmonicity(tone, slice(40, 43))[0].round()
     array([220., 220., 220.], dtype=float32)
     """
-    power = np.square(np.abs(fft.rfft(frames(signal, RATE, WINDOW)[span] * hann(WINDOW), FFT_SIZE)))
+    power = power_spectra(frames(signal, RATE, WINDOW)[span], FFT_SIZE)
     pitch, harmonicity = np.full((2, len(power)), np.nan, np.float32)
     band, cosines = _lag_transform()
     energy = power[:, band].sum(axis=1)
@@ -65,7 +65,8 @@ def _lag_transform() -> tuple[slice, Floats]:
 def _peaks(correlation: Floats) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The frame, frequency and height of every local maximum that could be a period."""
     before, here, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
-    frame, lag = np.nonzero((here > VOICED_CORRELATION / 2) & (here > before) & (here >= after))
+    is_peak = (here > VOICED_CORRELATION / 2) & (here > before) & (here >= after)
+    frame, lag = np.divmod(np.flatnonzero(is_peak), is_peak.shape[1])
     left, top, right = before[frame, lag], here[frame, lag], after[frame, lag]
     shift = (left - right) / (2 * ((left - top) + (right - top)))
     return frame, RATE / (_lags()[lag + 1] + shift / 2), top - (left - right) * shift / 4
@@ -76,13 +77,12 @@ def _choose(frame: np.ndarray, octaves: np.ndarray, height: np.ndarray) -> np.nd
     starts = np.flatnonzero(np.diff(frame, prepend=-1))
 
     def best_by(score: np.ndarray) -> np.ndarray:
-        return np.asarray(np.argsort(100 * frame - score)[starts])
+        return np.asarray(np.argsort(100 * frame - score, kind="stable")[starts])
 
     score = np.minimum(height, 1) + LOW_COST * octaves
     first = best_by(score)
-    sure = first[height[first] >= np.percentile(height[first], 30)]
-    around = np.pad(octaves[sure], NEIGHBORS // 2, mode="symmetric")
-    trend = median_filter(around, NEIGHBORS)[NEIGHBORS // 2 : -(NEIGHBORS // 2)]
+    sure = first[height[first] >= np.sort(height[first])[len(first) // 3]]
+    trend = median_filter(octaves[sure], min(NEIGHBORS, len(sure)))
     stray = np.abs(octaves - np.interp(frame, frame[sure], trend))
     best = best_by(score - STRAY_COST * np.maximum(stray - 0.25, 0))
     return np.asarray(best[stray[best] < 0.85])

@@ -61,21 +61,23 @@ def _spectrum_to_tell(regions: pd.DataFrame) -> str:
 
 
 def _places(regions: pd.DataFrame) -> str:
-    """The strongest few, in their order in time."""
-    strongest = regions.loc[regions["d"].abs().nlargest(MOST_PLACES).index].sort_index()
+    """The strongest few, one for each word, in their order in time."""
+    by_strength = regions.sort_values("d", key=abs, ascending=False)
+    distinct = by_strength[(by_strength["label"] == "") | ~by_strength["label"].duplicated()]
     places = []
-    for row in strongest.to_dict("records"):
-        time, details = f"{number(row['start'])}–{number(row['end'])} s", []
-        if row["label"]:
-            details.append(time)
+    for row in distinct.head(MOST_PLACES).sort_index().to_dict("records"):
+        details = [_range(number(row["start"]), number(row["end"]), "s")]
         if pd.notna(row["low_hz"]):
-            details.append(f"{row['low_hz']:,}–{row['high_hz']:,} Hz")
-        details.append(f"d = {number(row['d'], 1)}")
-        where = f"“{short(row['label'])}”" if row["label"] else time
-        places.append(f"{where} ({', '.join(details)})")
-    if rest := len(regions) - len(strongest):
-        places.append(count(rest, "other place"))
+            details.append(_range(f"{row['low_hz']:,}", f"{row['high_hz']:,}", "Hz"))
+        where = f"“{short(row['label'])}”" if row["label"] else details.pop(0)
+        places.append(f"{where} ({', '.join([*details, 'd = ' + number(row['d'], 1)])})")
+    if len(distinct) > MOST_PLACES:
+        places.append(count(len(distinct) - MOST_PLACES, "other place"))
     return joined(places)
+
+
+def _range(low: str, high: str, unit: str) -> str:
+    return f"{low} {unit}" if low == high else f"{low}–{high} {unit}"
 
 
 def methods(comparison: Comparison) -> list[str]:

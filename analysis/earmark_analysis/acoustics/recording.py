@@ -20,7 +20,7 @@ FAITHFUL = 0.45
 LOWEST_HZ, BAND_HZ, MEL_BANDS = 60, 100, 40
 #: Added to every frame, so that neither digital silence nor faint hiss counts as a difference.
 FLOOR_DB = -40
-SHORTEST_SECONDS, LONGEST_SECONDS = 0.08, 120
+SHORTEST_SECONDS, LONGEST_SECONDS = 0.08, 90
 
 
 @dataclass(frozen=True, eq=False)

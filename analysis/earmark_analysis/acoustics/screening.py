@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from earmark_analysis.acoustics.warping import unit_rows
+from earmark_analysis.acoustics.warping import FRAMES_MERGED, in_batches, merged
 from earmark_analysis.audio.features import FRAMES_PER_SECOND, Floats
 
 #: Quieter frames are dropped, since a pause is no fault.
 PAUSE_DB = -24
-FRAMES_MERGED = 3
 #: How many times faster than the template a speaker may be, for a moment.
 FASTEST = 3
 LONGEST_JUMP_SECONDS = 0.25
@@ -37,24 +37,33 @@ class Match:
 
 def outline(cepstra: Floats, loudness: Floats) -> Floats:
     """The speech without its pauses, in coarser frames."""
-    speech = cepstra[loudness >= min(PAUSE_DB, loudness.max())]
-    return unit_rows(np.add.reduceat(speech, np.arange(0, len(speech), FRAMES_MERGED)))
+    return merged(cepstra[loudness >= min(PAUSE_DB, loudness.max())])
 
 
-def match(own: Floats, template: Floats) -> Match:
-    """Of two outlines. Every own frame counts once, so that a jump gains nothing by its length."""
-    similarity = own @ template.T
-    # From the start and from the end at once: a jump joins the best of each.
-    totals = np.full((2, FASTEST + len(template)), -np.inf, np.float32)
-    totals[:, FASTEST] = 0
-    earlier = np.stack([np.arange(len(template)) + step for step in range(FASTEST + 1)])
-    best = np.zeros((len(own) + 1, 2))
-    for done, row in enumerate(np.stack([similarity, similarity[::-1, ::-1]], axis=1), 1):
-        totals[:, FASTEST:] = totals.take(earlier, axis=1).max(axis=1) + row
-        best[done] = totals.max(axis=1)
-    unbroken = max(float(totals[0, -FASTEST - 1 :].max()), 0)
-    jumping = float((best[:, 0] + best[::-1, 1]).max())
-    return Match(unbroken / len(own), (jumping - unbroken) * FRAMES_MERGED / FRAMES_PER_SECOND)
+def match_all(template: Floats, outlines: Sequence[Floats]) -> list[Match]:
+    """A jump joins the best path from the start to the best path from the end."""
+    forward = in_batches(_best_sums, template, outlines)
+    backward = in_batches(_best_sums, template[::-1], [own[::-1] for own in outlines])
+    matches = []
+    for (heads, unbroken), (tails, _) in zip(forward, backward, strict=True):
+        gain = float((heads + tails[::-1]).max()) - unbroken
+        matches.append(Match(unbroken / (len(heads) - 1), gain * FRAMES_MERGED / FRAMES_PER_SECOND))
+    return matches
+
+
+def _best_sums(template: Floats, batch: Floats, lengths: np.ndarray) -> list[tuple[Floats, float]]:
+    """The best sum of similarities after each own frame, and that of a path to the very end.
+
+    Every own frame counts once, so that a path gains nothing by being longer or shorter.
+    """
+    sums = np.full((FASTEST + len(template), len(lengths)), -np.inf, np.float32)
+    sums[FASTEST] = 0
+    earlier = sliding_window_view(sums, len(template), axis=0).transpose(0, 2, 1)
+    anywhere, at_end = np.zeros((2, len(batch) + 1, len(lengths)), np.float32)
+    for done, frames in enumerate(batch, 1):
+        sums[FASTEST:] = earlier.max(axis=0) + template @ frames.T
+        anywhere[done], at_end[done] = sums.max(axis=0), sums[-FASTEST - 1 :].max(axis=0)
+    return [(anywhere[: n + 1, i], max(float(at_end[n, i]), 0)) for i, n in enumerate(lengths)]
 
 
 def usual_fit(matches: Sequence[Match]) -> float:

@@ -4,18 +4,19 @@ The axis is that of one recording, the reference. Its sound only starts things o
 alignment is to the mean of the two groups' means, which is no nearer to either group.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from earmark_analysis.acoustics import screening
 from earmark_analysis.acoustics.recording import Recording
-from earmark_analysis.acoustics.warping import Warp, unit_rows, warp_all
+from earmark_analysis.acoustics.warping import Warp, unit_rows, warp_all, warp_roughly
 from earmark_analysis.audio.features import FRAMES_PER_SECOND, Floats
 
 PENALTY = 0.1
 SKETCH_PIECES = 24
+REFERENCES_TRIED = 3
 #: The recordings of each of the two groups, by speaker.
 Groups = Sequence[dict[str, list[Recording]]]
 
@@ -52,17 +53,25 @@ class TimeBasis:
 
 def align(groups: Groups, reference: Recording | None, penalty: float) -> TimeBasis:
     """Leave out the recordings that do not fit, and warp the others onto the reference's axis."""
-    axis = reference or _most_typical(groups)
-    warps = _warp(axis.cepstra, groups, penalty)
-    matches, faults = _screen(groups, warps)
-    kept = without(groups, faults)
-    if not all(kept):
-        return TimeBasis(axis, {}, matches, faults)
-    if reference is None and axis in faults:
-        axis = _most_typical(kept)
-        warps = _warp(axis.cepstra, kept, penalty)
-    first, second = (_mean(group, warps, "cepstra") for group in kept)
-    return TimeBasis(axis, _warp((first + second) / 2, kept, penalty), matches, faults)
+    drafts = []
+    for axis in [reference] if reference else _by_typicality(groups)[:REFERENCES_TRIED]:
+        drafts.append(draft := _draft(groups, axis, penalty))
+        # A flawed reference makes sound recordings look flawed.
+        if axis not in draft.faults and len(draft.faults) <= len(draft.matches) / 10:
+            break
+    draft = min(drafts, key=lambda each: (each.reference in each.faults, len(each.faults)))
+    if not all(kept := without(groups, draft.faults)):
+        return draft
+    first, second = (_mean(group, draft.warps, "cepstra") for group in kept)
+    return replace(draft, warps=_warp(warp_all, (first + second) / 2, kept, penalty))
+
+
+def _draft(groups: Groups, axis: Recording, penalty: float) -> TimeBasis:
+    warps = _warp(warp_roughly, axis.cepstra, groups, penalty)
+    matches, faults = _screen(groups, groups, warps)
+    if len(faults) > len(matches) / 20 and all(kept := without(groups, faults)):
+        matches, faults = _screen(groups, kept, warps)  # They had blurred the means.
+    return TimeBasis(axis, warps, matches, faults)
 
 
 def without(groups: Groups, unwanted: dict[Recording, str]) -> Groups:
@@ -80,9 +89,11 @@ def takes_of(*groups: dict[str, list[Recording]]) -> list[Recording]:
     return [take for group in groups for takes in group.values() for take in takes]
 
 
-def _warp(template: Floats, groups: Groups, penalty: float) -> dict[Recording, Warp]:
+def _warp(
+    how: Callable[..., list[Warp]], template: Floats, groups: Groups, penalty: float
+) -> dict[Recording, Warp]:
     takes = takes_of(*groups)
-    return dict(zip(takes, warp_all(template, [t.cepstra for t in takes], penalty), strict=True))
+    return dict(zip(takes, how(template, [t.cepstra for t in takes], penalty), strict=True))
 
 
 def _mean(group: dict[str, list[Recording]], warps: dict[Recording, Warp], feature: str) -> Floats:
@@ -96,24 +107,23 @@ def _mean(group: dict[str, list[Recording]], warps: dict[Recording, Warp], featu
 
 
 def _screen(
-    groups: Groups, warps: dict[Recording, Warp]
+    groups: Groups, models: Groups, warps: dict[Recording, Warp]
 ) -> tuple[dict[Recording, screening.Match], dict[Recording, str]]:
     """Each recording is held against the other group's mean, of which it is no part."""
     matches, faults = {}, {}
-    for group, other in zip(groups, reversed(groups), strict=True):
+    for group, other in zip(groups, reversed(models), strict=True):
         model = screening.outline(_mean(other, warps, "cepstra"), _mean(other, warps, "loudness"))
-        found = {
-            take: screening.match(screening.outline(take.cepstra, take.loudness), model)
-            for take in takes_of(group)
-        }
+        takes = takes_of(group)
+        outlines = [screening.outline(take.cepstra, take.loudness) for take in takes]
+        found = dict(zip(takes, screening.match_all(model, outlines), strict=True))
         usual = screening.usual_fit(list(found.values()))
         matches |= found
         faults |= {t: why for t in found if (why := screening.fault(found[t], usual, model))}
     return matches, faults
 
 
-def _most_typical(groups: Groups) -> Recording:
-    """The recording nearest to both groups alike, in its length and its course of sounds."""
+def _by_typicality(groups: Groups) -> list[Recording]:
+    """First comes the one nearest to both groups alike, in its length and its course of sounds."""
     takes = takes_of(*groups)
     sketches = unit_rows(np.array([_sketch(take) for take in takes]))
     lengths = np.log([len(take) for take in takes])
@@ -123,7 +133,7 @@ def _most_typical(groups: Groups) -> Recording:
         others = np.maximum(members.sum() - members, 1)
         score += (sketches @ sketches[members].sum(axis=0) - members) / others
     middle = (np.median(lengths[in_first]) + np.median(lengths[~in_first])) / 2
-    return takes[int(np.argmax(score - np.abs(lengths - middle)))]
+    return [takes[i] for i in np.argsort(np.abs(lengths - middle) - score)]
 
 
 def _sketch(take: Recording) -> Floats:

@@ -66,9 +66,15 @@ def fft_size(rate: int) -> int:
 
 def power_spectrogram(signal: Floats, rate: int) -> Floats:
     """Squared magnitudes of 25 ms Hann windows, of shape (frames, fft_size / 2 + 1)."""
-    length = round(rate * WINDOW_SECONDS)
-    spectrum = fft.rfft(frames(signal, rate, length) * hann(length), fft_size(rate))
-    return np.square(np.abs(spectrum))
+    return power_spectra(frames(signal, rate, round(rate * WINDOW_SECONDS)), fft_size(rate))
+
+
+def power_spectra(pieces: Floats, size: int) -> Floats:
+    """Of each row under a Hann window, padded to `size` samples."""
+    padded = np.zeros((len(pieces), size), np.float32)
+    np.multiply(pieces, hann(pieces.shape[1]), out=padded[:, : pieces.shape[1]])
+    magnitudes: Floats = np.abs(fft.rfft(padded))
+    return np.square(magnitudes, out=magnitudes)
 
 
 def mel_edges(bands: int, low: float, high: float) -> NDArray[np.float64]:
