@@ -31,6 +31,10 @@ class PartContext:
     #: Keyword options of this paradigm's analysis.
     options: Mapping[str, Any] = field(default_factory=dict)
     supplements: Sequence[Supplement] = ()
+    #: Sentences that come before the findings.
+    lead: Sequence[str] = ()
+    #: Rounds that chose who went on, each with the sentences that stand in for its findings.
+    heats: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

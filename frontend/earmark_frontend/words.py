@@ -18,6 +18,8 @@ WORDS = {
     "newcomer": _("I am a new listener"),
     "full": _("All places are taken"),
     "full_text": _("Thank you for coming. A place may open up, so do try again a little later."),
+    "wait": _("The next round opens soon"),
+    "wait_text": _("Please keep this page open. It will go on by itself."),
     "closed": _("This study has closed"),
     "closed_text": _("Thank you for your interest. It is not taking new listeners."),
     "invitation": _("This study is by invitation"),

@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "earmark_experiments.jobs",
     "earmark_experiments.listening",
     "earmark_experiments.results",
+    "earmark_experiments.rounds",
     "earmark_experiments.stimuli",
     "earmark_experiments.studies",
     "axes",

@@ -89,7 +89,14 @@ def study_listeners(context: StudyContext) -> pd.DataFrame:
 def _findings(part: PartAnalysis, heading: str) -> list[Findings]:
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE])]
-    return labeled_findings(part.slices, heading)
+    lead, heats = part.context.lead, part.context.heats
+    # A claim from every round would give chance several tries.
+    claiming = [piece for piece in part.slices if piece.keys.get("round") not in heats]
+    return [
+        *([Findings(heading, lead)] if lead else []),
+        *labeled_findings(claiming, heading),
+        *(Findings(_labeled(heading, f"round {name}"), said) for name, said in heats.items()),
+    ]
 
 
 def labeled_findings(slices: Iterable[Slice], heading: str = "") -> list[Findings]:

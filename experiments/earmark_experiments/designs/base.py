@@ -16,6 +16,15 @@ from earmark_experiments.vocabulary.stimulus import Stimulus
 MOST_TRIALS = 150_000
 
 
+class TooFewTrialsError(InputError):
+    def __init__(self, wanted: int, trials: int) -> None:
+        super().__init__(
+            f"per_listener is {wanted}, and the design has only {trials} trials. "
+            f"Ask for {trials} or fewer, or use `repeats`."
+        )
+        self.trials = trials
+
+
 def refuse_long_list(trials: int) -> None:
     if trials > MOST_TRIALS:
         raise InputError(
@@ -92,10 +101,7 @@ class Design(Schema):
     def list_length(self, whole: int) -> int:
         """The trials in a list, when the whole design has `whole`."""
         if self.per_listener and self.per_listener > whole:
-            raise InputError(
-                f"per_listener is {self.per_listener}, and the design has only {whole} trials. "
-                f"Ask for {whole} or fewer, or use `repeats`."
-            )
+            raise TooFewTrialsError(self.per_listener, whole)
         refuse_long_list(self.per_listener or whole)
         return self.per_listener or whole
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.listening.models import Consent, Listener, Token, TrialList
-from earmark_experiments.listening.places import free_list, list_to_share
+from earmark_experiments.listening.places import free_list, is_between_rounds, list_to_share
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
@@ -108,6 +108,8 @@ def _place_for_newcomer(study: Study) -> TrialList:
     _require_open(study)
     if place := free_list(study) or list_to_share(study):
         return place
+    if is_between_rounds(study):
+        raise RefusedError(409, "wait", "The next round has not opened yet. Try again shortly.")
     raise RefusedError(409, "full", "Every place in this study is taken just now.")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from earmark_experiments.listening.models import Listener, TrialList
@@ -25,8 +25,28 @@ def at_work(study: Study) -> Q:
     return UNDER_WAY & (Q(seen_at__gt=idle_since(study)) | Q(invited=True))
 
 
+def current_round(study: Study) -> int:
+    if study.protocol.rounds is None:
+        return 1
+    return int(study.lists.aggregate(last=Max("round", default=1))["last"])
+
+
+def rounds_to_come(study: Study) -> int:
+    return study.protocol.rounds.count - current_round(study) if study.protocol.rounds else 0
+
+
 def _lists_without(study: Study, holder: Q) -> QuerySet[TrialList]:
-    return study.lists.filter(~Exists(Listener.objects.filter(holder, trial_list=OuterRef("pk"))))
+    """Of the current round. A hole in an earlier one stays, since that round has been decided."""
+    held = Exists(Listener.objects.filter(holder, trial_list=OuterRef("pk")))
+    return study.lists.filter(~held, round=current_round(study))
+
+
+def unfinished_lists(study: Study) -> QuerySet[TrialList]:
+    return _lists_without(study, FINISHED)
+
+
+def is_between_rounds(study: Study) -> bool:
+    return rounds_to_come(study) > 0 and not unfinished_lists(study).exists()
 
 
 def free_list(study: Study) -> TrialList | None:
@@ -57,8 +77,8 @@ def list_to_share(study: Study) -> TrialList | None:
 
 
 def is_complete(study: Study) -> bool:
-    """Whether every list has a finisher, and everyone else is idle."""
-    unfinished = _lists_without(study, FINISHED).exists()
+    """Whether every list of the last round has a finisher, and everyone else is idle."""
+    unfinished = rounds_to_come(study) > 0 or unfinished_lists(study).exists()
     return not unfinished and not study.listeners.filter(at_work(study)).exists()
 
 

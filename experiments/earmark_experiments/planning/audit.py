@@ -8,6 +8,7 @@ from itertools import chain, product
 from earmark_experiments.designs.base import Clips
 from earmark_experiments.designs.tally import ALL_LISTS, EACH_LIST, Tally
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.planning.lineup import Lineup
 from earmark_experiments.planning.material import Stock
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.vocabulary.stimulus import Stimulus
@@ -33,11 +34,14 @@ class AuditRow:
 
 
 def audit(
-    protocol: Protocol, stimuli: Sequence[Stimulus], lists: Sequence[PlannedList]
+    protocol: Protocol,
+    stimuli: Sequence[Stimulus],
+    lists: Sequence[PlannedList],
+    lineup: Lineup | None = None,
 ) -> list[AuditRow]:
     """Lists may repeat, or lack steps. A group with no lists has no rows of its own."""
-    stock = Stock(protocol, stimuli)
-    by_group = {name: [one for one in lists if one.group == name] for name in stock.groups}
+    stock = Stock(protocol, stimuli, lineup)
+    by_group = {name: [one for one in lists if one.group == name] for name in stock.playing}
     rows = []
     if lists and len(by_group) > 1:
         sizes = [len(group) for group in by_group.values()]

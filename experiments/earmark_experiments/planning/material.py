@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.designs.base import Material
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.planning.lineup import Lineup
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.protocol.study_file import naming
 from earmark_experiments.vocabulary.schema import Filter
@@ -20,7 +21,9 @@ from earmark_experiments.vocabulary.stimulus import (
 class Stock:
     """The stimuli in the order of their names, so that the table's order changes nothing."""
 
-    def __init__(self, protocol: Protocol, stimuli: Sequence[Stimulus]) -> None:
+    def __init__(
+        self, protocol: Protocol, stimuli: Sequence[Stimulus], lineup: Lineup | None = None
+    ) -> None:
         self.stimuli = sorted(stimuli, key=lambda clip: clip.file)
         self.table = {clip.file: clip for clip in self.stimuli}
         self.tests = [clip for clip in self.stimuli if clip.role == "test"]
@@ -28,6 +31,9 @@ class Stock:
         with naming("groups"):
             # Sorted, since a database may store the keys of a protocol in any order.
             self.groups = dict(sorted(self._group_filters(protocol.groups).items()))
+        self._lineup = lineup
+        #: Those that have lists in this round.
+        self.playing = [name for name in self.groups if not lineup or name in lineup.conditions]
 
     def _group_filters(self, groups: str | Mapping[str, Filter] | None) -> dict[str, Filter]:
         if not groups:
@@ -65,7 +71,7 @@ class Stock:
                 )
         if not materials:
             raise InputError("none of its clips belongs to any group. Add `grouped: false`.")
-        return materials
+        return self._lineup.narrowed(part, materials) if self._lineup else materials
 
 
 def _attributes(where: Filter) -> set[str]:

@@ -11,6 +11,7 @@ from earmark_experiments.designs.dealing.hands import LARGEST_SET
 from earmark_experiments.designs.dealing.williams import williams_rows
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.planning.extras import refuse_unanswerable
+from earmark_experiments.planning.lineup import Lineup
 from earmark_experiments.planning.material import Stock
 from earmark_experiments.planning.part_plan import PartPlan
 from earmark_experiments.planning.separation import separated
@@ -23,10 +24,16 @@ MOST_STEPS = 5_000_000
 
 
 class Plan:
-    """Making one checks the study, and raises InputError if it cannot be dealt."""
+    """Making one checks the study, and raises InputError if it cannot be dealt.
 
-    def __init__(self, protocol: Protocol, stimuli: Sequence[Stimulus]) -> None:
-        stock = Stock(protocol, stimuli)
+    It is the plan of the first round, unless a `lineup` says what a later one plays.
+    """
+
+    def __init__(
+        self, protocol: Protocol, stimuli: Sequence[Stimulus], lineup: Lineup | None = None
+    ) -> None:
+        stock = Stock(protocol, stimuli, lineup)
+        self._round = lineup.round if lineup else 1
         parts = []
         for part in protocol.parts:
             with naming(f"part '{part.name}'"):
@@ -38,8 +45,8 @@ class Plan:
         if protocol.separate:
             with naming("separate"):
                 require_attribute(stock.stimuli, protocol.separate)
-        self._groups = [_GroupPlan(protocol, group, parts) for group in stock.groups]
-        self.groups = list(stock.groups)
+        self._groups = [_GroupPlan(protocol, group, parts) for group in stock.playing]
+        self.groups = stock.playing
         #: The lists, in each group, of one balanced set.
         self.set_size = _common_size([group.set_size for group in self._groups])
 
@@ -52,10 +59,10 @@ class Plan:
                 f"{MOST_STEPS:,}. Ask for at most {MOST_STEPS // steps:,} listeners, or shorten "
                 "the lists with `per_listener`."
             )
-        rounds = zip(*(group.lists() for group in self._groups), strict=True)
+        turns = zip(*(group.lists() for group in self._groups), strict=True)
         return (
-            PlannedList(number, self.groups[(number - 1) % len(self.groups)], steps)
-            for number, steps in enumerate(chain.from_iterable(islice(rounds, per_group)), 1)
+            PlannedList(number, self.groups[(number - 1) % len(self.groups)], steps, self._round)
+            for number, steps in enumerate(chain.from_iterable(islice(turns, per_group)), 1)
         )
 
 

@@ -16,6 +16,7 @@ from earmark_analysis.errors import suggestion
 from earmark_experiments.paradigms import PARADIGMS
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.protocol.recruitment import Completion, Panel
+from earmark_experiments.protocol.rounds import Rounds
 from earmark_experiments.protocol.screening import Screening
 from earmark_experiments.vocabulary.schema import (
     Attribute,
@@ -100,6 +101,8 @@ class Protocol(Schema):
     """`balanced` counterbalances the order of the parts that play stimuli."""
     separate: Attribute | None = None
     """An attribute, such as sentence, of which no value occurs in two parts of one list."""
+    rounds: Rounds | None = None
+    """Runs one part again with new listeners, on its best conditions alone."""
     parts: tuple[Annotated[SerializeAsAny[Part], BeforeValidator(_read_part)], ...] = Field(
         min_length=1, max_length=100
     )

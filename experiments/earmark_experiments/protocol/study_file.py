@@ -42,7 +42,8 @@ def naming(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def _compose(path: Path) -> yaml.Node | None:

@@ -10,6 +10,7 @@ from django.db.models import F
 from earmark_experiments.listening.lists import read_steps
 from earmark_experiments.listening.models import SKIPPED, Listener
 from earmark_experiments.results.sittings import Response, Results, Sitting
+from earmark_experiments.rounds.models import decisions_of
 from earmark_experiments.studies.models import GRACE, Study
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Step
@@ -47,7 +48,14 @@ def stored_results(study: Study) -> Results:
     changes = [(_timestamp(event.at), event.text) for event in study.events.filter(reported=True)]
     problems = list(_problems(study, stimuli))
     return Results(
-        study.protocol, stimuli, sittings, study.sample_rate, study.simulated, changes, problems
+        study.protocol,
+        stimuli,
+        sittings,
+        study.sample_rate,
+        study.simulated,
+        changes,
+        problems,
+        decisions=decisions_of(study),
     )
 
 

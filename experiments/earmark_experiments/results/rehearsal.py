@@ -1,13 +1,14 @@
 """Takes a study with simulated listeners, in memory, so that they cannot mix with real ones."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.paradigms.listening import ListeningPart
-from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.results.sittings import Response, Results, Sitting
+from earmark_experiments.rounds.cascade import Cascade, latest_plan, numbered_after
 from earmark_experiments.studies.models import Study
 from earmark_experiments.vocabulary.answers import MISSED
 from earmark_experiments.vocabulary.simulated import STEP_SECRET, SimulatedListener
@@ -16,9 +17,23 @@ from earmark_experiments.vocabulary.trial import PlannedList
 
 def rehearse(study: Study, per_group: int | None = None) -> Results:
     protocol, stimuli = study.protocol, study.read_stimuli()
-    lists = Plan(protocol, stimuli).lists(per_group or protocol.listeners)
-    sittings = [_sitting(protocol, planned) for planned in lists]
-    return Results(protocol, stimuli, sittings, study.sample_rate, simulated=True)
+    empty = Results(protocol, stimuli, [], study.sample_rate, simulated=True)
+    return rehearse_rounds(empty, per_group or protocol.listeners)
+
+
+def rehearse_rounds(results: Results, per_group: int) -> Results:
+    """Add a round to `results`, and then any that follow it."""
+    protocol, stimuli = results.protocol, results.stimuli
+    lists = latest_plan(protocol, stimuli, results.decisions).lists(per_group)
+    new = (_sitting(protocol, one) for one in numbered_after(len(results.sittings), lists))
+    results = replace(results, sittings=[*results.sittings, *new])
+    number = len(results.decisions) + 1
+    if protocol.rounds is None or number == protocol.rounds.count:
+        return results
+    from earmark_experiments.rounds.ranking import decide
+
+    decision = decide(Cascade(protocol, stimuli), results, number)
+    return rehearse_rounds(replace(results, decisions=[*results.decisions, decision]), per_group)
 
 
 def _sitting(protocol: Protocol, planned: PlannedList) -> Sitting:
@@ -29,7 +44,12 @@ def _sitting(protocol: Protocol, planned: PlannedList) -> Sitting:
             attributes |= part.finding(response.answer, STEP_SECRET).attributes
     name = f"simulated-{planned.number:03d}"
     return Sitting(
-        name, planned.group, planned.number, partial(iter, responses), attributes=attributes
+        name,
+        planned.group,
+        planned.number,
+        partial(iter, responses),
+        round=planned.round,
+        attributes=attributes,
     )
 
 

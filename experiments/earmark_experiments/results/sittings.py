@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.rounds.decisions import Decision
 from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Step
@@ -63,6 +64,8 @@ class Results:
     problems: Sequence[tuple[str, Step]] = ()
     #: Whether what listeners typed about themselves is left out.
     anonymous: bool = False
+    #: Who went on from each round that has been followed by another.
+    decisions: Sequence[Decision] = ()
 
     def anonymized(self) -> "Results":
         """Without participant ids, free text, or times that a panel's records could match."""

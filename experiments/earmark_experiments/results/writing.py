@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from earmark_analysis.tables.writing import write_csv
 from earmark_experiments.results.describing import describe
@@ -9,6 +10,9 @@ from earmark_experiments.results.records import consent_rows, payment_rows
 from earmark_experiments.results.rows import Rows, listener_rows, response_rows
 from earmark_experiments.results.sittings import Results
 from earmark_experiments.vocabulary.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ANSWERS = {"responses.csv": response_rows, "listeners.csv": listener_rows}
 _RECORDS = {"payments.csv": payment_rows, "consents.csv": consent_rows}
@@ -32,17 +36,20 @@ def write_answers(results: Results, folder: Path) -> None:
 
 def write_report(results: Results, folder: Path, progress: Progress) -> None:
     """From the very table that is exported, so that `earmark analyze` gives the same numbers."""
-    import pandas as pd
-
     from earmark_analysis import analyze_study
 
     progress(0, "Reading the answers")
     # A report gets passed around.
     results = results.anonymized()
+    analyze_study(responses_frame(results), describe(results)).write(folder, progress)
+
+
+def responses_frame(results: Results) -> "pd.DataFrame":
+    import pandas as pd
+
     table = response_rows(results)
     text = [[_as_text(cell) for cell in row] for row in table.rows]
-    responses = pd.DataFrame(text, columns=table.columns, dtype=str)
-    analyze_study(responses, describe(results)).write(folder, progress)
+    return pd.DataFrame(text, columns=table.columns, dtype=str)
 
 
 def _as_text(cell: object) -> str:

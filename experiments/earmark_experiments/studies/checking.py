@@ -7,6 +7,7 @@ from earmark_experiments.planning.plan import Plan
 from earmark_experiments.protocol.stimuli_table import find_stimuli
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.protocol.study_file import naming, read_protocol
+from earmark_experiments.rounds.cascade import checked_plan
 from earmark_experiments.stimuli.sources import Sources, inspect_sources
 from earmark_experiments.vocabulary.folder import Folder
 
@@ -23,4 +24,4 @@ def check_study_file(path: Path, *, fence: Path | None = None) -> CheckedStudy:
     protocol = read_protocol(path, folder)
     sources = inspect_sources(find_stimuli(protocol.stimuli, folder))
     with naming(path.name):
-        return CheckedStudy(protocol, sources, Plan(protocol, list(sources.paths)))
+        return CheckedStudy(protocol, sources, checked_plan(protocol, list(sources.paths)))

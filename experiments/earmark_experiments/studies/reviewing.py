@@ -6,7 +6,7 @@ from functools import lru_cache
 from earmark_analysis.errors import InputError
 from earmark_experiments.planning.audit import AuditRow, audit
 from earmark_experiments.planning.duration import list_seconds
-from earmark_experiments.planning.plan import Plan
+from earmark_experiments.rounds.cascade import checked_plan
 from earmark_experiments.stimuli.levels import uneven_loudness
 from earmark_experiments.studies.lifecycle import require_ready
 from earmark_experiments.studies.models import Study
@@ -42,7 +42,7 @@ def _review(study: Study, audited: bool, version: object) -> Review:
     protocol, clips = study.protocol, list(study.stimuli.all())
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     try:
-        plan = Plan(protocol, stimuli)
+        plan = checked_plan(protocol, stimuli)
         dealt = plan.lists(protocol.listeners)
         lists = list(dealt) if audited else [next(dealt) for _ in plan.groups]
     except InputError as error:

@@ -1,7 +1,7 @@
 // From opening the link to holding a token: welcome, consent, and knowing a listener again.
 
 import { browserMemory, tabMemory } from "./memory.js";
-import { call, Refusal } from "./network.js";
+import { call, pause, persist, Refusal } from "./network.js";
 import { button, clicked, element, prose, show, study, tell, word } from "./page.js";
 import { Steps } from "./steps.js";
 
@@ -14,6 +14,7 @@ export const linkIsPersonal = Boolean(participant || invitation);
 
 const TOKEN = `token:${study.slug}:${invitation || participant}`;
 const JOIN_KEY = `join:${TOKEN}`;
+const RETRY_MS = 3000;
 
 /** Makes way for the next person at this computer. Unsent answers keep their own token. */
 function startAfresh() {
@@ -58,7 +59,20 @@ async function comeBack(token) {
   return steps;
 }
 
+function waitForNextRound() {
+  tell("wait");
+  // At random, so that a crowd does not come back at the same moment.
+  return pause(RETRY_MS * (1 + Math.random()));
+}
+
 async function join() {
+  if (study.refusal === "wait" && !linkIsPersonal && !tabMemory.get(JOIN_KEY)) {
+    await waitForNextRound();
+    // A reload while the server is out of reach would end the waiting, on an error page.
+    await persist("offline", async () => (await fetch("/healthz")).json());
+    location.reload();
+    await new Promise(() => {});
+  }
   if (study.refusal && !linkIsPersonal && !tabMemory.get(JOIN_KEY)) {
     throw new Refusal({ code: study.refusal, message: "" });
   }
@@ -92,5 +106,12 @@ async function join() {
     invitation,
     join_key: key,
   };
-  return (await call("POST", `studies/${study.slug}/listeners`, "", body)).token;
+  for (;;) {
+    try {
+      return (await call("POST", `studies/${study.slug}/listeners`, "", body)).token;
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "wait")) throw error;
+    }
+    await waitForNextRound();
+  }
 }

@@ -32,6 +32,11 @@ def plan(study_file: Path, out: Path | None) -> None:
             f"{' in each group' if protocol.groups else ''}, and the study asks for "
             f"{protocol.listeners}."
         )
+    if protocol.rounds:
+        from earmark.round_table import print_outlook
+        from earmark_experiments.rounds.schedule import outlook
+
+        print_outlook(outlook(protocol, list(checked.sources.paths)))
 
 
 def _span(numbers: list[int]) -> str:

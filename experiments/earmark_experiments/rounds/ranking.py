@@ -1,0 +1,81 @@
+"""Ranks a round's conditions by the report's own analysis, on that round's answers alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+import pandas as pd
+
+from earmark_analysis.analyzing import load_part
+from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms.options import Options
+from earmark_experiments.results.sittings import Results
+from earmark_experiments.results.writing import responses_frame
+from earmark_experiments.rounds.cascade import Cascade, Contest
+from earmark_experiments.rounds.decisions import Decision, Standing
+from earmark_experiments.rounds.rules import best_end
+
+#: Scores that agree to so many decimals are tied, whatever rounding did to the rest.
+DECIMALS = 7
+
+
+def decide(cascade: Cascade, results: Results, number: int) -> Decision:
+    """Who goes on from round `number`. `results` holds the decisions before it."""
+    sittings = [sitting for sitting in results.sittings if sitting.round == number]
+    answers = responses_frame(replace(results, sittings=sittings))
+    answers = answers[(answers["part"] == cascade.part.name) & (answers["analyzed"] == "true")]
+    listeners = answers["listener"].unique().tolist()
+    asked = Options.checked({"exclude": cascade.part.analysis.get("exclude", ())})
+    answers = answers[~answers["listener"].isin(asked.exclude)]
+    measure, standings = "", []
+    for contest in cascade.contests:
+        left = results.decisions[number - 2].survivors(contest.name) if number > 1 else None
+        contest = replace(contest, contenders=left or contest.contenders)
+        measure, scores = _scores(cascade, answers[answers["group"].isin(contest.groups)], contest)
+        standings += _standings(cascade, contest, scores, number)
+    return Decision(number, measure, listeners, standings)
+
+
+def _scores(
+    cascade: Cascade, answers: pd.DataFrame, contest: Contest
+) -> tuple[str, dict[str, float]]:
+    """The first of the analysis's measures that scores the conditions."""
+    part = cascade.part
+    if len(answers):
+        # These may name what only another round or group has, and do not bear on a score.
+        unused = ("join", "exclude")
+        options = {name: x for name, x in part.analysis_options().items() if name not in unused}
+        analysis = load_part(answers, part.paradigm, {}, part.name, options).whole
+        table = analysis.tables().get("scores", lambda: None)()
+        for measure, rows in analysis.measures().items():
+            scores = rows.set_index("name")["estimate"]
+            if table is not None and "adjusted_mean" in table:
+                # With short lists, a condition must not gain by having met lenient listeners.
+                scores = table.set_index("system")["adjusted_mean"]
+            if scores.dropna().index.isin(contest.contenders).any():
+                return measure, {str(name): float(x) for name, x in scores.dropna().items()}
+    raise InputError("The round's answers give its conditions no scores. Add listeners.")
+
+
+def _standings(
+    cascade: Cascade, contest: Contest, scores: dict[str, float], number: int
+) -> Iterator[Standing]:
+    keep, end = cascade.rounds.keep[number - 1], best_end(cascade.protocol, cascade.part)
+    sign = 1 if end == "lowest" else -1
+    keys = {
+        name: round(sign * scores[name], DECIMALS) if name in scores else float("inf")
+        for name in contest.contenders
+    }
+    # Ties go by lot, since an order of names would favor the same conditions every time.
+    lot = Random(f"{cascade.protocol.seed} {contest.name} round {number}")
+    order: Sequence[str] = sorted(lot.sample(sorted(keys), len(keys)), key=keys.__getitem__)
+    tied = keys[order[keep]] if keys[order[keep]] == keys[order[keep - 1]] else None
+    for rank, name in enumerate(order, start=1):
+        why = f"{'among' if rank <= keep else 'not among'} the {keep} {end}"
+        if keys[name] == tied:
+            why = f"tied for the last place, and {'won' if rank <= keep else 'lost'} the lot"
+        elif name not in scores:
+            why = "has no score"
+        yield Standing(contest.name, name, rank, scores.get(name), rank <= keep, why)
+    for name in contest.anchors:
+        yield Standing(contest.name, name, None, scores.get(name), True, "anchor")

@@ -1,0 +1,22 @@
+import click
+
+
+@click.command()
+@click.argument("slug")
+@click.option("--dry-run", is_flag=True, help="Only show who would go on.")
+def advance(slug: str, dry_run: bool) -> None:
+    """Open a study's next round, with the best conditions of the last."""
+    from earmark.home import start_django
+
+    start_django()
+    from earmark.round_table import print_decision
+    from earmark_experiments.rounds import advancing
+    from earmark_experiments.studies.models import Study
+
+    study = Study.named(slug)
+    if dry_run:
+        print_decision(advancing.provisional_decision(study, advancing.screened_basis(study)))
+        return
+    decision = advancing.advance(study)
+    print_decision(decision)
+    click.echo(f"Round {decision.round + 1} is open, under the same link.")

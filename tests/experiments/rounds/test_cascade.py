@@ -1,0 +1,149 @@
+import re
+from dataclasses import replace
+from functools import partial
+
+import pytest
+from pydantic import ValidationError
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.results.describing import describe
+from earmark_experiments.results.rehearsal import rehearse_rounds
+from earmark_experiments.results.sittings import Results
+from earmark_experiments.results.writing import responses_frame
+from earmark_experiments.rounds.cascade import Cascade, checked_plan
+from earmark_experiments.rounds.ranking import decide
+from earmark_experiments.rounds.schedule import propose
+from tests.support.rounds import MOS, SQUARE
+from tests.support.studies_in_memory import crossed, study
+
+SYSTEMS = [*"abcdefg", "natural"]
+STIMULI = crossed(system=SYSTEMS, sentence=24)
+ROUNDS = {"part": "mos", "keep": [5, 2], "anchors": ["natural"]}
+
+
+def rehearsed(*parts, stimuli=STIMULI, listeners=4, rounds=(), **keys):
+    protocol = study(*parts or [MOS], rounds=ROUNDS | dict(rounds), **keys)
+    checked_plan(protocol, stimuli)
+    return rehearse_rounds(Results(protocol, stimuli, [], 16_000, True), listeners)
+
+
+def answers(results):
+    return responses_frame(results).astype({"round": int})
+
+
+def best(rows, count, sign=1):
+    means = rows["answer"].astype(float).groupby(rows["system"]).mean().drop("natural")
+    return set((sign * means).nlargest(count).index)
+
+
+def test_each_round_plays_the_best_of_the_last_and_is_balanced_in_itself():
+    results = rehearsed(listeners=24)
+    first, second, third = (rows for _, rows in answers(results).groupby("round"))
+    assert set(second["system"]) == best(first, 5) | {"natural"}
+    assert set(third["system"]) == best(second, 2) | {"natural"}
+    for rows, systems in ((first, 8), (second, 6), (third, 3)):
+        assert set(rows.value_counts(["system", "sentence"])) == {24 // systems}
+        assert set(rows.value_counts(["listener", "system"])) == {24 // systems}
+    tables = {extra.name: extra.rows for extra in describe(results).parts[0].supplements}
+    assert {(row["round"], row["balanced"]) for row in tables["audit"]} == {
+        (n, True) for n in (1, 2, 3)
+    }
+    assert len(tables["rounds"]) == 8 + 6
+
+
+@pytest.mark.parametrize(
+    ("scale", "rounds", "sign"),
+    [
+        ("foreign-accent", {}, -1),
+        ("foreign-accent", {"best": "highest"}, 1),
+        ("acr", {"best": "lowest"}, -1),
+    ],
+)
+def test_the_low_end_is_best_for_foreign_accent_or_when_asked(scale, rounds, sign):
+    results = rehearsed(MOS | {"scale": scale}, rounds=rounds | {"keep": [2]}, listeners=8)
+    first = answers(results).query("round == 1")
+    assert set(results.decisions[0].survivors("")) == best(first, 2, sign)
+
+
+def test_a_tie_goes_by_lot_and_says_so():
+    results = rehearsed(rounds={"keep": [2]})
+    sittings = [
+        replace(
+            one,
+            responses=partial(iter, [r._replace(answer={"answer": 3}) for r in one.responses()]),
+        )
+        for one in results.sittings
+    ]
+    winners = set()
+    for seed in range(3):
+        cascade = Cascade(results.protocol.model_copy(update={"seed": seed}), STIMULI)
+        decision = decide(cascade, replace(results, sittings=sittings), 1)
+        winners.add(frozenset(decision.survivors("")))
+        assert decision.standings[0].why == "tied for the last place, and won the lot"
+    assert len(winners) > 1
+
+
+def test_groups_have_their_own_survivors_unless_they_are_pooled():
+    groups = {"one": {"system": [*"abc", "natural"]}, "two": {"system": [*"cdefg", "natural"]}}
+    rows = answers(rehearsed(groups=groups, rounds={"keep": [2]}))
+    for _, own in rows.groupby("group"):
+        first, second = own.query("round == 1"), own.query("round == 2")
+        assert set(second["system"]) == best(first, 2) | {"natural"}
+    pooled = rehearsed(MOS | {"grouped": False}, groups=groups)
+    assert pooled.decisions[0].groups == [""]
+    assert [one.list for one in pooled.sittings] == list(range(1, 25))
+
+
+def test_later_rounds_keep_pages_checks_and_references_but_no_other_listening_part():
+    check = crossed("check", "1", system=["noise"], sentence=1)
+    part = MOS | {"reference": {"where": {"system": "a"}, "differ": "sentence"}}
+    page = {"name": "hello", "paradigm": "text", "instructions": "Hello."}
+    results = rehearsed(page, part, MOS | {"name": "other"}, stimuli=STIMULI + check)
+    first, last = ([r.step for r in results.sittings[n].responses()] for n in (0, -1))
+    assert {step.part for step in first} == {"hello", "mos", "other"}
+    assert {step.part for step in last} == {"hello", "mos"}
+    assert sum(step.trial.role == "check" for step in last) == 1
+    assert {step.trial.stimuli[0]["system"] for step in last[1:]} == {"a"}
+
+
+def test_a_list_holds_all_that_is_left_when_that_is_fewer_than_per_listener():
+    rows = answers(rehearsed(MOS | {"design": {"type": "every", "per_listener": 100}}))
+    assert rows.groupby("round").size().tolist() == [400, 400, 4 * 3 * 24]
+
+
+def test_similarity_to_a_target_keeps_the_target_unasked():
+    design = SQUARE | {"type": "against", "baseline": "natural"}
+    part = {"name": "mos", "paradigm": "same-different", "truth": "none", "design": design}
+    results = rehearsed(part, rounds={"anchors": []})
+    last = answers(results).query("round == 3")
+    assert results.decisions[0].measure == "Percent “same” as natural"
+    assert {*last["first"], *last["second"]} == {*results.decisions[1].survivors(""), "natural"}
+
+
+@pytest.mark.parametrize(
+    ("rounds", "part", "message"),
+    [
+        ({"part": "moss"}, {}, "no part 'moss'. Did you mean 'mos'?"),
+        ({"anchors": ["natrual"]}, {}, "Did you mean 'natural'?"),
+        ({"keep": [7]}, {}, "only 7 conditions compete"),
+        ({"keep": [1], "anchors": []}, {}, "compares nothing"),
+        ({"keep": [3, 3]}, {}, "keeps fewer than the last"),
+        ({}, {"paradigm": "tagging", "labels": ["x", "y"]}, "ranks no conditions"),
+        ({}, {"design": SQUARE | {"per_listener": 2}}, "too few trials"),
+    ],
+)
+def test_rounds_that_could_not_run_are_refused_beforehand(rounds, part, message):
+    with pytest.raises((InputError, ValidationError), match=re.escape(message)):
+        checked_plan(study(MOS | part, rounds=ROUNDS | rounds, listeners=3), STIMULI)
+
+
+def test_a_proposal_spends_most_of_the_budget_and_no_more():
+    stimuli = crossed(system=[*map(str, range(31)), "natural"], sentence=32)
+    proposal = propose(study(MOS), stimuli, "mos", ["natural"], hours=7.5)
+    assert proposal.rounds.keep == (11, 4)
+    assert [row.conditions for row in proposal.outlook] == [32, 12, 5]
+    # A trial is 2 s of sound and 2 s to answer, so 70 listeners a round would fit.
+    assert proposal.listeners == 64
+    assert sum(row.hours for row in proposal.outlook) == pytest.approx(3 * 64 * 32 * 4 / 3600)
+    with pytest.raises(InputError, match="Allow more"):
+        propose(study(MOS), stimuli, "mos", [], hours=0.1)
