@@ -54,9 +54,13 @@ class Corpus:
         )
 
     def common_bandwidth(self, surveys: Sequence[Survey]) -> int:
-        """Telephone bandwidth if most clips of any language and type have no more."""
+        """Telephone bandwidth if most clips of any language and type have no more.
+
+        Without labels, any one clip may be all there is of its language.
+        """
         is_narrow = pd.Series([survey.bandwidth == TELEPHONE for survey in surveys])
-        shares = is_narrow.groupby([self.rows[c] for c in ("language", "speech_type", "split")])
+        kinds = ("language", "speech_type", "split") if self.is_labeled else ("file",)
+        shares = is_narrow.groupby([self.rows[kind] for kind in kinds])
         return TELEPHONE if shares.mean().max() >= 0.5 else WIDEBAND
 
     def refuse_copies(self, surveys: Sequence[Survey]) -> None:

@@ -31,7 +31,7 @@ def speaker_folds(items: pd.DataFrame) -> NDArray[np.intp]:
         crowding = [fsum(held[f, kind] / voices[kind] for kind in spoken[speaker]) for f in folds]
         fold_of[speaker] = crowding.index(min(crowding))
         held.update((fold_of[speaker], kind) for kind in spoken[speaker])
-    return items["speaker"].map(fold_of).to_numpy(np.intp)
+    return np.asarray(items["speaker"].map(fold_of), np.intp)
 
 
 def held_out_scores(

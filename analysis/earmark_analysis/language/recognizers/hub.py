@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.language.speech import RATE
 
 #: The most speech that a model hears at once.
 WINDOW_SECONDS = 30
@@ -38,6 +39,8 @@ def load(name: str, model_class: str) -> tuple[Any, Any]:
         model, loaded = getattr(transformers, model_class).from_pretrained(
             name, trust_remote_code=False, dtype="float32", output_loading_info=True
         )
+    if getattr(extractor, "sampling_rate", None) != RATE:
+        raise InputError(f"{name}: it is not a model of speech at 16 kHz. Name one that is.")
     # The library fills missing weights with random numbers. One of them is only used in training.
     if absent := sorted(k for k in loaded["missing_keys"] if not k.endswith("masked_spec_embed")):
         raise InputError(f"{name}: it has no weights for {absent[0]}. Name a fine-tuned model.")

@@ -25,7 +25,7 @@ class Cell:
         self.scores, self.ratios = (np.asarray(wide[name], float) for name in ("score", "llr"))
         self.is_target: BoolArray = self.segments[["language"]].to_numpy() == np.array(self.models)
         voices = self.segments.groupby("language")["speaker"].nunique()
-        self.voices: FloatArray = voices.reindex(self.models).to_numpy(float)
+        self.voices = np.asarray(voices.reindex(self.models), float)
 
     def df(self, columns: list[int]) -> float:
         """Degrees of freedom, or 0 if any of these languages has one voice, and so no spread."""
