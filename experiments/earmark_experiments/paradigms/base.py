@@ -149,6 +149,10 @@ class Part(Schema):
     def missed_rows(self, trial: Trial) -> Iterator[Row]:
         raise NotImplementedError
 
+    def clip_score(self, rows: Sequence[Mapping[str, Any]]) -> tuple[str, float] | None:
+        """A measure's name, and how well one clip did, where the usual measures do not fit."""
+        return None
+
     def keeps_unfinished(self) -> bool:
         """Whether the answers of a listener who left early are analyzed."""
         return False
@@ -164,8 +168,8 @@ class Part(Schema):
         """Each answer on offer with its label, for the report."""
         return {}
 
-    def describe_trials(self, trials: Sequence[Trial]) -> list[str]:
-        """Sentences for the methods paragraph that depend on the trials that were answered."""
+    def describe_trials(self, trials: Sequence[Trial], *, rules_exclude: bool) -> list[str]:
+        """Methods sentences on the trials analyzed. `rules_exclude` is about `broken_rules`."""
         return []
 
     def methods(self) -> list[str]:

@@ -33,6 +33,16 @@ class PairPart(ListeningPart):
             columns["condition"] = "/".join(self.role("condition", clip) for clip in pair)
         return columns
 
+    def sentence_column(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        """For analyses that allow for the choice of sentences."""
+        names = self.role_attributes["sentence"]
+        return {"sentence": "/".join(names)} if set(names) <= {"file", *attributes} else {}
+
+    def sentence_cell(self, trial: Trial) -> dict[str, str]:
+        """The pair's sentence, or both of them, whatever their order."""
+        sentences = {self.role("sentence", clip) for clip in self.judged(trial)}
+        return {"sentence": " + ".join(sorted(filter(None, sentences)))}
+
     def stimulus_attributes(self, trial: Trial) -> Mapping[str, str]:
         return {
             f"{side}_{attribute}": value

@@ -58,7 +58,8 @@ def _describe_part(
     part: Part, results: Results, lists: list[PlannedList], counted: list[dict[str, Any]]
 ) -> PartContext:
     trials = [step.trial for one in lists for step in one.steps if step.part == part.name]
-    methods = part.methods() + part.describe_trials(trials)
+    rules_exclude = results.protocol.screening.checks == "exclude"
+    methods = part.methods() + part.describe_trials(trials, rules_exclude=rules_exclude)
     if isinstance(part, ListeningPart):
         fate = "were analyzed too" if part.keeps_unfinished() else "were left out"
         methods.append(f"Answers of listeners who did not finish {fate}.")

@@ -1,0 +1,170 @@
+"""ABX: how often listeners told which of two clips was played again."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc
+
+from earmark_analysis.answers.roles import Role
+from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.options import Options
+from earmark_analysis.reports import charts
+from earmark_analysis.reports.document import Figure, Section, Table
+from earmark_analysis.reports.wording import joined, number, p_value
+from earmark_analysis.statistics.abx import abx_sensitivity
+from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.proportions import allowed_for, proportions
+from earmark_analysis.statistics.signal_detection import z_rate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+SIDES = ("first", "second")
+OVERALL = "overall"
+ALPHA = 0.05
+MOST_CONDITIONS = 2000
+LABEL = "Percent correct"
+SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
+
+
+class Abx(Analysis[Options]):
+    roles = (
+        Role("listener"),
+        Role("answer", choices=SIDES),
+        Role("truth", choices=SIDES),
+        Role("condition", optional=True),
+        Role("sentence", optional=True, blank=True),
+    )
+
+    def check(self) -> None:
+        if not self.has("condition"):
+            return
+        conditions = self.answers["condition"]
+        if (taken := conditions == OVERALL).any():
+            raise self.origin.error(conditions[taken], "{} names the pooled row. Rename it.")
+        if conditions.nunique() > MOST_CONDITIONS:
+            raise InputError(
+                f"{self.origin.name}: 'condition' has {conditions.nunique():,} values, and may "
+                f"have {MOST_CONDITIONS:,}. Name a column that groups the trials."
+            )
+
+    @cached_property
+    def _correct(self) -> "pd.Series[float]":
+        return (self.answers["answer"] == self.answers["truth"]).astype(float)
+
+    @cached_property
+    def _divisions(self) -> "list[pd.Series[str]]":
+        """Each trial's name in the pooled row, and in the rows of conditions if there are any."""
+        conditions = [self.answers["condition"]] if self.has("condition") else []
+        return [pd.Series(OVERALL, self.answers.index), *conditions]
+
+    @table
+    def discrimination(self) -> pd.DataFrame:
+        parts = []
+        for names in self._divisions:
+            found, counted = proportions(self.answers, names, self._correct), self._measures(names)
+            # A single listener's trials are all the sample that there is.
+            exact = counted["p_chance"].to_numpy()
+            p = np.where(np.isnan(found.worth), exact, found.p_above(counted["chance"].to_numpy()))
+            uncertainty = found.percents().drop(columns=["n", "estimate"])
+            parts.append(counted.join(uncertainty).assign(p_chance=p, p_adjusted=holm(p)))
+        rows = pd.concat(parts).rename_axis("condition").reset_index().drop(columns="chance")
+        return rows[list(dict.fromkeys([*SHOWN, *rows.columns]))]
+
+    @table
+    def by_listener(self) -> pd.DataFrame:
+        rows = self._measures(self.answers["listener"]).drop(columns="chance")
+        return rows.rename_axis("listener").reset_index()
+
+    def _measures(self, names: "pd.Series[str]") -> pd.DataFrame:
+        """A hit is "first" said when X was the first, and a false alarm when it was the second."""
+        was, said = (self.answers[role] == SIDES[0] for role in ("truth", "answer"))
+        flags = pd.DataFrame({"hits": was & said, "a": was, "alarms": ~was & said, "b": ~was})
+        counts = flags.groupby(names).sum()
+        hits, a, alarms, b = counts.to_numpy(float).T
+        n, right = a + b, hits + b - alarms
+        gap = z_rate(hits, a) - z_rate(alarms, b)
+        # What guessing scores with the same leaning to one side: a half, where X is balanced.
+        guessing = (a * (hits + alarms) + b * (n - hits - alarms)) / n**2
+        chance = np.where(a * b > 0, np.maximum(guessing, 0.5), 0.5)
+        measures = {
+            "n": n.astype(int),
+            "percent_correct": 100 * right / n,
+            "d_prime": gap,
+            "d_prime_differencing": abx_sensitivity(gap, differencing=True),
+            "d_prime_independent": abx_sensitivity(gap, differencing=False),
+            "chance": chance,
+            "p_chance": np.where(right > 0, betainc(right.clip(1), n - right + 1, chance), 1),
+        }
+        return pd.DataFrame(measures, index=counts.index)
+
+    def findings(self) -> Iterator[str]:
+        overall, conditions = self.discrimination.iloc[0], self.discrimination.iloc[1:]
+        low, high = number(overall["ci_low"], 1), number(overall["ci_high"], 1)
+        interval = f"95% interval {low} to {high}, " * pd.notna(overall["ci_low"])
+        verdict = "above" if overall["p_chance"] < ALPHA else "not significantly above"
+        yield (
+            f"Listeners were right in {number(overall['percent_correct'], 1)}% of the trials "
+            f"({interval}d′ {number(overall['d_prime'])}), which is {verdict} chance "
+            f"({p_value(overall['p_chance'])})."
+        )
+        if len(conditions) > 1:
+            told = conditions["p_adjusted"] < ALPHA
+            yield (
+                f"Of the {len(conditions):,} conditions, {told.sum():,} were significantly above "
+                "chance, after correcting for their number."
+            )
+            if told.any() and not told.all():
+                yield f"It could not be shown for {joined(conditions['condition'][~told])}."
+
+    def methods(self) -> Iterator[str]:
+        yield (
+            "d′ is z(H) − z(F) over the pooled trials, a hit being “A” said when X was A, with "
+            "rates of 0 or 1 moved in by half a trial."
+        )
+        if self.discrimination["ci_low"].notna().any():
+            yield (
+                "Percent correct has a 95% Wilson interval and a one-sided score test against "
+                "chance, both at the effective sample size given by a linear mixed model with "
+                f"random effects of {allowed_for(self.answers, self._divisions[-1])}."
+            )
+        if self.discrimination["ci_low"].isna().any():
+            yield "A single listener's score was tested by a one-sided exact binomial test."
+        if len(self.discrimination) > 2:
+            yield "The conditions' tests were corrected for their number by Holm's method."
+
+    def sections(self) -> Iterator[Section]:
+        rows = self.discrimination
+        caption = (
+            "The differencing d′ is the distance between A and B for a listener who takes "
+            "whichever is nearer to X. A score near chance does not show that they sound the same."
+        )
+        shown = rows[[*SHOWN, "d_prime_differencing", "p_adjusted"]]
+        height = charts.height_for(len(rows))
+        figure = Figure("discrimination", f"{LABEL}, with 95% intervals.", self._draw, height)
+        yield Section("Discrimination", [figure, Table(shown, caption, "discrimination")])
+        own = self.by_listener[["listener", "n", "percent_correct", "d_prime", "p_chance"]]
+        caption = "Each listener, with an exact binomial test that is not corrected."
+        yield Section("Each listener", [Table(own, caption, "by_listener", most_rows=30)])
+
+    def _draw(self, canvas: "Canvas") -> None:
+        axes, rows = canvas.subplots(), self.discrimination
+        axes.axvline(50, color=charts.PALETTE[1], linewidth=0.8, linestyle="--")
+        charts.intervals(axes, *(rows[name] for name in SHOWN if name not in ("n", "d_prime")))
+        axes.set(xlabel=f"{LABEL} (50 is chance)", xlim=(min(40, axes.get_xlim()[0]), 101))
+
+    def measures(self) -> dict[str, pd.DataFrame]:
+        rows = self.discrimination.rename(columns={"condition": "name"})
+        rows = rows.assign(estimate=rows["percent_correct"])
+        return {LABEL: rows[["name", "n", "estimate", "se", "df"]]}
+
+    def estimates(self) -> "pd.Series[float]":
+        means = [100 * self._correct.groupby(names).mean() for names in self._divisions]
+        return pd.concat(means).rename(LABEL)
+
+
+ANALYSIS = Abx

@@ -1,0 +1,106 @@
+"""MUSHRA (ITU-R BS.1534): the analysis of ratings, after screening by the hidden reference."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.hidden_reference import LEAST_RATING, REFERENCE, RULE, missed_reference
+from earmark_analysis.paradigms.base import table
+from earmark_analysis.paradigms.rating.analysis import Rating, RatingOptions
+from earmark_analysis.reports import charts
+from earmark_analysis.reports.document import Figure, Section, Table
+from earmark_analysis.statistics.mixed_model.fit import MixedModel, fit_mixed_model
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+TOP = 100
+
+
+class MushraOptions(RatingOptions):
+    #: The system that is the hidden reference, where it is not named "reference".
+    reference: str | None = None
+
+
+class Mushra(Rating):
+    options: MushraOptions
+    options_type = MushraOptions
+    label = "Mean MUSHRA score"
+
+    def check(self) -> None:
+        super().check()
+        answers, systems = self.answers["answer"], self.answers["system"].unique().tolist()
+        if (off := ~answers.between(0, TOP)).any():
+            cause = f"{{}} is off MUSHRA's scale of 0 to {TOP}. Correct it, or analyze as rating."
+            raise self.origin.error(answers[off].map("{:g}".format), cause)
+        if (name := self.options.reference) and self._of_reference.empty:
+            raise InputError(
+                f"{self.origin.name}: no system is named '{name}'. {suggestion(name, systems)}"
+            )
+
+    @cached_property
+    def _of_reference(self) -> pd.DataFrame:
+        answers = self.answers
+        if self.has("hidden_reference") and not self.options.reference:
+            return answers[answers["hidden_reference"].str.casefold() == "true"]
+        name = self.options.reference or REFERENCE
+        return answers[answers["system"].str.casefold() == name.casefold()]
+
+    def exclusions(self) -> Mapping[str, str]:
+        by_listener = self._of_reference.groupby("listener")["answer"]
+        reasons = {str(who): missed_reference(ratings.tolist()) for who, ratings in by_listener}
+        return {who: reason for who, reason in reasons.items() if reason}
+
+    @cached_property
+    def model(self) -> MixedModel:
+        # Each system has one clip of a sentence, and a generated anchor has no file of its own.
+        named_twice = ["stimulus"] if self.has("sentence") and self.has("stimulus") else []
+        return fit_mixed_model(self.answers.drop(columns=named_twice))
+
+    @table
+    def hidden_reference(self) -> pd.DataFrame | None:
+        if self._of_reference.empty:
+            return None
+        ratings = self._of_reference.assign(low=lambda rows: rows["answer"] < LEAST_RATING)
+        return ratings.groupby("listener", as_index=False, sort=False).agg(
+            n=("answer", "size"),
+            below_90=("low", "sum"),
+            mean=("answer", "mean"),
+            lowest=("answer", "min"),
+        )
+
+    def findings(self) -> Iterator[str]:
+        yield from super().findings()
+        if self.hidden_reference is None and not self.has("analyzed"):
+            yield (
+                f"No system is named “{REFERENCE}”, so nobody was screened by the hidden "
+                "reference. If it has another name, give that as the option reference."
+            )
+
+    def methods(self) -> Iterator[str]:
+        # Where the answers say who is analyzed, the rule is not applied here.
+        if self.hidden_reference is not None and not self.has("analyzed"):
+            yield RULE
+        yield from super().methods()
+
+    def sections(self) -> Iterator[Section]:
+        scores, *others = super().sections()
+        caption = "The median and quartiles of each system's ratings."
+        boxes = Figure("boxes", caption, self._draw_boxes, charts.height_for(len(self.scores)))
+        yield Section(scores.title, [*scores.blocks, boxes])
+        yield from others
+        if self.hidden_reference is not None:
+            caption = "How each analyzed listener rated the hidden reference."
+            rows = Table(self.hidden_reference, caption, "hidden_reference", most_rows=30)
+            yield Section("Hidden reference", [rows])
+
+    def _draw_boxes(self, canvas: "Canvas") -> None:
+        axes, names = canvas.subplots(), self.scores["system"]
+        charts.boxes(axes, names, map(self.answers.groupby("system")["answer"].get_group, names))
+        axes.set(xlabel="MUSHRA score", xlim=(-2, TOP + 2))
+
+
+ANALYSIS = Mushra

@@ -1,0 +1,84 @@
+"""Proportions whose intervals and tests allow for listeners and sentences.
+
+A proportion's variance depends on its size, so the mixed model is fitted to standardized answers,
+and only tells how many independent answers the real ones are worth. Wilson's interval and the score
+test then hold near 0 and 1 too, where a symmetric interval would not.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from earmark_analysis.statistics.arrays import FloatArray, ratio
+from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
+
+
+@dataclass(frozen=True)
+class Proportions:
+    names: "pd.Index[str]"
+    n: FloatArray
+    share: FloatArray
+    #: As many independent answers as would be equally precise. NaN for a single listener.
+    worth: FloatArray
+    df: FloatArray
+
+    def interval(self) -> tuple[FloatArray, FloatArray]:
+        """Wilson's, at 95%."""
+        pull = stdtrit(self.df, 0.975) ** 2 / self.worth
+        middle = (self.share + pull / 2) / (1 + pull)
+        reach = np.sqrt(pull * self.share * (1 - self.share) + pull**2 / 4) / (1 + pull)
+        return (middle - reach).clip(0, self.share), (middle + reach).clip(self.share, 1)
+
+    def p_above(self, chance: FloatArray | float) -> FloatArray:
+        """One-sided."""
+        t = ratio(self.share - chance, np.sqrt(chance * (1 - chance) / self.worth))
+        return np.asarray(stdtr(self.df, -t))
+
+    def percents(self) -> pd.DataFrame:
+        """By name: n, estimate, ci_low, ci_high, se and df. The se is above 0 even at 100%."""
+        low, high = self.interval()
+        shrunk = (self.share * self.worth + 1) / (self.worth + 2)
+        se = np.sqrt(shrunk * (1 - shrunk) / (self.worth + 2))
+        percent = {"estimate": self.share, "ci_low": low, "ci_high": high, "se": se}
+        columns = {name: 100 * values for name, values in percent.items()}
+        rows = {"n": self.n.astype(int), **columns, "df": self.df}
+        return pd.DataFrame(rows, index=self.names.rename("name"))
+
+
+def sampled(answers: pd.DataFrame, names: "pd.Series[str]") -> pd.DataFrame:
+    """The listeners, and the sentences if some name met several, with the names as `system`."""
+    table = answers[["listener"]].assign(system=names)
+    if "sentence" in answers and answers["sentence"].groupby(names).nunique().max() > 1:
+        return table.assign(sentence=answers["sentence"])
+    return table
+
+
+def proportions(
+    answers: pd.DataFrame, names: "pd.Series[str]", outcomes: "pd.Series[float]"
+) -> Proportions:
+    """The mean of `outcomes` (1, 0, or 0.5 for a tie) for each name, in sorted order."""
+    table = sampled(answers, names)
+    by_name = outcomes.astype(float).groupby(names)
+    n, share, variance = by_name.size(), by_name.mean(), by_name.var(ddof=0)
+    spread = names.map(variance**0.5)
+    table = table.assign(answer=(outcomes - names.map(share)) / spread)[spread > 0]
+    # How much more each share varies than with independent answers: its design effect.
+    effect, df = pd.Series(np.nan, n.index), pd.Series(np.nan, n.index)
+    if len(table):
+        model = fit_mixed_model(table)
+        effect = n * pd.Series(model.means.standard_error**2, model.names).reindex(n.index)
+        df = pd.Series(model.means.df, model.names).reindex(n.index)
+    # Unanimous answers cannot show theirs, and take that of the others.
+    effect = effect.fillna(effect.median() if effect.count() else 1).clip(lower=1)
+    listeners = answers["listener"].groupby(names).nunique()
+    df = df.fillna(df.median() if df.count() else np.inf).clip(upper=listeners - 1)
+    # Ties vary less than wins and losses do.
+    independent = n * (share * (1 - share) / variance).where(variance > 0, 1)
+    figures = (n, share, (independent / effect).where(listeners > 1), df.where(listeners > 1))
+    return Proportions(n.index, *(figure.to_numpy(float) for figure in figures))
+
+
+def allowed_for(answers: pd.DataFrame, names: "pd.Series[str]") -> str:
+    return "listeners and sentences" if "sentence" in sampled(answers, names) else "listeners"
