@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from earmark_analysis.analyzing import analyze, analyze_study, check_options
     from earmark_analysis.comparing import compare
     from earmark_analysis.language.recognizing import apply_language_model, recognize_language
+    from earmark_analysis.power.planning import plan_power
     from earmark_analysis.reports.report import Report
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "check_options",
     "compare",
     "compare_groups",
+    "plan_power",
     "recognize_language",
 ]
 
@@ -37,6 +39,7 @@ _HOMES = {
     "check_options": "analyzing",
     "compare": "comparing",
     "compare_groups": "acoustics",
+    "plan_power": "power.planning",
     "recognize_language": "language.recognizing",
 }
 

@@ -9,6 +9,7 @@ import pandas as pd
 from earmark_analysis.analyzing import load_part
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.options import Options
+from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.results.sittings import Results
 from earmark_experiments.results.writing import responses_frame
 from earmark_experiments.rounds.cascade import Cascade, Contest
@@ -39,22 +40,26 @@ def decide(cascade: Cascade, results: Results, number: int) -> Decision:
 def _scores(
     cascade: Cascade, answers: pd.DataFrame, contest: Contest
 ) -> tuple[str, dict[str, float]]:
-    """The first of the analysis's measures that scores the conditions."""
-    part = cascade.part
-    if len(answers):
-        # These may name what only another round or group has, and do not bear on a score.
-        unused = ("join", "exclude")
-        options = {name: x for name, x in part.analysis_options().items() if name not in unused}
-        analysis = load_part(answers, part.paradigm, {}, part.name, options).whole
-        table = analysis.tables().get("scores", lambda: None)()
-        for measure, rows in analysis.measures().items():
-            scores = rows.set_index("name")["estimate"]
-            if table is not None and "adjusted_mean" in table:
-                # With short lists, a condition must not gain by having met lenient listeners.
-                scores = table.set_index("system")["adjusted_mean"]
-            if scores.dropna().index.isin(contest.contenders).any():
-                return measure, {str(name): float(x) for name, x in scores.dropna().items()}
-    raise InputError("The round's answers give its conditions no scores. Add listeners.")
+    """The first of the analysis's measures that scores as many of the contenders as any does."""
+    found = dict(_measures(cascade.part, answers)) if len(answers) else {}
+    scored = {measure: len(found[measure].keys() & contest.contenders) for measure in found}
+    if not any(scored.values()):
+        raise InputError("The round's answers give its conditions no scores. Add listeners.")
+    measure = max(scored, key=scored.__getitem__)
+    return measure, found[measure]
+
+
+def _measures(part: ListeningPart, answers: pd.DataFrame) -> Iterator[tuple[str, dict[str, float]]]:
+    # These may name what only another round or group has, and do not bear on a score.
+    options = {k: v for k, v in part.analysis_options().items() if k not in ("join", "exclude")}
+    analysis = load_part(answers, part.paradigm, {}, part.name, options).whole
+    table = analysis.tables().get("scores", lambda: None)()
+    for measure, rows in analysis.measures().items():
+        scores = rows.set_index("name")["estimate"]
+        if table is not None and "adjusted_mean" in table:
+            # With short lists, a condition must not gain by having met lenient listeners.
+            scores = table.set_index("system")["adjusted_mean"]
+        yield measure, {str(name): float(score) for name, score in scores.dropna().items()}
 
 
 def _standings(

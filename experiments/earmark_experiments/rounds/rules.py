@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_analysis.hidden_reference import REFERENCE
 from earmark_experiments.designs.against import Against
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.paradigms.mushra import Mushra
 from earmark_experiments.paradigms.rating import PRESETS, Rating
 from earmark_experiments.protocol.study import Protocol
-from earmark_experiments.vocabulary.stimulus import Stimulus
+from earmark_experiments.vocabulary.stimulus import Stimulus, matches
 from earmark_frontend.translation import translate
 
 RANKING_PARADIGMS = ("rating", "mushra", "preference", "same-different", "transcription")
@@ -39,12 +41,17 @@ def require_rankable(protocol: Protocol, name: str) -> ListeningPart:
 def built_in_anchors(part: ListeningPart, stimuli: Sequence[Stimulus]) -> set[str]:
     """The conditions that the design or the analysis measures the others against."""
     anchors: set[str] = set()
-    for option in ("baseline", "target"):
+    for option in ("baseline", "target", "reference"):
         names = part.analysis_options().get(option) or ()
         anchors.update(map(str.strip, names.split(",")) if isinstance(names, str) else names)
     if isinstance(design := part.design, Against):
         baselines = (clip for clip in stimuli if design.condition_of(clip) in design.baseline)
         anchors.update(part.role("system", clip) for clip in baselines)
+    if isinstance(part, Mushra):
+        rule = part.reference
+        hidden = {part.role("system", c) for c in stimuli if rule and matches(c, rule.where)}
+        systems = {part.role("system", clip) for clip in stimuli}
+        anchors |= hidden | {name for name in systems if name.casefold() == REFERENCE}
     return anchors
 
 

@@ -15,7 +15,7 @@ from earmark_experiments.rounds.advancing import advance, advance_finished_round
 from earmark_experiments.rounds.models import decisions_of
 from earmark_experiments.studies import lifecycle
 from tests.support.listeners import ApiListener, join
-from tests.support.rounds import QUALITY, in_rounds, rate, take_round
+from tests.support.rounds import MOS, QUALITY, in_rounds, rate, take_round
 
 REVERSED = {name: 6 - rating for name, rating in QUALITY.items()}
 
@@ -91,7 +91,7 @@ def test_a_paused_study_stays_in_its_round_and_one_closed_early_can_reopen(load,
 
 def test_screening_comes_before_the_choice(load, http):
     keys = in_rounds(listeners=8) | {"screening": {"too_fast": "ignore", "disagreeing": "exclude"}}
-    study = load(**keys)
+    study = load(**keys | {"parts": [MOS | {"repeats": 2}]})
     take_round(http, 7)
     take_round(http, 1, REVERSED)
     sweep(study)

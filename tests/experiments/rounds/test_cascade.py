@@ -1,7 +1,9 @@
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pytest
 from pydantic import ValidationError
 
@@ -118,6 +120,27 @@ def test_similarity_to_a_target_keeps_the_target_unasked():
     last = answers(results).query("round == 3")
     assert results.decisions[0].measure == "Percent “same” as natural"
     assert {*last["first"], *last["second"]} == {*results.decisions[1].survivors(""), "natural"}
+
+
+def test_mushra_keeps_its_hidden_reference_and_made_anchors_unasked():
+    design, reference = SQUARE | {"type": "side-by-side"}, {"where": {"system": "natural"}}
+    part = {"name": "mos", "paradigm": "mushra", "design": design, "reference": reference}
+    rows = answers(rehearsed(part | {"anchors": [3.5]}, rounds={"anchors": [], "keep": [2]}))
+    first = rows.query("round == 1 and system != 'anchor35'")
+    assert set(rows.query("round == 2")["system"]) == best(first, 2) | {"natural", "anchor35"}
+
+
+@pytest.mark.parametrize("graded", [False, True])
+def test_preferences_among_all_pairs_send_on_those_that_won_most(graded):
+    design = SQUARE | {"type": "all-pairs"}
+    part = {"name": "mos", "paradigm": "preference", "design": design, "graded": graded}
+    results = rehearsed(part, rounds={"anchors": [], "keep": [3]}, listeners=10)
+    wins = Counter()
+    for row in answers(results).query("round == 1").itertuples():
+        lead = float({"first": -1, "second": 1}.get(row.answer, row.answer))
+        wins[row.second] += np.sign(lead)
+        wins[row.first] -= np.sign(lead)
+    assert results.decisions[0].survivors("") == [name for name, _ in wins.most_common(3)]
 
 
 @pytest.mark.parametrize(

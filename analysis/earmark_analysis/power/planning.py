@@ -1,0 +1,159 @@
+"""Power from a pilot's answers, or from typical variances."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+import pandas as pd
+
+from earmark_analysis.analyzing import Responses, load_part
+from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.base import Analysis
+from earmark_analysis.paradigms.preference.analysis import Preference
+from earmark_analysis.paradigms.rating.analysis import Rating
+from earmark_analysis.paradigms.same_different import SameDifferent
+from earmark_analysis.parts import PartAnalysis, Slice, stacked_tables
+from earmark_analysis.power.discrimination import discrimination_forecast
+from earmark_analysis.power.forecast import Forecast
+from earmark_analysis.power.preferences import preference_forecast
+from earmark_analysis.power.ratings import rating_forecast
+from earmark_analysis.power.results import LARGEST, Power, Question
+from earmark_analysis.power.typical import TYPICAL, typical_forecast
+from earmark_analysis.reports.document import Chapter, Document
+from earmark_analysis.reports.methods import software
+from earmark_analysis.reports.report import Report
+from earmark_analysis.reports.study import labeled_findings, labeled_sections
+
+MOST_SIZES = 1000
+#: A longer gap between two answers is a break.
+LONGEST_GAP_SECONDS = 600
+
+
+def plan_power(
+    pilot: Responses | None,
+    paradigm: str,
+    difference: float,
+    *,
+    listeners: Sequence[int] = (),
+    sentences: Sequence[int] = (),
+    seconds: float | None = None,
+    hourly_rate: float | None = None,
+    systems: int | None = None,
+    design: str | None = None,
+    variances: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    part: str | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Report:
+    """The chance of finding `difference`, at each size. The tables are `power` and `needed`.
+
+    `seconds` is the time for one answer. `systems`, `design` and `variances` describe a test that
+    has no pilot; `columns`, `part` and `options` are those of `analyze`, for one that has.
+
+    >>> report = plan_power(None, "rating", 0.5, systems=4, listeners=[20], sentences=[20, 40])
+    >>> report.tables["power"]["power"].round(2).tolist()
+    [0.71, 0.93]
+    """
+    if paradigm not in TYPICAL:
+        raise InputError(f"No power is planned for '{paradigm}'. {suggestion(paradigm, TYPICAL)}")
+    _check_numbers(difference, listeners, sentences, seconds, hourly_rate)
+    ask = partial(Question, listeners=listeners, sentences=sentences, hourly_rate=hourly_rate)
+    pace = TYPICAL[paradigm].seconds
+    if pilot is None:
+        if columns or part or options:
+            raise InputError("Columns, a part and options describe a pilot. Name its file.")
+        if paradigm in ("preference", "same-different"):
+            difference = _percentage_points(difference)
+        count = 2 if systems is None else systems
+        forecast = typical_forecast(paradigm, difference, count, design, variances or {})
+        question = ask(difference, seconds=seconds or pace)
+        slices, source = [Slice({}, Power(forecast, question, from_pilot=False))], "no pilot"
+    else:
+        if systems or design or variances:
+            raise InputError("A pilot has its own systems, design and variances. Leave those out.")
+        loaded = load_part(pilot, paradigm, columns or {}, part, options or {})
+        whole = loaded.whole
+        if not loaded.analyses:
+            raise InputError(f"{whole.origin.name}: no answers are left. Use typical variances.")
+        if isinstance(whole, SameDifferent) or (isinstance(whole, Preference) and not whole.graded):
+            difference = _percentage_points(difference)
+        question = ask(difference, seconds=seconds or _seconds_an_answer(whole.answers) or pace)
+        slices, source = _pilot_slices(loaded, question), f"from {Path(whole.origin.name).name}"
+    return Report(stacked_tables(slices), partial(_document, slices, f"{paradigm} · {source}"))
+
+
+def _percentage_points(difference: float) -> float:
+    """No listening test looks for less than one point, so 0.1 is a share: 10 points."""
+    if difference >= 100:
+        raise InputError(f"A difference cannot be {difference:g} percentage points. Lower it.")
+    return difference * 100 if difference < 1 else difference
+
+
+def _check_numbers(
+    difference: float,
+    listeners: Sequence[int],
+    sentences: Sequence[int],
+    seconds: float | None,
+    rate: float | None,
+) -> None:
+    for name, value in {
+        "difference": difference,
+        "time for an answer": seconds,
+        "hourly rate": rate,
+    }.items():
+        if value is not None and not 0 < value < math.inf:
+            raise InputError(f"The {name} is {value:g}. Give a number above 0.")
+    for name, counts in {"listeners": listeners, "sentences": sentences}.items():
+        if not all(2 <= count <= LARGEST for count in counts):
+            raise InputError(f"Each number of {name} must be from 2 to {LARGEST:,}.")
+    if max(len(listeners), 10) * max(len(sentences), 4) > MOST_SIZES:
+        raise InputError(f"A table holds at most {MOST_SIZES:,} sizes. Ask for fewer.")
+
+
+def _pilot_slices(pilot: PartAnalysis, question: Question) -> list[Slice]:
+    name, slices = pilot.whole.origin.name, []
+    for keys, analysis in pilot.analyses:
+        try:
+            forecast = _forecast(analysis, question.difference)
+        except InputError as error:
+            place = "".join(f", {key} {value}" for key, value in keys.items())
+            raise InputError(f"{name}{place}: {error}") from None
+        slices.append(Slice(keys, Power(forecast, question, from_pilot=True)))
+    return slices
+
+
+def _forecast(analysis: Analysis[Any], difference: float) -> Forecast:
+    if isinstance(analysis, SameDifferent):
+        if analysis.discrimination is None:
+            raise InputError(
+                "no trial has a `truth`, and without one the report tests nothing. Add that column."
+            )
+        return discrimination_forecast(analysis.discrimination.trials, difference)
+    if isinstance(analysis, Preference):
+        return preference_forecast(analysis, difference)
+    return rating_forecast(cast(Rating, analysis))
+
+
+def _seconds_an_answer(answers: pd.DataFrame) -> float | None:
+    """The pace of an export's listeners."""
+    if "answered_at" not in answers:
+        return None
+    times = pd.to_datetime(answers["answered_at"], errors="coerce", format="ISO8601", utc=True)
+    gaps = times.sort_values().groupby(answers["listener"]).diff().dt.total_seconds()
+    gaps = gaps[gaps <= LONGEST_GAP_SECONDS]
+    return float(gaps.mean()) if len(gaps) else None
+
+
+def _document(slices: list[Slice], subtitle: str) -> Document:
+    methods = dict.fromkeys(sentence for piece in slices for sentence in piece.results.methods())
+    forecasts = (piece.results.forecast for piece in slices if isinstance(piece.results, Power))
+    return Document(
+        title="Power",
+        subtitle=subtitle,
+        notes=list(dict.fromkeys(note for forecast in forecasts for note in forecast.notes)),
+        findings=labeled_findings(slices),
+        methods=[" ".join([*methods, software()])],
+        chapters=[Chapter("Results", labeled_sections(slices))],
+    )
