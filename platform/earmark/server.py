@@ -36,11 +36,17 @@ def serve(address: str, port: int) -> None:
     if not ipaddress.ip_address(address).is_loopback:
         # Listeners on a lab's network reach this machine by names that it cannot know.
         os.environ["EARMARK_ANY_HOST"] = "true"
+    server = web_server(address, port)
+    with nullcontext() if settings.REDIS_URL else SupervisedWorker():
+        server.serve()
+
+
+def web_server(address: str, port: int) -> Granian:
     # SQLite is quickest with one writer.
     processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, 8)
     connection.close()
     multiprocessing.set_start_method("spawn", force=True)
-    server = Granian(
+    return Granian(
         "earmark.wsgi:application",
         address=address,
         port=port,
@@ -55,5 +61,3 @@ def serve(address: str, port: int) -> None:
         workers_kill_timeout=3,
         log_level=LogLevels.error,
     )
-    with nullcontext() if settings.REDIS_URL else SupervisedWorker():
-        server.serve()

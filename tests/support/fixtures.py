@@ -96,7 +96,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A page in a fresh profile. The test fails if its script throws or breaks the page's policy."""
+    """A page in a fresh profile. The test fails if its script throws or breaks its policy."""
     faults = []
     with browser.new_context() as context:
         context.set_default_timeout(60_000)

@@ -1,0 +1,65 @@
+"""Importing 1,000 clips: `earmark load` against a plain script of soundfile and pyloudnorm.
+
+uv run python -m benchmarks.importing
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+import earmark
+from tests.support.installation import Installation
+
+CLIPS, RATE, SECONDS = 1000, 48_000, 4
+PLAIN = """
+import pathlib, sys, pyloudnorm, soundfile
+for number, path in enumerate(sorted(pathlib.Path(sys.argv[1]).glob("*/*.wav"))):
+    samples, rate = soundfile.read(path)
+    level = pyloudnorm.Meter(rate).integrated_loudness(samples)
+    samples = pyloudnorm.normalize.loudness(samples, level, -30)
+    soundfile.write(f"{sys.argv[2]}/{number}.flac", samples, rate, "PCM_24")
+"""
+STUDY = """
+slug: study
+stimuli: {folder: audio, pattern: "{system}/{sentence}.wav"}
+loudness: -30
+parts: [{name: mos, paradigm: rating}]
+"""
+
+
+def write_clips(folder):
+    """Stretches of the demo's synthetic speech, over a little noise."""
+    paths = sorted(Path(earmark.__file__).parent.glob("demo/*/*.flac"))
+    speech = np.concatenate([soxr.resample(*soundfile.read(path), RATE) for path in paths])
+    rng = np.random.default_rng(1)
+    for number, start in enumerate(rng.integers(len(speech) - RATE * SECONDS, size=CLIPS)):
+        path = folder / f"system{number % 20}" / f"{number // 20}.wav"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        clip = speech[start : start + RATE * SECONDS]
+        soundfile.write(path, clip + rng.normal(0, 3e-4, len(clip)), RATE)
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_clips(folder / "audio")
+        (folder / "study.yaml").write_text(STUDY)
+        installation = Installation(folder, DATABASE_URL="")
+        # Sets the home up, which happens once in its life.
+        installation.run("close", "nothing", status=2)
+        script = [sys.executable, "-c", PLAIN, folder / "audio", folder]
+        plain = seconds(lambda: subprocess.run(script, check=True))
+        ours = seconds(lambda: installation.run("load", folder / "study.yaml"))
+        print(f"Earmark {ours:.1f} s, the plain script {plain:.1f} s: {plain / ours:.1f} times")

@@ -1,0 +1,55 @@
+"""A load generator that is light enough to share two cores with the server. Loopback only."""
+
+import asyncio
+import json
+import re
+import time
+from dataclasses import dataclass, field
+from statistics import quantiles
+
+
+@dataclass
+class Traffic:
+    """Bursts against one server, added up."""
+
+    seconds: float = 0
+    latencies: list[float] = field(default_factory=list)
+
+    @property
+    def rate(self):
+        return len(self.latencies) / self.seconds
+
+    @property
+    def p99_ms(self):
+        return 1000 * quantiles(self.latencies, n=100)[-1]
+
+    def burst(self, port, requests):
+        """`requests` has a list for each connection, which sends them one after another."""
+
+        async def run():
+            connections = [await asyncio.open_connection("127.0.0.1", port) for _ in requests]
+            start = time.perf_counter()
+            await asyncio.gather(*map(self._send, connections, requests))
+            self.seconds += time.perf_counter() - start
+
+        asyncio.run(asyncio.wait_for(run(), 300))
+
+    async def _send(self, connection, requests):
+        reader, writer = connection
+        for request in requests:
+            start = time.perf_counter()
+            writer.write(request)
+            head = await reader.readuntil(b"\r\n\r\n")
+            body = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
+            if not head.startswith(b"HTTP/1.1 20"):
+                raise RuntimeError(head + body)
+            self.latencies.append(time.perf_counter() - start)
+        writer.close()
+
+
+def request(method, path, authorization, body):
+    text = json.dumps(body)
+    return (
+        f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: {authorization}\r\n"
+        f"Content-Type: application/json\r\nContent-Length: {len(text)}\r\n\r\n{text}"
+    ).encode()

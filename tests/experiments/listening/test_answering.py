@@ -1,0 +1,150 @@
+"""An acknowledged answer is stored once, and nothing else is stored."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import OperationalError, connection
+from django.test.utils import CaptureQueriesContext
+
+from earmark_experiments.listening import answering
+from tests.support.installation import read_csv
+from tests.support.listeners import ApiListener
+from tests.support.studies import RATING, grid, write_study
+
+PAIRS = {"type": "all-pairs", "condition": "system", "item": "sentence"}
+VOICES = {"name": "a", "paradigm": "same-different", "confidence": 3, "design": PAIRS}
+ACCENT = {"name": "a", "paradigm": "classification", "labels": ["US", "UK"]}
+TAGS = {
+    "name": "a",
+    "paradigm": "tagging",
+    "labels": ["x", "y", {"name": "none", "exclusive": True}],
+    "follow_up": {"when": "several", "question": "How?", "labels": ["in turn", "at once"]},
+}
+
+
+def test_a_repeat_is_acknowledged_and_a_change_is_refused(load, http, exported):
+    study = load()
+    listener = ApiListener(http)
+    step = listener.steps()[0]
+    listener.answer(step, 4, rt_ms=812, plays=[2])
+    listener.answer(step, 4.0)
+    changed = listener.put(step, 5)
+    assert (changed.status_code, changed.json()["code"]) == (409, "answered")
+    (row,) = exported(study)
+    assert (row["answer"], float(row["rt_ms"]), row["plays"]) == ("4", 812, "2")
+
+
+def test_tags_in_another_order_are_the_same_answer(load, http):
+    load(parts=[TAGS])
+    listener = ApiListener(http)
+    step = listener.steps()[0]
+    listener.answer(step, ["y", "x"], follow_up="at once")
+    assert listener.put(step, ["x", "y"], follow_up="at once").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("part", "bodies"),
+    [
+        (RATING, [{"answer": a} for a in (0, 6, 3.5, "3", True, None, [3], {"a": 1})]),
+        (RATING, [{"answer": 3, "rt_ms": -1}, {"answer": 3, "plays": ["x"]}, {}, [3], 3]),
+        (VOICES, [{"answer": "same"}, {"answer": "same", "confidence": 4}, {"answer": ["same"]}]),
+        (ACCENT, [{"answer": "us"}, {"answer": ["US"]}, {"answer": "US", "follow_up": "x"}]),
+        (TAGS, [{"answer": a} for a in ("x", ["z"], [["x"]], ["x", "y"], None)]),
+        (TAGS, [{"answer": ["x", "none"], "follow_up": "at once"}]),
+    ],
+)
+def test_an_invalid_answer_is_refused_with_a_reason(load, http, exported, part, bodies):
+    study = load(parts=[part])
+    listener = ApiListener(http)
+    url = f"/api/v1/listener/answers/{listener.steps()[0]['id']}"
+    for body in bodies:
+        reply = http.put(url, json=body, headers=listener.headers)
+        assert (reply.status_code, reply.json()["code"]) == (400, "invalid"), body
+        assert reply.json()["message"]
+    assert exported(study) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "status"),
+    [
+        (b"{", 400),
+        (b"\xff", 400),
+        (b'{"answer": NaN}', 400),
+        (b"[" * 50_000, 400),
+        (b" " * 200_000, 413),
+    ],
+    ids=["cut", "binary", "nan", "nested", "large"],
+)
+def test_a_malformed_body_is_refused(load, http, content, status):
+    load()
+    listener = ApiListener(http)
+    url = f"/api/v1/listener/answers/{listener.steps()[0]['id']}"
+    assert http.put(url, content=content, headers=listener.headers).status_code == status
+
+
+def test_steps_cannot_be_guessed_or_borrowed(load, http):
+    load()
+    listener, other = ApiListener(http), ApiListener(http)
+    step = listener.steps()[0]
+    assert other.put(step).status_code == 404
+    for guess in ("1", "2" + step["id"][1:], "0" + step["id"], step["audio"][0].split("/")[-1]):
+        assert listener.put({"id": guess}).status_code == 404
+    for headers in ({}, {"Authorization": "Bearer nothing"}):
+        reply = http.get("/api/v1/listener", headers=headers)
+        assert (reply.status_code, reply.json()["code"]) == (401, "unauthorized")
+
+
+def test_steps_come_in_a_window_and_may_be_answered_in_any_order(load, http, exported):
+    study = load(parts=[RATING | {"repeats": 15}], completion={"finished": "DONE"})
+    listener, rng, answered = ApiListener(http), random.Random(1), set()
+    while steps := (standing := listener.standing())["steps"]:
+        assert (standing["state"], standing["completion_code"]) == ("listening", None)
+        assert standing["answered"] == len(answered)
+        assert len(steps) <= 32
+        unanswered = [n for n in range(1, 136) if n not in answered]
+        assert [step["position"] for step in steps] == unanswered[: len(steps)]
+        for step in rng.sample(steps, rng.randint(1, len(steps))):
+            listener.answer(step)
+            answered.add(step["position"])
+    assert (standing["state"], standing["completion_code"]) == ("finished", "DONE")
+    assert [int(row["position"]) for row in exported(study)] == list(range(1, 136))
+
+
+def test_answers_sent_twice_and_all_at_once_are_stored_once(server, tmp_path):
+    server.run("load", write_study(tmp_path, listeners=8), "--open")
+    listeners = [ApiListener(server.http) for _ in range(8)]
+    sends = [(listener, step) for listener in listeners for step in listener.steps()] * 2
+    random.Random(1).shuffle(sends)
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(lambda send: send[0].answer(send[1]), sends))
+    server.run("export", "study", "--out", tmp_path / "out")
+    assert len(read_csv(tmp_path / "out/responses.csv")) == 8 * 9
+    assert [row["state"] for row in read_csv(tmp_path / "out/listeners.csv")] == ["finished"] * 8
+
+
+def test_a_failing_database_is_not_an_acknowledgement(load, http, monkeypatch):
+    load()
+    listener = ApiListener(http)
+    step = listener.steps()[0]
+
+    def fail():
+        raise OperationalError("disk I/O error")
+
+    monkeypatch.setattr(answering, "write_turn", fail)
+    reply = listener.put(step)
+    assert (reply.status_code, reply.json()["code"]) == (503, "unavailable")
+
+
+def test_a_long_list_costs_no_more_queries_or_bytes_than_a_shorter_one(load, http):
+    def cost(slug, repeats):
+        rows = grid(system=[f"s{n}" for n in range(73)])
+        load(slug=slug, rows=rows, listeners=1, parts=[RATING | {"repeats": repeats}])
+        with CaptureQueriesContext(connection) as queries:
+            listener = ApiListener(http, slug)
+            steps = listener.steps()
+            for step in steps[:20]:
+                listener.answer(step)
+        return len(queries), len(steps)
+
+    assert cost("long", 100) == cost("short", 1)
