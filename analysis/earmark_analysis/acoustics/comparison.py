@@ -1,7 +1,7 @@
 """From the selected clips to the effects in each text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -38,10 +38,10 @@ class Take:
 class Text:
     name: str
     reference: str
-    times: np.ndarray
+    times: np.ndarray = field(repr=False)
     tiers: Tiers
     takes: list[Take]
-    effects: dict[str, Effect]
+    effects: dict[str, Effect] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -125,11 +125,11 @@ def _aligned(
     """The text's time basis, the recordings that are kept, and an account of all of them."""
     members = selection.texts[text]
     found = {c: measured(c) for group in members for clips in group.values() for c in clips}
-    axis = reference and (found.get(reference) or measured(reference))
+    axis = (found.get(reference) or measured(reference)) if reference else None
     if reference and axis is None:
         raise InputError(f"{reference.place}: the reference holds no speech. Choose another.")
     groups = [
-        {s: takes for s, clips in group.items() if (takes := [r for c in clips if (r := found[c])])}
+        {s: own for s, clips in group.items() if (own := [r for c in clips if (r := found[c])])}
         for group in members
     ]
     _require_speakers(selection, groups, [clip for clip in found if found[clip] is None])

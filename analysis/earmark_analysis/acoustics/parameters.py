@@ -43,29 +43,26 @@ Values = dict[str, Floats]
 
 def by_speaker(groups: Groups, warps: dict[Recording, Warp]) -> Values:
     """The first group's speakers, then the second's, each the mean of their takes."""
-    values = by_take(takes_of(*groups), warps)
-    counts = [len(takes) for group in groups for takes in group.values()]
-    if max(counts) == 1:
-        return values
-    ends = np.cumsum(counts)[:-1]
-    return {
-        name: np.array([mean_of(takes) for takes in np.split(rows, ends)])
-        for name, rows in values.items()
-    }
-
-
-def by_take(takes: list[Recording], warps: dict[Recording, Warp]) -> Values:
-    rows = [_carried(take, warps[take]) for take in takes]
-    values = {name: np.array([row[name] for row in rows], np.float32) for name in PARAMETERS}
-    # A median over the aligned frames: by the mean, one loud word would make all others soft.
+    takes = takes_of(*groups)
+    carried = [_carried(take, warps[take]) for take in takes]
+    values = {name: np.array([row[name] for row in carried], np.float32) for name in PARAMETERS}
+    in_first = np.arange(len(takes)) < len(takes_of(groups[0]))
     usual = values["loudness"].mean(axis=0)
-    gains = _offsets(values["loudness"][:, usual >= min(SPEECH_DB, usual.max())])
+    gains = _offsets(values["loudness"][:, usual >= min(SPEECH_DB, usual.max())], in_first)
     values["loudness"] -= gains
-    values["pitch"] -= _offsets(values["pitch"])
+    values["pitch"] -= _offsets(values["pitch"], in_first)
     for spectrum in SPECTRA:
         values[spectrum.name] -= gains[:, None]
-    smooth = {name: _smoothed(values[name], PARAMETERS[name].smoothing) for name in values}
-    return smooth | {"tempo": -np.log2(smooth["tempo"])}
+    values = {name: _smoothed(rows, PARAMETERS[name].smoothing) for name, rows in values.items()}
+    values["tempo"] = -np.log2(values["tempo"])
+
+    ends = np.cumsum([len(own) for group in groups for own in group.values()])[:-1]
+    if len(ends) + 1 == len(takes):
+        return values
+    return {
+        name: np.array([mean_of(own) for own in np.split(rows, ends)])
+        for name, rows in values.items()
+    }
 
 
 def mean_of(rows: Floats) -> Floats:
@@ -79,21 +76,31 @@ def _carried(take: Recording, warp: Warp) -> Values:
     voiced = ~np.isnan(semitones)
     share = warp.carry(voiced.astype(np.float32))
     share[share < 0.5] = np.nan
-    middle = np.median(semitones[voiced]) if voiced.any() else 0
     return {
         "loudness": warp.carry(take.loudness),
         "tempo": warp.durations,
-        "pitch": warp.carry(np.nan_to_num(semitones)) / share - middle,
+        "pitch": warp.carry(np.nan_to_num(semitones)) / share - _median(semitones),
         "harmonicity": warp.carry(np.nan_to_num(take.harmonicity)) / share,
         "spectrogram": warp.carry(take.spectrogram),
         "mel_spectrogram": warp.carry(take.mel_spectrogram),
     }
 
 
-def _offsets(rows: Floats) -> Floats:
-    """How far each row lies above the others on the whole, as a column."""
-    present = (row[~np.isnan(row)] for row in rows - mean_of(rows))
-    return np.array([[np.median(row) if row.size else 0] for row in present], np.float32)
+def _offsets(rows: Floats, in_first: np.ndarray) -> Floats:
+    """How far each row lies above the others on the whole, as a column.
+
+    By the mean, one loud word would make all the others soft. A median over the frames resists
+    that, and does so better between the groups' means, which are less noisy than single rows.
+    """
+    offsets = np.array([[_median(row)] for row in rows - mean_of(rows)], np.float32)
+    level = rows - offsets
+    gap = _median(mean_of(level[in_first]) - mean_of(level[~in_first]))
+    return np.asarray(offsets + gap * (in_first[:, None] - 0.5), np.float32)
+
+
+def _median(values: Floats) -> float:
+    present = values[~np.isnan(values)]
+    return float(np.median(present)) if present.size else 0
 
 
 def _smoothed(rows: Floats, frames: float) -> Floats:
@@ -105,4 +112,4 @@ def _smoothed(rows: Floats, frames: float) -> Floats:
     missing = np.isnan(rows)
     if not missing.any():
         return blur(rows)
-    return blur(np.nan_to_num(rows)) / np.where(missing, np.nan, blur(1.0 - missing))
+    return np.asarray(blur(np.nan_to_num(rows)) / np.where(missing, np.nan, blur(1.0 - missing)))

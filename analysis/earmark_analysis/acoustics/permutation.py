@@ -16,7 +16,7 @@ from earmark_analysis.statistics.arrays import BoolArray, FloatArray
 
 #: The true labeling among them.
 RELABELINGS = 1000
-CELLS_AT_ONCE = 128
+CELLS_AT_ONCE = 256
 #: Sums of the same numbers in another order must still tie.
 ROUNDING = 1e-3
 #: A speaker's name, and 0 or 1 for the group.
@@ -75,12 +75,12 @@ def permute(values: Floats, in_first: BoolArray, tolerance: float) -> Family:
     for start in range(0, len(tested), CELLS_AT_ONCE):
         chosen = tested[start : start + CELLS_AT_ONCE]
         t = _welch(cells[:, chosen], weights, tolerance)
-        observed[chosen], maxima = t[0], np.maximum(maxima, t.max(axis=1))
+        observed[chosen], maxima = t[0].clip(min=0), np.maximum(maxima, t.max(axis=1))
     return Family(observed.reshape(values.shape[1:]), maxima)
 
 
 def _welch(cells: Floats, weights: Floats, tolerance: float) -> Floats:
-    """|t| of shape (relabelings, cells).
+    """|t| of shape (relabelings, cells), and below 0 within the tolerance.
 
     Each group's variance includes the overall variance as one more observation. Otherwise a
     frame that is voiced in two speakers of a group, who happen to agree, would set the maximum.
@@ -91,14 +91,20 @@ def _welch(cells: Floats, weights: Floats, tolerance: float) -> Floats:
     there = (present[:, :1] if present.all() else present).astype(np.float32)
     total, squares = there.sum(axis=0), np.square(centered)
     first = weights @ there
-    n_a, n_b = np.maximum(first, 1), np.maximum(total - first, 1)
+    a, b = 1 / np.maximum(first, 1), 1 / np.maximum(total - first, 1)
     all_squares = squares.sum(axis=0)
     prior = all_squares / total + 1e-6
-    sums, squares_a = weights @ centered, weights @ squares  # The second group's sum is -sums.
-    variance = squares_a * (n_a**-2 - n_b**-2) - np.square(sums) * (n_a**-3 + n_b**-3)
-    variance += prior * n_a**-2 + (prior + all_squares) * n_b**-2
-    difference = np.maximum(np.abs(sums) * (1 / n_a + 1 / n_b) - tolerance, 0)
-    return np.asarray(difference / np.sqrt(variance))
+    sums = np.abs(weights @ centered)  # The same for both groups, since the cells are centered.
+    # Each group's squared error is (its squares − sums² / n + prior) / n². All in place, for speed.
+    error = weights @ squares
+    error *= a * a - b * b
+    error += prior * (a * a + b * b)
+    error += all_squares * (b * b)
+    error -= np.square(sums) * (a * a * a + b * b * b)
+    sums *= a + b
+    sums -= tolerance
+    sums /= np.sqrt(error, out=error)
+    return np.asarray(sums)
 
 
 def adjusted(families: Sequence[Family]) -> list[FloatArray]:

@@ -12,8 +12,8 @@ RATE = 8000
 LOWEST_HZ, HIGHEST_HZ = 60, 600
 #: Three periods of the lowest pitch, and room for one more lag, so that nothing wraps around.
 WINDOW, FFT_SIZE = 400, 576
-#: The band that every accepted sample rate holds, without hum.
-BAND_HZ = 50, 3400
+#: The band that every accepted sample rate holds.
+BAND_HZ = 25, 3400
 VOICED_CORRELATION, VOICED_WITHIN_DB = 0.5, 28
 #: Costs for each octave: toward low pitch, since two periods correlate as well as one,
 #: and away from the pitch of the frames around.

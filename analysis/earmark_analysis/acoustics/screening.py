@@ -20,8 +20,8 @@ FASTEST = 3
 LONGEST_JUMP_SECONDS = 0.25
 #: The least fit, as a share of the usual one. It is less for one word, whose fit is less certain.
 SECONDS, LEAST_SHARE = (0.3, 1.5), (0.4, 0.65)
-#: About what warping makes of unrelated words.
-CHANCE_FIT = 0.27
+#: The same words fit this many times better than chance. For one word, chance is about this.
+ABOVE_CHANCE, CHANCE_OF_A_WORD = 1.25, 0.22
 
 OTHER_WORDS = "It does not match the others: other words?"
 RESTART = "It repeats or skips words."
@@ -66,13 +66,24 @@ def _best_sums(template: Floats, batch: Floats, lengths: np.ndarray) -> list[tup
     return [(anywhere[: n + 1, i], max(float(at_end[n, i]), 0)) for i, n in enumerate(lengths)]
 
 
+def chance_fit(template: Floats, outlines: Sequence[Floats]) -> float:
+    """What warping makes of the right sounds in the wrong order: the template's halves swapped."""
+    if _seconds(template) < 1:
+        return CHANCE_OF_A_WORD
+    found = in_batches(_best_sums, np.roll(template, len(template) // 2, axis=0), outlines)
+    return float(np.median([total / (len(heads) - 1) for heads, total in found]))
+
+
+def _seconds(template: Floats) -> float:
+    return len(template) * FRAMES_MERGED / FRAMES_PER_SECOND
+
+
 def usual_fit(matches: Sequence[Match]) -> float:
     return float(np.quantile([each.fit for each in matches], 0.5, method="higher"))
 
 
 def fault(found: Match, usual: float, template: Floats) -> str:
     """Why a recording is left out, or nothing."""
-    seconds = len(template) * FRAMES_MERGED / FRAMES_PER_SECOND
-    if found.fit < usual * np.interp(seconds, SECONDS, LEAST_SHARE):
+    if found.fit < usual * np.interp(_seconds(template), SECONDS, LEAST_SHARE):
         return OTHER_WORDS
     return RESTART if found.jump > LONGEST_JUMP_SECONDS * usual else ""

@@ -70,4 +70,5 @@ def groups(text: Text) -> pd.DataFrame:
     logs = kept[["seconds", "pitch_hz"]].transform("log")
     speakers = logs.groupby([kept["group"], kept["speaker"]], sort=False).mean()
     counts = kept.groupby("group", sort=False)["speaker"].agg(speakers="nunique", recordings="size")
-    return counts.join(speakers.groupby("group").mean().transform("exp")).reset_index()
+    means = speakers.groupby("group").mean().transform("exp")
+    return pd.DataFrame(counts).join(means).reset_index()

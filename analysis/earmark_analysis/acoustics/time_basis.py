@@ -29,6 +29,8 @@ class TimeBasis:
     matches: dict[Recording, screening.Match]
     #: Why each of the others is left out.
     faults: dict[Recording, str]
+    #: How many times better than chance the recordings usually fit.
+    over_chance: float
 
     @property
     def times(self) -> np.ndarray:
@@ -37,9 +39,9 @@ class TimeBasis:
 
     @property
     def says_the_same(self) -> bool:
-        """Where the groups say different things, no recording stands out, or very many do."""
-        fit = screening.usual_fit(list(self.matches.values()))
-        return fit >= screening.CHANCE_FIT and len(self.faults) <= max(2, len(self.matches) / 3)
+        """Where the groups say different things, no recording fits well, or very many stand out."""
+        few_faults = len(self.faults) <= max(2, len(self.matches) / 3)
+        return few_faults and self.over_chance >= screening.ABOVE_CHANCE
 
     def common_times(self, recording: Recording, seconds: np.ndarray) -> np.ndarray:
         """Where moments of a recording's file fall on the axis."""
@@ -48,7 +50,7 @@ class TimeBasis:
         frames = self.warps[recording].common_position(
             seconds * FRAMES_PER_SECOND - recording.start
         )
-        return (self.reference.start + frames) / FRAMES_PER_SECOND
+        return np.asarray((self.reference.start + frames) / FRAMES_PER_SECOND)
 
 
 def align(groups: Groups, reference: Recording | None, penalty: float) -> TimeBasis:
@@ -68,10 +70,10 @@ def align(groups: Groups, reference: Recording | None, penalty: float) -> TimeBa
 
 def _draft(groups: Groups, axis: Recording, penalty: float) -> TimeBasis:
     warps = _warp(warp_roughly, axis.cepstra, groups, penalty)
-    matches, faults = _screen(groups, groups, warps)
-    if len(faults) > len(matches) / 20 and all(kept := without(groups, faults)):
-        matches, faults = _screen(groups, kept, warps)  # They had blurred the means.
-    return TimeBasis(axis, warps, matches, faults)
+    draft = TimeBasis(axis, warps, *_screen(groups, groups, warps))
+    if len(draft.faults) > len(warps) / 20 and all(kept := without(groups, draft.faults)):
+        return TimeBasis(axis, warps, *_screen(groups, kept, warps))  # They had blurred the means.
+    return draft
 
 
 def without(groups: Groups, unwanted: dict[Recording, str]) -> Groups:
@@ -108,18 +110,21 @@ def _mean(group: dict[str, list[Recording]], warps: dict[Recording, Warp], featu
 
 def _screen(
     groups: Groups, models: Groups, warps: dict[Recording, Warp]
-) -> tuple[dict[Recording, screening.Match], dict[Recording, str]]:
+) -> tuple[dict[Recording, screening.Match], dict[Recording, str], float]:
     """Each recording is held against the other group's mean, of which it is no part."""
-    matches, faults = {}, {}
+    matches: dict[Recording, screening.Match] = {}
+    faults: dict[Recording, str] = {}
+    ratios = []
     for group, other in zip(groups, reversed(models), strict=True):
         model = screening.outline(_mean(other, warps, "cepstra"), _mean(other, warps, "loudness"))
         takes = takes_of(group)
         outlines = [screening.outline(take.cepstra, take.loudness) for take in takes]
         found = dict(zip(takes, screening.match_all(model, outlines), strict=True))
         usual = screening.usual_fit(list(found.values()))
+        ratios.append(usual / max(screening.chance_fit(model, outlines), 0.01))
         matches |= found
         faults |= {t: why for t in found if (why := screening.fault(found[t], usual, model))}
-    return matches, faults
+    return matches, faults, float(np.mean(ratios))
 
 
 def _by_typicality(groups: Groups) -> list[Recording]:
@@ -133,7 +138,9 @@ def _by_typicality(groups: Groups) -> list[Recording]:
         others = np.maximum(members.sum() - members, 1)
         score += (sketches @ sketches[members].sum(axis=0) - members) / others
     middle = (np.median(lengths[in_first]) + np.median(lengths[~in_first])) / 2
-    return [takes[i] for i in np.argsort(np.abs(lengths - middle) - score)]
+    # Speech gets smeared over a pause that only the reference makes.
+    pauses = [np.mean(take.loudness < screening.PAUSE_DB) for take in takes]
+    return [takes[i] for i in np.argsort(np.abs(lengths - middle) + pauses - score)]
 
 
 def _sketch(take: Recording) -> Floats:

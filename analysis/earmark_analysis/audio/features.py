@@ -107,7 +107,7 @@ def deltas(values: Floats, reach: int = 2) -> Floats:
     """
     steps = np.arange(-reach, reach + 1, dtype=np.float32)
     around = values.take(np.arange(len(values)) + steps.astype(int)[:, None], axis=0, mode="clip")
-    return np.tensordot(steps, around, 1) / (steps @ steps)
+    return np.tensordot(steps / (steps @ steps), around, 1)
 
 
 def standardized(values: Floats) -> Floats:
