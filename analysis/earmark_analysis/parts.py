@@ -1,6 +1,5 @@
-"""One part's answers, analyzed apart for each round and group, with their tables stacked."""
+"""One part's answers, analyzed apart for each round, scale and group, with their tables stacked."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -9,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from earmark_analysis.answers.roles import Role, checked_answers, checked_column, require_columns
-from earmark_analysis.answers.selection import SHARED_ROLES, select
+from earmark_analysis.answers.selection import SHARED_ROLES, select, split_missed
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.ordering import natural_order
 from earmark_analysis.paradigms.base import Analysis, Results
+from earmark_analysis.reaction_times import ReactionTimes
 from earmark_analysis.settling import Settling
 
 MOST_GROUPS = 100
@@ -21,7 +22,7 @@ MOST_GROUPS = 100
 
 @dataclass(frozen=True)
 class Slice:
-    """The results for one round and group. `keys` holds those of the two that the part has."""
+    """The results for one round, scale and group. `keys` holds those that the part has."""
 
     keys: Mapping[str, str]
     results: Results
@@ -45,7 +46,10 @@ class PartAnalysis:
         require_columns(sheet, kind.roles)
         self.selection = select(sheet)
         self.dropped = self._asked_to_exclude(sheet)
-        answers = checked_answers(self._without_dropped(self.selection.kept), kind.roles)
+        answered, missed = split_missed(self._without_dropped(self.selection.kept))
+        #: The trials whose deadline passed, as text. None unless the part was speeded.
+        self.missed = missed
+        answers = checked_answers(answered, kind.roles)
         if len(answers) and "analyzed" not in sheet.cells:
             self.dropped |= kind(answers, self.options, context, sheet.origin).exclusions()
             answers = self._without_dropped(Sheet(answers, sheet.origin)).cells
@@ -71,6 +75,8 @@ class PartAnalysis:
     def _split(self) -> list[tuple[dict[str, str], Analysis[Any]]]:
         answers, origin = self.whole.answers, self.whole.origin
         keys = ["round"] if "round" in answers and answers["round"].nunique() > 1 else []
+        if "scale" in answers and any(role.name == "scale" for role in self.whole.roles):
+            keys.append("scale")
         if "group" in answers and not self.options.pool_groups:
             keys.append("group")
         if not keys:
@@ -80,8 +86,8 @@ class PartAnalysis:
         pieces = answers.groupby(keys)
         if pieces.ngroups > MOST_GROUPS:
             raise InputError(
-                f"{origin.name}: {pieces.ngroups} groups or rounds, and a report holds at most "
-                f"{MOST_GROUPS}. Rename the column if it means something else."
+                f"{origin.name}: {pieces.ngroups} groups, scales or rounds, and a report holds at "
+                f"most {MOST_GROUPS}. Rename the column if it means something else."
             )
         return [
             (dict(zip(keys, map(str, values), strict=True)), self.whole.on(rows))
@@ -91,17 +97,25 @@ class PartAnalysis:
     @cached_property
     def slices(self) -> list[Slice]:
         slices = []
-        rounds: dict[str, list[tuple[dict[str, str], Analysis[Any]]]] = {}
+        rounds: dict[object, list[tuple[dict[str, str], Analysis[Any]]]] = {}
         for keys, analysis in self.analyses:
-            rounds.setdefault(keys.get("round", ""), []).append((keys, analysis))
+            rounds.setdefault((keys.get("round"), keys.get("scale")), []).append((keys, analysis))
         for members in rounds.values():
             if len(members) > 1:
                 groups = {keys["group"]: analysis for keys, analysis in members}
                 if across := self.whole.across_groups(groups):
                     slices.append(Slice(members[0][0] | {"group": ""}, across))
             for keys, analysis in members:
-                slices += [Slice(keys, analysis), Slice(keys, Settling(analysis))]
+                own = [analysis, *self._speed(keys, analysis), Settling(analysis)]
+                slices += [Slice(keys, results) for results in own]
         return slices
+
+    def _speed(self, keys: Mapping[str, str], analysis: Analysis[Any]) -> list[Results]:
+        if (missed := self.missed) is None:
+            return []
+        for key, value in keys.items():
+            missed = missed[missed[key] == value]
+        return [ReactionTimes(analysis, missed)]
 
     def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
         return {**stacked_tables(self.slices), "listeners": lambda: self.listeners}
@@ -153,8 +167,3 @@ def _stacked(sources: list[tuple[Slice, Callable[[], pd.DataFrame | None]]]) -> 
     if not frames:
         return None
     return pd.concat([frame for frame in frames if len(frame)] or frames[:1], ignore_index=True)
-
-
-def natural_order(text: str) -> list[int | str]:
-    """A sort key under which round 2 comes before round 10."""
-    return [int(piece) if i % 2 else piece for i, piece in enumerate(re.split(r"(\d+)", text))]

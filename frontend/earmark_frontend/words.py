@@ -103,6 +103,8 @@ WORDS = {
     "x_is_second": _("X is B"),
     "mushra": _("Play each version, and compare it with the reference. Then set its slider."),
     "mushra_alone": _("Play each version, and compare it with the others. Then set its slider."),
+    "mushra_keys": _("Keys: a version's letter plays it, R the reference, and the arrows rate."),
+    "mushra_alone_keys": _("Keys: a version's letter plays it, and the arrows rate."),
     "play_version": _("Play {letter}"),
     "rate_version": _("Rating of {letter}"),
     "versions_left": _("Still to do: {names}"),

@@ -82,14 +82,20 @@ def server(new_installation):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_arguments():
+    return []
+
+
+@pytest.fixture(scope="module")
+def browser(browser_arguments):
     from playwright.sync_api import sync_playwright
 
     chromium = os.environ.get("CHROMIUM") or program(
         "chromium", "chromium-browser", "google-chrome"
     )
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        arguments = ["--disable-quic", *browser_arguments]
+        browser = playwright.chromium.launch(executable_path=chromium, args=arguments)
         yield browser
         browser.close()
 

@@ -49,3 +49,8 @@ def choose(page, label):
     """Clicks the open choice whose label, not its description, is `label`."""
     xpath = f'xpath=self::*[span/text()[1]="{label}"]'
     page.locator(".choice:enabled").locator(xpath).click()
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 320, "height": 640})
+    return page.evaluate("document.documentElement.scrollWidth") <= 320

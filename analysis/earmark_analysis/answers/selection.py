@@ -10,7 +10,7 @@ from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.errors import InputError, listing, suggestion
 
 #: Columns that mean the same in every paradigm.
-SHARED_ROLES = ("part", "round", "group", "role", "analyzed", "reason")
+SHARED_ROLES = ("part", "round", "group", "role", "analyzed", "reason", "missed")
 TRIAL_ROLES = {"", "test", "practice", "check", "example", "reference"}
 YES, NO = ("true", "yes", "1"), ("false", "no", "0")
 
@@ -42,6 +42,16 @@ def one_part(sheet: Sheet, part: str | None) -> tuple[str, Sheet]:
         raise InputError(f"{name}: no part is named '{part}'. {suggestion(part, parts)}")
     checked_column(sheet.cells["part"], Role("part"), sheet.origin)
     return part, sheet.where(sheet.cells["part"] == part)
+
+
+def split_missed(sheet: Sheet) -> tuple[Sheet, pd.DataFrame | None]:
+    """The answered trials, and in a speeded part, those whose deadline passed."""
+    cells = sheet.cells
+    if "missed" not in cells or not any(cells["missed"].array):
+        return sheet, None
+    role = Role("missed", blank=True, choices=YES + NO)
+    missed = checked_column(cells["missed"], role, sheet.origin).isin(YES)
+    return sheet.where(~missed), cells[missed]
 
 
 def select(sheet: Sheet) -> Selection:

@@ -155,6 +155,10 @@ class Analysis(Results, Generic[OptionsT]):
         """The same analysis of other answers."""
         return type(self)(answers, self.options, self.part, self.origin)
 
+    def condition_column(self) -> str | None:
+        """What reaction times are given by, in a speeded part."""
+        return next(filter(self.has, ("condition", "system", "truth")), None)
+
     def has(self, column: str) -> bool:
         return column in self.answers
 

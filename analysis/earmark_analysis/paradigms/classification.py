@@ -1,12 +1,86 @@
 """Classification: each answer is one label."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
+import pandas as pd
+
+from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms.base import table
+from earmark_analysis.paradigms.labels import continuum
 from earmark_analysis.paradigms.labels.analysis import LabelAnalysis, label_roles
 from earmark_analysis.paradigms.labels.annotation import OneLabel
+from earmark_analysis.paradigms.labels.options import LabelOptions
+from earmark_analysis.reports.document import Section
+
+
+class ClassificationOptions(LabelOptions):
+    #: A numeric column, such as voice onset time, along which to give identification curves.
+    continuum: str | None = None
 
 
 class Classification(LabelAnalysis):
     roles = label_roles(may_be_empty=False)
+    options_type = ClassificationOptions
+    options: ClassificationOptions
     annotation_type = OneLabel
+
+    def check(self) -> None:
+        super().check()
+        if self._along is not None and self._along["answer"].nunique() > continuum.MOST_LABELS:
+            raise InputError(
+                f"{self.origin.name}: a continuum may have {continuum.MOST_LABELS} labels at most. "
+                "Merge some, or leave out the option 'continuum'."
+            )
+
+    def condition_column(self) -> str | None:
+        name = self.options.continuum
+        return str(self.column(name).name) if name else super().condition_column()
+
+    @cached_property
+    def _along(self) -> pd.DataFrame | None:
+        """The answers about clips that have a step. Fillers have none."""
+        if not self.options.continuum:
+            return None
+        steps = self.numbers(self.options.continuum)
+        rows = self.answers[["listener", "answer"]].assign(step=steps).dropna()
+        return rows if len(rows) else None
+
+    @table
+    def identification(self) -> pd.DataFrame | None:
+        return None if self._along is None else continuum.identification(self._along)
+
+    @table
+    def boundaries(self) -> pd.DataFrame | None:
+        return None if self._along is None else continuum.boundaries(self._along)
+
+    @table
+    def mean_boundaries(self) -> pd.DataFrame | None:
+        return None if self.boundaries is None else continuum.mean_boundaries(self.boundaries)
+
+    def findings(self) -> Iterator[str]:
+        if self.mean_boundaries is not None:
+            yield from continuum.findings(self.mean_boundaries, str(self.options.continuum))
+        yield from super().findings()
+
+    def methods(self) -> Iterator[str]:
+        if self._along is not None:
+            yield continuum.METHODS
+        yield from super().methods()
+
+    def sections(self) -> Iterator[Section]:
+        curves, fits, means = self.identification, self.boundaries, self.mean_boundaries
+        if curves is not None and fits is not None and means is not None:
+            yield continuum.section(curves, fits, means, str(self.options.continuum))
+        yield from super().sections()
+
+    def measures(self) -> dict[str, pd.DataFrame]:
+        if (means := self.mean_boundaries) is None or means.empty:
+            return super().measures()
+        boundary = means.rename(columns={"listeners": "n", "boundary": "estimate"}).assign(
+            name=means["first"] + " / " + means["second"], df=means["listeners"] - 1
+        )
+        return super().measures() | {"Boundary": boundary}
 
 
 ANALYSIS = Classification

@@ -40,7 +40,7 @@ def part_methods(part: PartAnalysis) -> Iterator[str]:
     yield from presentation(part.context)
     yield from counts(part)
     yield from set_aside(part)
-    for key in ("round", "group"):
+    for key in ("round", "scale", "group"):
         names = list(dict.fromkeys(keys[key] for keys, _ in part.analyses if key in keys))
         if len(names) > 1:
             yield f"The {count(len(names), key)} ({joined(names)}) were analyzed separately."
@@ -74,6 +74,9 @@ def set_aside(part: PartAnalysis) -> Iterator[str]:
             yield f"It leaves out {count(theirs, 'answer')} from {_with_reasons(listeners)}."
         else:
             yield "No listener who answered was excluded."
+    if part.missed is not None and len(part.missed):
+        left_out -= len(part.missed)
+        yield f"It leaves out {count(len(part.missed), 'trial')} whose deadline passed unanswered."
     if left_out:
         yield f"It leaves out {count(left_out, 'single row')} marked as not analyzed."
     if others := part.selection.other_trials:

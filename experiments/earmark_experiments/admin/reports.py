@@ -7,9 +7,8 @@ from earmark_experiments.accounts.models import Role
 from earmark_experiments.admin.pages import go, paged, show, study_page
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.results.clips import clips_behind, read_ranking
-from earmark_experiments.results.downloads import archive_names, study_download
+from earmark_experiments.results.downloads import archive_names, raw_downloads, study_download
 from earmark_experiments.results.reports import ReportStatus, report_status, retry_report
-from earmark_experiments.results.writing import TABLES
 
 
 @study_page(post=Role.EDITOR)
@@ -25,7 +24,7 @@ def report(request: HttpRequest, access: Access) -> HttpResponseBase:
         access,
         report=status,
         files=files,
-        tables=[] if access.study.state == "draft" else list(TABLES),
+        tables=[] if access.study.state == "draft" else raw_downloads(access.study),
         results=_results(status),
     )
 

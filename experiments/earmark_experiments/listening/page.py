@@ -53,6 +53,7 @@ def _describe(study: Study) -> dict[str, object]:
             "consent": render_prose(protocol.consent),
             "rate": study.sample_rate,
             "loudness": round(study.usual_loudness),
+            "records": any(part.take_seconds() for part in protocol.parts),
             "breaks": protocol.breaks.model_dump(),
             "refusal": refusal_of_newcomers(study),
             "words": words,

@@ -221,6 +221,14 @@ class ListeningPart(Part):
             for attribute in attributes:
                 _refuse_two_spellings(attribute, values_of(stimuli, attribute))
 
+    def require_systems(self, stimuli: Sequence[Stimulus]) -> None:
+        if not any(self.role("system", clip) for clip in stimuli):
+            raise InputError(
+                "answers are compared by system, and the stimuli have no such attribute. Name "
+                f"the one to compare by, as in `roles: {{system: file}}`. "
+                f"The attributes are: {listing(['file', *stimuli[0].attributes])}."
+            )
+
     def check_extra(self, trial: Trial) -> None:
         """Raise InputError if the part cannot run this practice or check trial."""
 

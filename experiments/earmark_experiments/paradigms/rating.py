@@ -1,104 +1,24 @@
-"""Mean opinion scores: one clip, one point on a scale."""
+"""Mean opinion scores: one clip, and a number on one scale or on each of several."""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import Field, model_validator
 
-from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_analysis.errors import InputError, listing
+from earmark_experiments.designs.dealing.williams import williams_rows
 from earmark_experiments.paradigms.listening import ListeningPart
-from earmark_experiments.vocabulary.answers import Answer
-from earmark_experiments.vocabulary.language import in_study_language
-from earmark_experiments.vocabulary.schema import Schema, Wording
+from earmark_experiments.paradigms.scales import PRESETS, Scale, Scales, ends, question_of
+from earmark_experiments.paradigms.texts import require_text
+from earmark_experiments.vocabulary.answers import Answer, Judgment, Row
+from earmark_experiments.vocabulary.schema import Attribute, is_number
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
-_QUALITY = (
-    _("How good is the quality of the speech?"),
-    [_("Bad"), _("Poor"), _("Fair"), _("Good"), _("Excellent")],
-)
-#: Each preset's question, and its labels from 1 to 5.
-PRESETS = {
-    "acr": _QUALITY,
-    "quality": _QUALITY,
-    "naturalness": (
-        _("How natural does it sound?"),
-        [
-            _("Completely unnatural"),
-            _("Mostly unnatural"),
-            _("Equally natural and unnatural"),
-            _("Mostly natural"),
-            _("Completely natural"),
-        ],
-    ),
-    "similarity": (
-        _("How similar is the voice to the reference?"),
-        [
-            _("Clearly another person"),
-            _("Probably another person"),
-            _("Cannot tell"),
-            _("Probably the same person"),
-            _("Clearly the same person"),
-        ],
-    ),
-    "degradation": (
-        _("How much is the speech degraded?"),
-        [
-            _("Very annoying"),
-            _("Annoying"),
-            _("Slightly annoying"),
-            _("Audible but not annoying"),
-            _("Inaudible"),
-        ],
-    ),
-    "foreign-accent": (
-        _("How strong is the foreign accent?"),
-        [_("No foreign accent"), _("Slight"), _("Moderate"), _("Strong"), _("Very strong")],
-    ),
-}
-
-
-class Point(Schema):
-    value: float
-    label: Wording = ""
-
-    @property
-    def number(self) -> float:
-        """The value as it is written: 3, not 3.0."""
-        return int(self.value) if self.value.is_integer() else self.value
-
-
-def _is_number(text: Any) -> bool:
-    try:
-        float(text)
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def _read_scale(scale: Any, info: ValidationInfo) -> Any:
-    """Points from a preset's name, a list of labels or numbers, or numbers with their labels."""
-    if isinstance(scale, str):
-        if scale not in PRESETS:
-            raise ValueError(f"there is no scale '{scale}'. {suggestion(scale, PRESETS)}")
-        scale = [in_study_language(label, info) for label in PRESETS[scale][1]]
-    if isinstance(scale, dict):
-        return [{"value": value, "label": label} for value, label in scale.items()]
-    if not isinstance(scale, list) or not all(isinstance(p, str | int | float) for p in scale):
-        return scale
-    if all(map(_is_number, scale)):
-        return [{"value": value} for value in scale]
-    return [
-        {"value": value, "label": "" if label == str(value) else label}
-        for value, label in enumerate(scale, start=1)
-    ]
-
-
-Scale = Annotated[
-    tuple[Point, ...], Field(min_length=2, max_length=101), BeforeValidator(_read_scale)
-]
+_SHOWN = "the text to show, for checks too, which would stand out without one"
 
 
 class Rating(ListeningPart):
@@ -107,6 +27,12 @@ class Rating(ListeningPart):
     paradigm: Literal["rating"] = "rating"
     scale: Scale = Field(default="acr", validate_default=True, examples=list(PRESETS))
     """A preset's name, or the points of your own."""
+    scales: Scales = ()
+    """Several scales for each clip, in place of the one above."""
+    slider: bool = False
+    """Whether any number between a scale's ends may be given, on a slider."""
+    show_text: Attribute | None = None
+    """An attribute, such as the sentence's text, that is shown with each clip."""
 
     @classmethod
     def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
@@ -114,61 +40,176 @@ class Rating(ListeningPart):
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:
-        preset = PRESETS.get(str(keys.get("scale", "acr")))
-        return preset[0] if preset else _("How do you rate it?")
+        if keys.get("scales"):
+            return _("Rate the clip on each scale")
+        return question_of(keys.get("scale", "acr"))
 
     @model_validator(mode="after")
-    def _points_differ(self) -> "Rating":
-        if len({point.value for point in self.scale}) < len(self.scale):
-            raise ValueError("two points of the scale have the same number. Give each its own.")
+    def _scales_differ(self) -> Self:
+        if len({scale.name.casefold() for scale in self.scales}) < len(self.scales):
+            raise ValueError("two scales have the same name. Give each its own.")
         return self
+
+    @cached_property
+    def _points(self) -> dict[str, Scale]:
+        """Of each scale, by its name. A lone scale has none."""
+        return {named.name: named.scale for named in self.scales} or {"": self.scale}
+
+    def can_be_speeded(self) -> bool:
+        return not (self.scales or self.slider)
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
-        if not any(self.role("system", clip) for clip in stimuli):
-            raise InputError(
-                "ratings are compared by system, and the stimuli have no such attribute. Name "
-                f"the one to compare by, as in `roles: {{system: file}}`. "
-                f"The attributes are: {listing(['file', *stimuli[0].attributes])}."
-            )
+        self.require_systems(stimuli)
+        if self.show_text:
+            require_text(stimuli, self.show_text, _SHOWN)
+
+    def check_extra(self, trial: Trial) -> None:
+        if self.show_text:
+            require_text(self.judged(trial), self.show_text, _SHOWN)
+
+    def _expected(self, cell: str) -> dict[str, float]:
+        """One number stands for every scale. In `5||2`, the second scale is not checked."""
+        texts = cell.split("|") if "|" in cell else [cell] * len(self._points)
+        if len(texts) != len(self._points) or not all(map(is_number, filter(None, texts))):
+            return {}
+        return {name: float(text) for name, text in zip(self._points, texts, strict=True) if text}
+
+    def _on_scale(self, name: str, value: Any) -> float | None:
+        """The value in its stored form, if it can be given."""
+        points = self._points[name]
+        if type(value) not in (int, float):
+            return None
+        if self.slider:
+            low, high = ends(points)
+            return float(value) if low <= value <= high else None
+        return next((point.number for point in points if point.value == value), None)
 
     def can_be_answered(self, expected: str) -> bool:
-        return _is_number(expected) and any(point.value == float(expected) for point in self.scale)
+        values = self._expected(expected).items()
+        return bool(values) and all(self._on_scale(*pair) is not None for pair in values)
+
+    def player_module(self) -> str:
+        return "rating-scales" if self.scales or self.slider else self.paradigm
 
     def display(self) -> dict[str, Any]:
-        points = [{"value": point.number, "label": point.label} for point in self.scale]
-        return super().display() | {"scale": points}
+        return super().display() | {"scale": _shown(self.scale), "slider": self.slider}
+
+    def variants(self) -> list[dict[str, Any]]:
+        free, last = (
+            [
+                {"name": named.name, "question": named.question, "scale": _shown(named.scale)}
+                for named in self.scales
+                if named.last == is_last
+            ]
+            for is_last in (False, True)
+        )
+        orders = williams_rows(len(free)) if len(free) > 1 else [list(range(len(free)))]
+        return [{"scales": [free[n] for n in order] + last} for order in orders if self.scales]
+
+    def display_trial(self, trial: Trial) -> dict[str, Any]:
+        text = {"text": self.judged(trial)[0][self.show_text]} if self.show_text else {}
+        return super().display_trial(trial) | text
 
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
-        answer = sent.get("answer")
-        for point in self.scale:
-            if answer == point.value and not isinstance(answer, bool):
-                return {"answer": point.number}
-        raise InputError(f"The answer must be one of the numbers {listing(self.choices())}.")
+        answer, names = sent.get("answer"), list(self._points)
+        if not self.scales:
+            return {"answer": self._read("", answer)}
+        if not isinstance(answer, dict) or answer.keys() != set(names):
+            raise InputError(f"The answer must be an object with a number for: {listing(names)}.")
+        read: Answer = {"answer": {name: self._read(name, answer[name]) for name in names}}
+        if (order := sent.get("order")) is None:
+            return read
+        if not isinstance(order, list) or sorted(order, key=str) != sorted(names):
+            raise InputError(f"'order' must list each of: {listing(names)}.")
+        return read | {"order": order}
+
+    def _read(self, name: str, value: Any) -> float:
+        if (number := self._on_scale(name, value)) is not None:
+            return number
+        points = self._points[name]
+        allowed = f"one of the numbers {listing(str(point.number) for point in points)}"
+        if self.slider:
+            allowed = "a number from {} to {}".format(*ends(points))
+        raise InputError(f"The answer{f' for {name}' if name else ''} must be {allowed}.")
 
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
+        given = {name: self._opinion(name, trial, listener) for name in self._points}
+        return {"answer": given if self.scales else given[""]}
+
+    def _opinion(self, name: str, trial: Trial, listener: SimulatedListener) -> float:
         (clip,) = self.judged(trial)
         system, sentence = self.role("system", clip), self.role("sentence", clip)
-        values = [point.value for point in self.scale]
-        middle, unit = (max(values) + min(values)) / 2, (max(values) - min(values)) / 4
-        expected = trial.expected or clip.expected
-        usual = (
-            float(expected)
-            if _is_number(expected)
-            else middle + 0.7 * unit * listener.trait(self.name, system)
-        )
-        opinion = usual + unit * (
-            0.2 * listener.trait(self.name, "sentence", sentence)
-            + 0.2 * listener.trait(self.name, clip.file)
-            + 0.3 * listener.taste(self.name)
-            + 0.2 * listener.taste(self.name, system)
+        about, points = self.name + name, self._points[name]
+        low, high = ends(points)
+        middle, unit = (high + low) / 2, (high - low) / 4
+        usual = middle + 0.7 * unit * listener.trait(about, system)
+        opinion = self._expected(trial.expected or clip.expected).get(name, usual) + unit * (
+            0.2 * listener.trait(about, "sentence", sentence)
+            + 0.2 * listener.trait(about, clip.file)
+            + 0.3 * listener.taste(about)
+            + 0.2 * listener.taste(about, system)
             + 0.5 * listener.noise()
         )
-        return {"answer": min(self.scale, key=lambda point: abs(point.value - opinion)).number}
+        if self.slider:
+            return float(min(high, max(low, round(opinion, 2))))
+        return min(points, key=lambda point: abs(point.value - opinion)).number
+
+    def _given(self, answer: Answer) -> dict[str, float]:
+        return dict(answer["answer"]) if self.scales else {"": answer["answer"]}
+
+    def _common(self, name: str, value: float) -> float:
+        """As a number on `scale`, so that screening can weigh scales of any range alike."""
+        low, high = ends(self._points[name])
+        return (value - low) * self.scale_span() / (high - low) if name else value
 
     def scale_span(self) -> float:
-        values = [point.value for point in self.scale]
-        return max(values) - min(values)
+        low, high = ends(self.scale)
+        return high - low
+
+    def judgments(self, trial: Trial, answer: Answer) -> Iterator[Judgment]:
+        system = self.role("system", self.judged(trial)[0])
+        for name, value in self._given(answer).items():
+            yield Judgment((name, system), self._common(name, value))
+
+    def passes(self, trial: Trial, answer: Answer) -> bool:
+        given = self._given(answer)
+        return all(
+            self.agree(self._common(name, given[name]), self._common(name, value))
+            for name, value in self._expected(trial.expected).items()
+        )
+
+    def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
+        own = ("scale", "scale_position") if self.scales else ()
+        return super().columns(attributes) | dict.fromkeys(own)
+
+    def rows(self, trial: Trial, answer: Answer) -> Iterator[Row]:
+        if not self.scales:
+            yield from super().rows(trial, answer)
+            return
+        places = {name: place for place, name in enumerate(answer.get("order", ()), start=1)}
+        for name in self._points:
+            own = {"answer": answer["answer"][name], "scale": name}
+            yield from super().rows(trial, own | {"scale_position": places.get(name)})
 
     def choices(self) -> dict[str, str]:
-        return {str(point.number): point.label for point in self.scale}
+        """None where there are several scales, which `methods` describes."""
+        return {} if self.scales else {str(point.number): point.label for point in self.scale}
+
+    def methods(self) -> list[str]:
+        sentences = super().methods() + [scale.describe() for scale in self.scales]
+        if len(self.variants()) > 1:
+            last = ", ".join(scale.name for scale in self.scales if scale.last)
+            fixed = f", with {last} always last" if last else ""
+            sentences.append(f"The scales' order was balanced over the lists{fixed}.")
+        if self.slider:
+            sentences.append(
+                "The points marked a continuous slider, which had no starting position."
+            )
+        if self.show_text:
+            sentences.append(f"Each clip's {self.show_text} was shown with it.")
+        return sentences
+
+
+def _shown(scale: Scale) -> list[dict[str, Any]]:
+    return [{"value": point.number, "label": point.label} for point in scale]

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from earmark_analysis.tables.writing import restore, write_csv
+from earmark_experiments.paradigms.base import Part
 from earmark_experiments.results.downloads import opened
 from earmark_experiments.results.rows import response_rows
 from earmark_experiments.results.sittings import Results
@@ -34,23 +35,28 @@ def write_ranking(results: Results, folder: Path) -> None:
     for values in table.rows:
         row = dict(zip(table.columns, values, strict=True))
         file = row.get("stimulus") or row.get("first_stimulus")
-        if row["analyzed"] and file:
-            key = (row["part"], *_result(row), file, row.get("second_stimulus") or "")
-            judged[key].append((row["answer"], row.get("truth")))
+        if row["analyzed"] and file and not row.get("missed"):
+            part = results.protocol.parts_by_name[row["part"]]
+            key = (part.name, *_result(part, row), file, row.get("second_stimulus") or "")
+            judged[key].append({name: row.get(name) for name in ("answer", "truth")})
     ranked = []
-    for (part, result, within, *files), answers in judged.items():
-        measure, score, commonest = _score(answers)
+    for (part_name, result, within, first, second), answers in judged.items():
+        measure, score, commonest = _score([(row["answer"], row["truth"]) for row in answers])
+        if own := results.protocol.parts_by_name[part_name].clip_score(answers):
+            measure, score = own
         name = (result or commonest or "none") + within
-        ranked.append(RankedClip(part, name, *files, len(answers), measure, score))
+        ranked.append(RankedClip(part_name, name, first, second, len(answers), measure, score))
     ranked.sort(key=lambda clip: (clip.part, clip.result, clip.score, clip.file))
     write_csv(folder / NAME, RankedClip._fields, ranked)
 
 
-def _result(row: dict[str, Any]) -> tuple[str, str]:
+def _result(part: Part, row: dict[str, Any]) -> tuple[str, str]:
+    """Its name, or "" to file the clip under its commonest answer; and what qualifies it."""
     pair = " / ".join(sorted(filter(None, (row.get("first"), row.get("second")))))
     result = row.get("condition") if pair else None
-    within = [row["group"], f"round {row['round']}" if row["round"] > 1 else ""]
-    name = result or pair or row.get("system") or row.get("truth") or ""
+    within = [row.get("scale"), row["group"], f"round {row['round']}" if row["round"] > 1 else ""]
+    is_label = part.choices() and isinstance(row["answer"], str)
+    name = result or pair or row.get("truth" if is_label else "system") or ""
     return name, "".join(f" ({text})" for text in within if text)
 
 

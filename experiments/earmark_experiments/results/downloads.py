@@ -15,6 +15,7 @@ from earmark_analysis.tables.writing import csv_chunks
 from earmark_experiments.analyses.models import Run
 from earmark_experiments.results.collected import stored_results
 from earmark_experiments.results.reports import require_report
+from earmark_experiments.results.takes import all_takes, records, zipped_takes
 from earmark_experiments.results.writing import TABLES
 from earmark_experiments.stimuli.fetching import Layout
 from earmark_experiments.studies.models import Study
@@ -25,9 +26,14 @@ WHOLE = "report.zip"
 #: The study file with its stimuli.
 STUDY = "study.zip"
 STIMULI = "stimuli.csv"
+TAKES = "takes.zip"
 CHUNK_BYTES = 1 << 18
 #: A report holds users' text, so it gets no script and no share in the admin's origin.
 _INERT = "sandbox; default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'"
+
+
+def raw_downloads(study: Study) -> list[str]:
+    return [*TABLES, TAKES] if records(study) else list(TABLES)
 
 
 def study_download(study: Study, name: str, by: str) -> StreamingHttpResponse:
@@ -38,6 +44,8 @@ def study_download(study: Study, name: str, by: str) -> StreamingHttpResponse:
     elif name == STIMULI:
         layout = Layout.of(study)
         response = download(map(str.encode, csv_chunks(layout.columns, layout.rows())), name)
+    elif name == TAKES and records(study):
+        response = download(zipped_takes(all_takes(study)), name)
     elif name == STUDY:
         response = download(packed_study(study), f"{study.slug}.zip")
     elif not name.startswith(("report.", "results.", "clips.", "tables/", "figures/")):

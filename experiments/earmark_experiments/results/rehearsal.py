@@ -54,7 +54,8 @@ def _sitting(protocol: Protocol, planned: PlannedList) -> Sitting:
 
 
 def simulated_responses(protocol: Protocol, planned: PlannedList) -> Iterator[Response]:
-    listener = SimulatedListener(protocol.seed, planned.number)
+    heard = [clip for step in planned.steps for clip in step.trial.stimuli if clip.role == "test"]
+    listener = SimulatedListener(protocol.seed, planned.number, heard)
     previous = None
     for step in planned.steps:
         part = protocol.parts_by_name[step.part]

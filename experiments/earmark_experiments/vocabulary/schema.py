@@ -4,6 +4,7 @@ A study file's scalars arrive as text, and these types convert them.
 """
 
 from enum import Enum
+from math import isfinite
 from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
@@ -59,6 +60,13 @@ class Schema(BaseModel):
             optional = type(None) in get_args(cls.model_fields[key].annotation)
             read[key] = None if optional and value in NOTHING else value
         return read
+
+
+def is_number(text: Any) -> bool:
+    try:
+        return isfinite(float(text))
+    except (TypeError, ValueError):
+        return False
 
 
 def _as_list(value: Any) -> Any:

@@ -4,7 +4,7 @@ import { arrive, linkIsPersonal, newcomerButton } from "./arrival.js";
 import { setUpMenu } from "./menu.js";
 import { Refusal } from "./network.js";
 import { sendLeftovers } from "./outbox.js";
-import { button, element, end, show, showProgress, tell, word } from "./page.js";
+import { button, element, end, show, showProgress, study, tell, word } from "./page.js";
 import { takeSteps } from "./session.js";
 import { hold, stop } from "./sound.js";
 import { checkSound } from "./sound-check.js";
@@ -44,6 +44,8 @@ function thank({ state, completion_code: code, return_url: href }, leave = butto
 
 async function visit() {
   sendLeftovers();
+  // Before they join, so that nobody takes a list that they cannot finish.
+  if (study.records && !isSecureContext) throw new Refusal({ code: "insecure", message: "" });
   const steps = await arrive();
   const { withdrawn, withdrawButton } = setUpMenu(steps);
   const listening = steps.standing.state === "listening";

@@ -3,6 +3,7 @@
 import { notice } from "./page.js";
 
 const TIMEOUT_MS = 20000;
+const SLOWEST_BYTES_A_MS = 10;
 const LONGEST_PAUSE_MS = 4000;
 
 /** The server's own, final "no". */
@@ -54,15 +55,19 @@ export async function persist(trouble, attempt) {
  * @param {string} method
  * @param {string} path
  * @param {string} token
- * @param {unknown} [body]
+ * @param {unknown} [body] A file, or anything else as JSON.
  */
 export const call = (method, path, token, body) =>
   persist("offline", async () => {
+    const file = body instanceof Blob ? body : null;
     const response = await fetch(`/api/v1/${path}`, {
       method,
-      headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      headers: {
+        Authorization: `Bearer ${token}`,
+        "Content-Type": file?.type ?? "application/json",
+      },
+      body: file ?? JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS + Math.ceil((file?.size ?? 0) / SLOWEST_BYTES_A_MS)),
     });
     // A proxy's error page or a hotel's login page is not JSON, and so counts as no reply.
     const reply = await response.json();

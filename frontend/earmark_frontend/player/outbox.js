@@ -15,8 +15,9 @@ const unsent = new Map();
  * @param {Answer} answer
  */
 export function send(token, id, answer) {
-  browserMemory.set(FOLDER + id, { token, answer });
-  const sending = call("PUT", `listener/answers/${id}`, token, answer)
+  // An upload is already under way, and is kept by the paradigm that began it.
+  if (!answer.upload) browserMemory.set(FOLDER + id, { token, answer });
+  const sending = (answer.upload ?? call("PUT", `listener/answers/${id}`, token, answer))
     // A refusal is final. Either the step has an answer already, or it will be asked again.
     .catch(console.warn)
     .then(() => {

@@ -7,7 +7,7 @@ import { stop } from "./sound.js";
 /** Long enough that a short wait does not flash a message. */
 const PATIENCE_MS = 150;
 
-/** @type {Map<string, Promise<Paradigm>>} */
+/** @type {Map<string, Promise<any>>} */
 const modules = new Map();
 
 /** @param {string} paradigm */
@@ -19,6 +19,14 @@ function moduleOf(paradigm) {
   modules.set(paradigm, loading);
   return loading;
 }
+
+/**
+ * The paradigm's module, and the one that paces it if it is speeded.
+ * @param {Part} part
+ * @returns {Promise<[Paradigm, typeof import("./paradigms/shared/speeded.js") | null]>}
+ */
+const modulesOf = (part) =>
+  Promise.all([moduleOf(part.module), part.speeded ? moduleOf("shared/speeded") : null]);
 
 /**
  * @template T
@@ -50,7 +58,7 @@ export async function takeSteps(steps) {
     const [step] = steps.waiting;
     if (!step) return;
     const part = steps.standing.parts[step.part];
-    for (const ahead of steps.waiting) moduleOf(ahead.paradigm);
+    for (const ahead of Object.values(steps.standing.parts)) modulesOf(ahead);
     showProgress(step.position, steps.standing.total);
 
     const tired = performance.now() - rested > (minutes ?? Infinity) * 60000;
@@ -68,11 +76,14 @@ export async function takeSteps(steps) {
     }
     previous = step.part;
 
-    const ready = Promise.all([moduleOf(step.paradigm), steps.clipsOf(step)]);
-    const [{ run, describe }, clips] = await awaiting(ready, "loading");
-    const answer = await run({ step, part, clips });
+    const ready = Promise.all([modulesOf(part), steps.clipsOf(step)]);
+    const [[{ run, describe }, speeded], clips] = await awaiting(ready, "loading");
+    const trial = { step, part, clips, token: steps.token };
+    const answer = await (speeded ? speeded.run(trial, run) : run(trial));
     stop();
     steps.answer(step, answer);
+    // Waiting here keeps a listener who has left from missing the rest of their list.
+    if (answer.missed) await interlude((go) => tell("missed", go));
     if (step.expected) {
       const text = word("feedback", { expected: describe?.(step.expected, part) ?? step.expected });
       await interlude((go) => show(text, go));

@@ -48,23 +48,25 @@ export function stop() {
  * Plays clips in turn, timed on the audio clock. True once the last has been heard to its end.
  * @param {AudioBuffer[]} clips
  * @param {number} [gap] In seconds.
- * @param {(index: number, on: boolean) => void} [mark] Told when each clip starts and stops.
+ * @param {(index: number, on: boolean, start: number) => void} [mark] Told when each clip starts
+ *   and stops, with its start on the audio clock.
+ * @param {number} [delay] Before the first, in seconds.
  */
-export async function play(clips, gap = 0, mark = () => {}) {
+export async function play(clips, gap = 0, mark = () => {}, delay = 0) {
   stop();
-  let start = context.currentTime;
+  let start = context.currentTime + delay;
   for (const [index, buffer] of clips.entries()) {
     const source = new AudioBufferSourceNode(context, { buffer });
     playing = source;
     source.connect(context.destination);
     source.start(start);
     const wait = start - context.currentTime + latency();
-    const marking = setTimeout(mark, 1000 * wait, index, true);
+    const marking = setTimeout(mark, 1000 * wait, index, true, start);
     await new Promise((resolve) => source.addEventListener("ended", resolve));
     source.disconnect();
     if (playing === source && index === clips.length - 1) await pause(1000 * latency());
     clearTimeout(marking);
-    mark(index, false);
+    mark(index, false, start);
     if (playing !== source) return false;
     start = Math.max(start + buffer.duration + gap, context.currentTime);
   }

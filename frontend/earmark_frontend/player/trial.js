@@ -5,13 +5,15 @@ import { button, element, show, word } from "./page.js";
 import { play } from "./sound.js";
 
 const LAST_HEARD = "heard";
+const LEAST_LEAD_SECONDS = 0.05;
 
 /**
  * @param {Trial} trial
  * @param {HTMLFieldSetElement[]} controls Locked until every clip has been heard.
  * @param {string[]} [names] Of the clips, the reference aside.
+ * @param {string} [how] The word that says how to answer, where that is not by a key.
  */
-export function presentTrial({ step, part, clips }, controls, names = [word("clip")]) {
+export function presentTrial({ step, part, clips, pace }, controls, names = [word("clip")], how) {
   // Remembered, so that reloading the page does not get round a limit on replays.
   const before = browserMemory.get(LAST_HEARD);
   /** @type {{id: string, plays: number[], heard: boolean}} */
@@ -38,8 +40,10 @@ export function presentTrial({ step, part, clips }, controls, names = [word("cli
       if (part.replays) clip.children[0].textContent = word("replays_left", { count });
     }
     again.disabled = buttons.some((clip) => clip.disabled);
-    hint.classList.toggle("keys", unlockedAt > 0);
-    hint.textContent = word(!unlockedAt ? "listen" : again.disabled ? "keys_once" : "keys");
+    hint.classList.toggle("keys", unlockedAt > 0 && !how);
+    hint.textContent = word(
+      !unlockedAt ? "listen" : (how ?? (again.disabled ? "keys_once" : "keys")),
+    );
     browserMemory.set(LAST_HEARD, state);
   }
 
@@ -50,24 +54,42 @@ export function presentTrial({ step, part, clips }, controls, names = [word("cli
     return play(
       indexes.map((index) => clips[index]),
       part.gap_ms / 1000,
-      (turn, on) => buttons[indexes[turn]].classList.toggle("playing", on),
+      (turn, on, start) => {
+        buttons[indexes[turn]].classList.toggle("playing", on);
+        if (turn === clips.length - 1) pace?.lastClip(clips[turn], start, unlock);
+      },
+      // A start that is already past would be played late, and spoil the reaction time.
+      pace ? Math.max(part.gap_ms / 1000, LEAST_LEAD_SECONDS) : 0,
     );
   }
 
   function unlock() {
+    if (unlockedAt) return;
     state.heard = true;
     unlockedAt = performance.now();
     for (const control of controls) control.disabled = false;
+    if (how) controls[0].querySelector("input")?.focus();
     update();
   }
 
   for (const control of controls) control.disabled = true;
+  for (const [index, key] of (part.response_keys ?? []).entries()) {
+    const choice = /** @type {HTMLElement} */ (controls[0].querySelectorAll(".choice")[index]);
+    choice.dataset.key = choice.ariaKeyShortcuts = key;
+    controls[0].classList.add("keyed");
+  }
   const row = element("div", { className: "clips" }, ...buttons, again);
   show(part.question, row, ...controls, hint);
   if (step.practice) row.before(element("p", { className: "tag" }, word("practice")));
-  if (state.heard && all.some((index) => left(index) < 1)) unlock();
-  else listen(all).then((heard) => heard && unlock());
+  if (step.text) row.before(element("p", { className: "shown", dir: "auto" }, step.text));
+  if (state.heard && all.some((index) => left(index) < 1)) {
+    unlock();
+    pace?.heardBefore();
+  } else listen(all).then((heard) => heard && unlock());
 
   /** Call it at the moment of answering. `plays` goes on counting until the answer is sent. */
-  return () => ({ rt_ms: Math.round(performance.now() - unlockedAt), plays: state.plays });
+  return () => ({
+    rt_ms: pace ? pace.reactionTime() : Math.round(performance.now() - unlockedAt),
+    plays: state.plays,
+  });
 }

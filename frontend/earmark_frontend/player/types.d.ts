@@ -6,6 +6,7 @@ interface Study {
   consent: string;
   rate: number;
   loudness: number;
+  records: boolean;
   breaks: { minutes: number | null; trials: number | null };
   refusal: string;
   consent_version: string;
@@ -20,7 +21,12 @@ interface Part {
   instructions: string;
   reference: boolean;
   replays: number | null;
+  module: string;
   gap_ms: number;
+  speeded?: boolean;
+  answer_from?: "end" | "onset";
+  deadline_ms?: number | null;
+  response_keys?: string[];
   examples: { label: string; audio: string }[];
 }
 
@@ -35,6 +41,7 @@ interface Step {
   paradigm: string;
   part: number;
   audio: string[];
+  text?: string;
   practice?: boolean;
   expected?: string;
 }
@@ -53,6 +60,22 @@ interface Trial<P extends Part = Part> {
   step: Step;
   part: P;
   clips: AudioBuffer[];
+  token: string;
+  pace?: Pace;
+}
+
+/** Times a speeded trial. */
+interface Pace {
+  /** `start` is on the audio clock. It calls `unlock` when answers open. */
+  lastClip(clip: AudioBuffer, start: number, unlock: () => void): void;
+  /** The page was reloaded after the clips had been heard. */
+  heardBefore(): void;
+  reactionTime(): number | null;
+}
+
+interface Point {
+  value: number;
+  label: string;
 }
 
 /** A module in paradigms/. */
@@ -62,8 +85,8 @@ interface Paradigm {
   describe?(expected: string, part: Part): string;
 }
 
-/** The body of an answer. */
-type Answer = { answer: unknown } & Record<string, unknown>;
+/** The body of an answer, or the `upload` that stands in for one. */
+type Answer = { answer: unknown; upload?: Promise<unknown> } & Record<string, unknown>;
 
 interface Choice<T> {
   value: T;

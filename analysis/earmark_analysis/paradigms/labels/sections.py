@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.ordering import natural_order
 from earmark_analysis.paradigms.labels.tables import LabelTables
-from earmark_analysis.parts import natural_order
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Block, Figure, Note, Paragraph, Section, Table
 from earmark_analysis.reports.wording import count, joined

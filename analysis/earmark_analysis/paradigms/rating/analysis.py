@@ -38,6 +38,7 @@ class Rating(Analysis[RatingOptions]):
         Role("system"),
         Role("answer", number=True),
         *(Role(name, optional=True, blank=True) for name in ("sentence", "speaker", "stimulus")),
+        Role("scale", optional=True),
     )
     options_type = RatingOptions
     label = "Mean rating"

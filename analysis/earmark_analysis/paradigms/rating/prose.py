@@ -67,15 +67,36 @@ def cautions(model: MixedModel) -> Iterator[str]:
         for role, term in model.sampled.items()
         if term.levels < FEW and not model.system.is_within(term)
     ]:
-        yield (
-            f"With only {joined(few)}, there are too few to tell well how others would differ. "
-            "Treat the intervals and tests as rough."
-        )
+        yield _rough(few)
+
+
+def few_sampled(answers: pd.DataFrame) -> Iterator[str]:
+    """The same caution, for an analysis that has no one model."""
+    levels = {role: answers[role].nunique() for role in ("listener", "sentence") if role in answers}
+    if few := [count(n, role) for role, n in levels.items() if n < FEW]:
+        yield _rough(few)
+
+
+def _rough(few: list[str]) -> str:
+    return (
+        f"With only {joined(few)}, there are too few to tell well how others would differ. "
+        "Treat the intervals and tests as rough."
+    )
 
 
 def methods(rating: "Rating") -> Iterator[str]:
-    model = rating.model
     yield "Scores are the arithmetic means of the ratings."
+    yield from model_methods(rating.model, rating.comparisons)
+    if rating.equivalence is not None and (margin := rating.options.margin):
+        yield (
+            f"Equivalence to {rating.baseline} was tested by two one-sided tests with a margin of "
+            f"±{margin:g} and Holm's correction."
+        )
+    if metrics := rating.options.correlate:
+        yield f"Pearson's correlations with {joined(metrics)} were computed on mean ratings."
+
+
+def model_methods(model: MixedModel, comparisons: pd.DataFrame) -> Iterator[str]:
     if model.has_uncertainty:
         effects = [name for name in model.variances if name != RESIDUAL] or ["listener"]
         yield (
@@ -84,19 +105,12 @@ def methods(rating: "Rating") -> Iterator[str]:
             "were estimated by the method of moments and moderated toward each estimate's own "
             "variance by empirical Bayes, with Satterthwaite's degrees of freedom."
         )
-    if tests := int(rating.comparisons["p"].count()):
+    if tests := int(comparisons["p"].count()):
         correction = f", with Holm's correction for {tests:,} comparisons" if tests > 1 else ""
         yield (
             "Systems were compared by two-sided t-tests on the model's adjusted means, at the 5% "
             f"level{correction}."
         )
-    if rating.equivalence is not None and (margin := rating.options.margin):
-        yield (
-            f"Equivalence to {rating.baseline} was tested by two one-sided tests with a margin of "
-            f"±{margin:g} and Holm's correction."
-        )
-    if metrics := rating.options.correlate:
-        yield f"Pearson's correlations with {joined(metrics)} were computed on mean ratings."
 
 
 def _score(scores: pd.DataFrame, row: int) -> str:

@@ -25,7 +25,7 @@ function thirds(clip) {
 }
 
 /** @param {Trial<Part & {tests: string[]}>} trial */
-export async function run({ step, part, clips }) {
+export async function run({ step, part, clips, token }) {
   await interlude((go) => tell(tried.has(step.part) ? "headphones_again" : "headphones", go));
   tried.add(step.part);
   const answer = [];
@@ -38,6 +38,7 @@ export async function run({ step, part, clips }) {
       step: { ...step, id: `${step.id}/${index}` },
       part: { ...part, question, replays: 0, gap_ms: 500 },
       clips: thirds(clips[index]),
+      token,
     };
     presentTrial(turn, [row], SOUNDS.map(String));
     answer.push(await chosen);

@@ -1,9 +1,8 @@
 import { chooseOne } from "../choices.js";
 import { presentTrial } from "../trial.js";
 
-/** @param {Trial<Part & {scale: {value: number, label: string}[]}>} trial */
-export async function run(trial) {
-  const { scale } = trial.part;
+/** @param {Point[]} scale */
+export function buttonsOf(scale) {
   // A key that differed from the number on its button would invite slips.
   const keyed = scale.every(({ value }) => /^\d$/.test(String(value)));
   const points = scale.map(({ value, label }) => ({
@@ -12,8 +11,13 @@ export async function run(trial) {
     detail: label,
     key: keyed ? String(value) : "",
   }));
-  const worded = scale.some(({ label }) => label);
-  const { row, chosen } = chooseOne(points, { className: worded ? "scale worded" : "scale" });
+  return { points, className: scale.some(({ label }) => label) ? "scale worded" : "scale" };
+}
+
+/** @param {Trial<Part & {scale: Point[]}>} trial */
+export async function run(trial) {
+  const { points, className } = buttonsOf(trial.part.scale);
+  const { row, chosen } = chooseOne(points, { className });
   const timings = presentTrial(trial, [row]);
   return { answer: await chosen, ...timings() };
 }

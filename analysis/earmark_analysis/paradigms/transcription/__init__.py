@@ -1,0 +1,5 @@
+"""Transcripts, scored against what was said."""
+
+from earmark_analysis.paradigms.transcription.analysis import Transcription
+
+ANALYSIS = Transcription

@@ -1,0 +1,190 @@
+"""Word and character error rates by system."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, field_validator
+
+from earmark_analysis.answers.roles import Role
+from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.options import Options
+from earmark_analysis.paradigms.rating import figures, inference, prose
+from earmark_analysis.paradigms.rating.analysis import MOST_SYSTEMS
+from earmark_analysis.paradigms.rating.sections import MOST_ROWS, PAIR_COLUMNS
+from earmark_analysis.paradigms.transcription import scoring
+from earmark_analysis.reports.charts import height_for
+from earmark_analysis.reports.document import Figure, Note, Section, Table
+from earmark_analysis.reports.wording import count, joined
+from earmark_analysis.statistics.mixed_model.fit import MixedModel
+from earmark_analysis.transcripts import NORMALIZATION, Normalizer, read_spellings
+
+WORDS, CHARACTERS = "Word error rate", "Character error rate"
+MOST_CHARACTERS = 10_000
+SHOWN = ["system", "n", "mean", "ci_low", "ci_high"]
+
+
+class TranscriptionOptions(Options):
+    #: Each spelling, with the others that count as the same.
+    spellings: Annotated[dict[str, tuple[str, ...]], BeforeValidator(read_spellings)] = {}
+
+    @field_validator("spellings")
+    @classmethod
+    def _unambiguous(cls, spellings: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        Normalizer(spellings)
+        return spellings
+
+
+class Transcription(Analysis[TranscriptionOptions]):
+    roles = (
+        Role("listener"),
+        Role("system"),
+        Role("answer", blank=True),
+        Role("truth"),
+        *(Role(name, optional=True, blank=True) for name in ("sentence", "speaker", "stimulus")),
+    )
+    options_type = TranscriptionOptions
+
+    def check(self) -> None:
+        for _, cells in self.answers[["truth", "answer"]].items():
+            if (long := cells.str.len() > MOST_CHARACTERS).any():
+                cause = f"the text has over {MOST_CHARACTERS:,} characters. Split the clip."
+                raise self.origin.error(cells[long], cause)
+        if (wordless := self.texts["said"] == "").any():
+            raise self.origin.error(self.answers["truth"][wordless], "{} has no words. Correct it.")
+        if (systems := self.answers["system"].nunique()) > MOST_SYSTEMS:
+            raise InputError(
+                f"{self.origin.name}: there are {systems:,} systems, and rates are given for at "
+                f"most {MOST_SYSTEMS}. Name a column that groups the clips."
+            )
+
+    @cached_property
+    def texts(self) -> pd.DataFrame:
+        normalizer, cells = Normalizer(self.options.spellings), self.answers[["truth", "answer"]]
+        plain = {text: " ".join(normalizer.words(text)) for text in set(cells.to_numpy().ravel())}
+        return pd.DataFrame(
+            {"said": cells["truth"].map(plain), "heard": cells["answer"].map(plain)}
+        )
+
+    @cached_property
+    def word_errors(self) -> pd.DataFrame:
+        return scoring.word_errors(self.texts)
+
+    @cached_property
+    def _design(self) -> pd.DataFrame:
+        """Where sentences are not named, their texts tell them apart."""
+        roles = self.answers.filter(["listener", "system", "sentence", "speaker", "stimulus"])
+        return roles if self.has("sentence") else roles.assign(sentence=self.texts["said"])
+
+    @cached_property
+    def model(self) -> MixedModel:
+        return scoring.rate_model(self._design, self.word_errors)
+
+    @table
+    def scores(self) -> pd.DataFrame:
+        rows = scoring.rates(self.model, self.answers["system"], self.word_errors)
+        return rows.rename(columns={"length": "words"})
+
+    @table
+    def character_scores(self) -> pd.DataFrame:
+        counts = scoring.character_errors(self.texts)
+        rows = scoring.rates(scoring.rate_model(self._design, counts), self._design.system, counts)
+        return rows.rename(columns={"length": "characters"})
+
+    @table
+    def comparisons(self) -> pd.DataFrame:
+        return inference.comparisons(self.model)
+
+    @table
+    def substitutions(self) -> pd.DataFrame:
+        return scoring.substitutions(self.texts)
+
+    @table
+    def transcripts(self) -> pd.DataFrame:
+        counts = self.word_errors.rename(columns={"length": "words"})
+        about = self.answers.filter(["listener", "system", "stimulus"])
+        return pd.concat([about, self.texts, counts], axis=1).reset_index(drop=True)
+
+    def findings(self) -> Iterator[str]:
+        scores = self.scores
+        if scores["mean"].nunique() == 1:
+            rate = _rate(scores, 0) if len(scores) == 1 else f"{scores['mean'].iloc[0]:.1%}"
+            yield f"The word error rate of {joined(scores['system'])} was {rate}."
+        else:
+            yield (
+                f"The word error rate ranged from {_rate(scores, 0)} for "
+                f"{scores['system'].iloc[0]} to {_rate(scores, -1)} for "
+                f"{scores['system'].iloc[-1]}."
+            )
+        if len(tested := self.comparisons["p_adjusted"].dropna()):
+            yield (
+                f"Of {count(len(tested), 'pair')} of systems, {(tested < inference.ALPHA).sum():,} "
+                "differed significantly, after Holm's correction."
+            )
+        yield from prose.cautions(self.model)
+
+    def methods(self) -> Iterator[str]:
+        yield NORMALIZATION
+        if spellings := self.options.spellings:
+            same = (" = ".join([word, *others]) for word, others in spellings.items())
+            yield f"These spellings counted as the same: {joined(same, 20)}."
+        yield (
+            "A system's error rate is its substitutions, deletions and insertions, aligned by "
+            "jiwer, over all its true words, or characters and spaces."
+        )
+        yield from prose.model_methods(self.model, self.comparisons)
+
+    def sections(self) -> Iterator[Section]:
+        scores, kinds = self.scores, list(scoring.KINDS.values())
+        draw = partial(figures.means, scores=scores.set_index("system"), label=WORDS)
+        caption = f"{WORDS} by system, with 95% intervals."
+        yield Section(
+            "Error rates",
+            [
+                *map(Note, prose.cautions(self.model)),
+                Figure("scores", caption, draw, height_for(len(scores))),
+                Table(scores[[*SHOWN, *kinds]], f"{WORDS}, and the errors' counts.", "scores"),
+                Table(self.character_scores[SHOWN], f"{CHARACTERS}.", "character_scores"),
+            ],
+        )
+        if len(self.comparisons):
+            caption = (
+                "The first system's word error rate less the second's. Each interval is for its "
+                "pair alone; p is corrected for the number of pairs."
+            )
+            pairs = Table(self.comparisons[PAIR_COLUMNS], caption, "comparisons", MOST_ROWS)
+            yield Section("Differences between systems", [pairs])
+        if len(self.substitutions):
+            caption = (
+                "The commonest substitutions. Where one is only another spelling, add it to the "
+                "option spellings."
+            )
+            yield Section(
+                "Misheard words", [Table(self.substitutions, caption, "substitutions", 20)]
+            )
+
+    def measures(self) -> dict[str, pd.DataFrame]:
+        names = {"system": "name", "mean": "estimate"}
+        return {
+            label: rows.rename(columns=names)[["name", "n", "estimate", "se", "df"]]
+            for label, rows in [(WORDS, self.scores), (CHARACTERS, self.character_scores)]
+        }
+
+    def estimates(self) -> "pd.Series[float]":
+        totals = self.word_errors.groupby(self.answers["system"]).sum()
+        return (totals["errors"] / totals["length"]).rename(WORDS)
+
+    def on(self, answers: pd.DataFrame) -> "Transcription":
+        """Its answers are among these, so they need not be aligned again."""
+        other = super().on(answers)
+        other.texts = self.texts.loc[answers.index]
+        other.word_errors = self.word_errors.loc[answers.index]
+        return other
+
+
+def _rate(scores: pd.DataFrame, row: int) -> str:
+    rate, low, high = scores[["mean", "ci_low", "ci_high"]].iloc[row]
+    return f"{rate:.1%}" + ("" if np.isnan(low) else f" (95% interval {low:.1%} to {high:.1%})")

@@ -1,0 +1,82 @@
+"""Counts each transcript's errors, and turns the counts into rates with intervals."""
+
+from collections.abc import Iterator
+
+import jiwer
+import pandas as pd
+
+from earmark_analysis.paradigms.rating import inference
+from earmark_analysis.statistics.mixed_model.fit import MixedModel, fit_mixed_model
+from earmark_analysis.transcripts import characters
+
+KINDS = {"substitute": "substitutions", "delete": "deletions", "insert": "insertions"}
+TEXTS = ["said", "heard"]
+
+
+def word_errors(texts: pd.DataFrame) -> pd.DataFrame:
+    """For each row's normalized `said` and `heard`: length, errors, and the errors by kind."""
+    distinct = texts[TEXTS].drop_duplicates()
+    aligned = jiwer.process_words(distinct["said"].tolist(), distinct["heard"].tolist())
+    return _counted(texts, distinct, aligned)
+
+
+def character_errors(texts: pd.DataFrame) -> pd.DataFrame:
+    distinct = texts[TEXTS].drop_duplicates()
+    said, heard = (list(map(characters, distinct[side])) for side in TEXTS)
+    return _counted(texts, distinct, jiwer.process_characters(said, heard))
+
+
+def _counted(
+    texts: pd.DataFrame, distinct: pd.DataFrame, aligned: jiwer.WordOutput | jiwer.CharacterOutput
+) -> pd.DataFrame:
+    rows = []
+    for said, chunks in zip(aligned.references, aligned.alignments, strict=True):
+        counts = dict.fromkeys(KINDS, 0)
+        for one in chunks:
+            if one.type in counts:
+                lengths = one.ref_end_idx - one.ref_start_idx, one.hyp_end_idx - one.hyp_start_idx
+                counts[one.type] += max(lengths)
+        rows.append([len(said), sum(counts.values()), *counts.values()])
+    columns = ["length", "errors", *KINDS.values()]
+    counted = pd.DataFrame(rows, pd.MultiIndex.from_frame(distinct), columns)
+    return texts[TEXTS].join(counted, on=TEXTS)[columns]
+
+
+def substitutions(texts: pd.DataFrame) -> pd.DataFrame:
+    """How often each word was typed as another, the commonest first."""
+    times = texts[TEXTS].value_counts().reset_index(name="n")
+    rows = pd.DataFrame(list(_substituted(times)), columns=[*TEXTS, "n"])
+    counts = rows.groupby(TEXTS, as_index=False).agg(n=("n", "sum"))
+    return counts.sort_values("n", ascending=False, kind="stable", ignore_index=True)
+
+
+def _substituted(times: pd.DataFrame) -> Iterator[tuple[str, str, int]]:
+    aligned = jiwer.process_words(times["said"].tolist(), times["heard"].tolist())
+    sides = zip(aligned.references, aligned.hypotheses, aligned.alignments, times["n"], strict=True)
+    for said, heard, chunks, n in sides:
+        for one in (chunk for chunk in chunks if chunk.type == "substitute"):
+            pairs = said[one.ref_start_idx : one.ref_end_idx], heard[one.hyp_start_idx :]
+            yield from ((word, typed, n) for word, typed in zip(*pairs, strict=False))
+
+
+def rate_model(answers: pd.DataFrame, counts: pd.DataFrame) -> MixedModel:
+    """A model whose mean for each system is its errors over its length, both summed.
+
+    That is a ratio, in which long sentences weigh more. So each answer is replaced by its
+    first-order share in the ratio, whose mean is the ratio and whose variance is the ratio's.
+    """
+    usual = counts[["errors", "length"]].groupby(answers["system"]).transform("mean")
+    rate = usual["errors"] / usual["length"]
+    share = rate + (counts["errors"] - rate * counts["length"]) / usual["length"]
+    return fit_mixed_model(answers.assign(answer=share))
+
+
+def rates(model: MixedModel, systems: "pd.Series[str]", counts: pd.DataFrame) -> pd.DataFrame:
+    """The lowest rate first."""
+    rows = inference.scores(model).drop(columns=["median", "sd"])
+    totals = counts.assign(percent_perfect=100.0 * (counts["errors"] == 0)).groupby(systems)
+    summed = totals.sum().assign(percent_perfect=totals["percent_perfect"].mean())
+    rows = rows.join(summed, on="system")
+    # Exactly, so that systems with equal rates tie.
+    rows = rows.assign(mean=rows["errors"] / rows["length"], ci_low=rows["ci_low"].clip(lower=0))
+    return rows.sort_values(["mean", "system"], ignore_index=True)
