@@ -1,49 +1,59 @@
 """Django's settings. Everything that an installation may change comes from the environment."""
 
+import os
 from datetime import timedelta
-from typing import Any
 from urllib.parse import urlsplit
 
-import environ
+from django.http.request import split_domain_port
 
+from earmark import environment
 from earmark.home import make_home, private_file, secret_key
 
-env = environ.Env()
+environment.refuse_misspelt_names()
 
 HOME = make_home()
-SECRET_KEY = env.str("EARMARK_SECRET_KEY", "") or secret_key(HOME)
+SECRET_KEY = environment.given_secret_key() or secret_key(HOME)
 DEBUG = False
+WEB_PROCESSES = environment.web_processes()
 
-PUBLIC_URL: str = env.str("EARMARK_PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-elif env.bool("EARMARK_ANY_HOST", False):
+elif os.environ.get("EARMARK_ANY_HOST"):
+    # `serve` sets it for its own processes, when it listens beyond this machine.
     ALLOWED_HOSTS = ["*"]
 if PUBLIC_URL.startswith("https:"):
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
-_database: dict[str, Any] = (
-    env.db("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": private_file(HOME / "earmark.sqlite3")}
-)
-if _database["ENGINE"].endswith("sqlite3"):
-    _database["OPTIONS"] = {
+_database = environment.postgresql() or {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": private_file(HOME / "earmark.sqlite3"),
+    "OPTIONS": {
         # An acknowledged answer must be on the disk, and macOS needs asking twice.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
         # Otherwise a transaction that reads and then writes fails as locked, without waiting.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-    }
+    },
+}
 # The server has few threads, and each keeps its connection.
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL: str = env.str("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 
+BUCKET = environment.bucket()
+if BUCKET:
+    STORAGES = {
+        "default": {"BACKEND": "earmark.bucket.Bucket", "OPTIONS": BUCKET},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
@@ -68,6 +78,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "earmark.middleware.listener_shortcut",
+    "earmark.middleware.live_connection",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -111,7 +122,8 @@ LOGIN_REDIRECT_URL = "/admin/"
 # Failed logins are counted by name. Behind a proxy all share one address, and none is stored.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 AXES_CLIENT_IP_CALLABLE = lambda request: None  # noqa: E731
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+# The other two would force HTTPS on a lab's other hosts, which is not Earmark's to decide.
+SILENCED_SYSTEM_CHECKS = ["axes.W006", "security.W005", "security.W021"]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -133,6 +145,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Earmark",
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {"StudyState": "earmark_experiments.studies.models.Study.State"},
     "APPEND_COMPONENTS": {
         "securitySchemes": {"listenerToken": {"type": "http", "scheme": "bearer"}}
     },
@@ -141,7 +154,12 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "earmark.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # A refused request is no fault of the server's, and its path may be a listener's secret.

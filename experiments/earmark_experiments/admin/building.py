@@ -10,6 +10,7 @@ from earmark_experiments.accounts.models import Role
 from earmark_experiments.admin.pages import go, page, show, study_page, text_in
 from earmark_experiments.protocol.stimuli_table import MOST_STIMULI
 from earmark_experiments.stimuli.coverage import attribute_values
+from earmark_experiments.stimuli.naming import pattern_of
 from earmark_experiments.stimuli.unpacking import MOST_BYTES
 from earmark_experiments.studies.attributes import name_by_pattern, name_by_table
 from earmark_experiments.studies.audio import audio_job, request_upload, require_draft
@@ -58,7 +59,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponseBase:
 def attributes(request: HttpRequest, access: Access) -> HttpResponseBase:
     study = access.study
     require_draft(study)
-    pattern = getattr(study.protocol.stimuli, "pattern", "")
+    pattern = pattern_of(study.protocol)
     if request.method == "POST":
         if table := request.FILES.getlist("table"):
             name_by_table(study, table[0], access.by)
@@ -71,7 +72,7 @@ def attributes(request: HttpRequest, access: Access) -> HttpResponseBase:
                 return go(access, f"design/parts/new/?paradigm={study.template}")
             return go(access)
         return go(access, "stimuli/attributes/")
-    clips = list(study.stimuli.all())
+    clips, template = list(study.stimuli.all()), templates().get(study.template)
     bare = [clip for clip in clips if clip.role == "test" and not any(clip.attributes.values())]
     spread = clips[:: max(1, len(clips) // CLIPS_PREVIEWED)][:CLIPS_PREVIEWED]
     return show(
@@ -80,6 +81,7 @@ def attributes(request: HttpRequest, access: Access) -> HttpResponseBase:
         access,
         job=audio_job(study),
         pattern=pattern,
+        expected=pattern_of(template.protocol) if template else "",
         total=len(clips),
         bare=bare if study.attributes else [],
         values=attribute_values(clips, study.attributes).items(),

@@ -103,9 +103,8 @@ def _edit(
         form = SchemaForm(
             model,
             keys,
-            Sheet(values, request.POST, request.FILES, folder),
+            Sheet(values, request.POST, request.FILES, folder, study.protocol.language),
             locked=study.state != Study.State.DRAFT,
-            context={"language": study.protocol.language},
             **shape,
         )
         if request.method == "POST" and "do" not in request.POST:
@@ -121,7 +120,7 @@ def _edit(
             else:
                 messages.success(request, "Saved.")
                 return go(access, "design/")
-    labels = [name for one in study.protocol.parts for name in one.choices() if name[0].isalpha()]
+    labels = [name for one in study.protocol.parts for name in one.choices() if name[:1].isalpha()]
     names = [
         *study.attributes,
         *labels,

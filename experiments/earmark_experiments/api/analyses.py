@@ -88,7 +88,7 @@ class Kind(StudyEndpoint):
                 data.setlist(name, list(map(str, value if isinstance(value, list) else [value])))
         form = analysis(self.access, data, request.FILES)
         if not form.is_valid():
-            raise ValidationError({name: list(errors) for name, errors in form.errors.items()})
+            raise ValidationError({name: [*map(str, own)] for name, own in form.errors.items()})
         return Response(RunDetail(runs.start_run(kind, form)).data, 202)
 
 

@@ -60,7 +60,8 @@ class Endpoint(GenericAPIView[Any]):
     """For any experimenter."""
 
     authentication_classes = (PersonalToken, SessionAuthentication)
-    pagination_class = Pages
+    pagination_class: Any = Pages
+    metadata_class = None
     default_response_headers = {"Cache-Control": "no-store"}
 
     @property

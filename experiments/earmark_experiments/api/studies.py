@@ -45,7 +45,7 @@ class NewStudy(Shape):
 class StudyReply(Shape):
     slug = serializers.CharField()
     title = serializers.CharField(source="protocol.title")
-    state = serializers.ChoiceField(Study.State.values)
+    state = serializers.ChoiceField(Study.State.choices)
     created_at = serializers.DateTimeField()
     opened_at = serializers.DateTimeField(allow_null=True)
     closed_at = serializers.DateTimeField(allow_null=True)
@@ -54,6 +54,7 @@ class StudyReply(Shape):
 class HeadwayReply(Shape):
     lists = serializers.IntegerField()
     lists_finished = serializers.IntegerField()
+    invited = serializers.IntegerField(help_text="Those who have not begun.")
     at_work = serializers.IntegerField()
     dropped_out = serializers.IntegerField()
     excluded = serializers.IntegerField()

@@ -13,6 +13,7 @@ from earmark_experiments.designs import DESIGNS
 from earmark_experiments.designs.base import Design
 from earmark_experiments.forms.annotations import Shape, is_correctable, shape_of
 from earmark_experiments.forms.containers import Entries, Group, Pair, Rows, Switch, bare, within
+from earmark_experiments.forms.presets import with_presets
 from earmark_experiments.forms.widgets import (
     ABSENT,
     Choice,
@@ -51,7 +52,8 @@ def widget_for(annotation: Any, slot: Slot, *, listed: bool = False) -> Widget:
 
 
 def group_for(model: type[BaseModel], slot: Slot, hidden: Collection[str] = ()) -> Group:
-    given = slot.start if isinstance(slot.start, dict) else {}
+    slot = with_presets(model, slot)
+    given = slot.initial
     widgets: dict[str, Widget] = {}
     derived = [k for k, f in model.model_fields.items() if Mark.DERIVED in shape_of(f).marks]
     for key, field in model.model_fields.items():
@@ -167,7 +169,8 @@ def _design(part: Any, slot: Slot) -> Widget:
 
 def _union(shape: Shape, slot: Slot) -> Widget:
     """A list of the union's fixed values and its other kinds, and then the chosen kind's widget."""
-    fixed, kinds, current = [], {}, as_text(slot.start)
+    fixed: list[str] = []
+    kinds, current = {}, as_text(slot.start)
     for branch in shape.branches:
         own = shape_of(branch)
         if own.origin is Literal:

@@ -11,7 +11,7 @@ Maker = Callable[[Slot], Widget]
 
 
 def within(slot: Slot, key: object, initial: Any, **changes: Any) -> Slot:
-    return Slot(slot.sheet, f"{slot.name}.{key}", initial, **({"locked": slot.locked} | changes))
+    return replace(Slot(slot.sheet, f"{slot.name}.{key}", initial, locked=slot.locked), **changes)
 
 
 class Container(Widget):
@@ -38,7 +38,7 @@ class Group(Container):
     def __init__(self, slot: Slot, widgets: dict[str, Widget], kept: dict[str, Any]) -> None:
         super().__init__(slot)
         self.widgets, self.kept = widgets, kept
-        self.inner = list(widgets.values())
+        self.inner = sorted(widgets.values(), key=lambda one: one.slot.default is not ABSENT)
         #: Whether it is a list's row that fits on one line.
         self.is_small = len(widgets) <= 3 and slot.name.rpartition(".")[2].isdecimal()
 
@@ -77,9 +77,14 @@ class Rows(Container):
             for number in numbers
             if action != f"remove {slot.name}.{number}"
         }
+        # A row that is itself a list goes with its last entry.
+        self.rows = {n: row for n, row in self.rows.items() if getattr(row, "rows", True)}
 
     def items(self) -> list[Any]:
         start = self.slot.start
+        if start is None:
+            # A list that must be given starts with a row to fill in.
+            return [] if self.slot.nullable else [ABSENT]
         if isinstance(start, str):
             return [name.strip() for name in start.split(",")]
         return list(start or ())

@@ -25,6 +25,8 @@ class Sheet:
     files: MultiValueDict[str, Any] = field(default_factory=MultiValueDict)
     #: Where uploads are put, for the schema to read.
     folder: Folder | None = None
+    #: The listeners' language, in which presets are filled in.
+    language: str = "en"
 
     @property
     def action(self) -> str:

@@ -7,9 +7,14 @@ from pathlib import Path
 
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.tables.reading import read_table
-from earmark_experiments.protocol.stimuli_table import MOST_STIMULI, find_stimuli, visible_files
+from earmark_experiments.protocol.stimuli_table import (
+    MOST_STIMULI,
+    compile_pattern,
+    find_stimuli,
+    visible_files,
+)
 from earmark_experiments.protocol.study import Protocol
-from earmark_experiments.stimuli.naming import guess_pattern, named_by_pattern
+from earmark_experiments.stimuli.naming import guess_pattern, is_tame, named_by_pattern
 from earmark_experiments.stimuli.sources import Sources, inspect_sources
 from earmark_experiments.studies.checking import check_study_file
 from earmark_experiments.vocabulary.folder import Folder
@@ -32,7 +37,8 @@ class Found:
     passed_over: tuple[str, ...] = ()
 
 
-def find_in(root: Path) -> Found:
+def find_in(root: Path, expected: str) -> Found:
+    """`expected` is a pattern to prefer to a guess, if every clip fits it."""
     names = visible_files(root)
     if study_file := _only([name for name in names if _is_study_file(root / name)], "study file"):
         checked = check_study_file(root / study_file, fence=root)
@@ -51,7 +57,8 @@ def find_in(root: Path) -> Found:
         raise InputError(f"A study may have at most {MOST_STIMULI:,} stimuli.")
     wrapping = posixpath.commonpath([posixpath.dirname(name) for name in audio])
     files = [name.removeprefix(f"{wrapping}/") for name in audio]
-    pattern = guess_pattern(files)
+    fits = expected and is_tame(expected) and all(map(compile_pattern(expected).fullmatch, files))
+    pattern = expected if fits else guess_pattern(files)
     paths = {clip: root / wrapping / clip.file for clip in named_by_pattern(files, pattern)}
     others = tuple(name for name in names if not name.lower().endswith(AUDIO))
     return Found(inspect_sources(paths), pattern=pattern, passed_over=others)

@@ -9,11 +9,17 @@ from pathlib import Path, PurePosixPath
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_analysis.tables.reading import read_table
 from earmark_experiments.protocol.stimuli_table import compile_pattern, stimulus_from
+from earmark_experiments.protocol.study import Protocol, StimulusFolder
 from earmark_experiments.protocol.study_file import naming
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
 MOST_BLANKS = 10
 _BLANK = r"(?:\{[^{}]*\}|\*)"
+
+
+def pattern_of(protocol: Protocol | None) -> str:
+    source = protocol and protocol.stimuli
+    return source.pattern if isinstance(source, StimulusFolder) else ""
 
 
 def guess_pattern(files: Sequence[str]) -> str:
@@ -37,12 +43,12 @@ def guess_pattern(files: Sequence[str]) -> str:
     suffixes = {path.suffix.lower() for path in paths}
     suffix = suffixes.pop() if len(suffixes) == 1 else ".*"
     guess = "/".join([*map(written, folders), "".join(map(written, pieces)) + suffix])
-    return guess if _is_tame(guess) else "*/" * (depth - 1) + "{sentence}" + suffix
+    return guess if is_tame(guess) else "*/" * (depth - 1) + "{sentence}" + suffix
 
 
 def named_by_pattern(files: Sequence[str], pattern: str) -> list[Stimulus]:
     """A file that does not fit the pattern gets empty attributes."""
-    if not 0 < len(pattern) <= 500 or not _is_tame(pattern):
+    if not 0 < len(pattern) <= 500 or not is_tame(pattern):
         raise InputError(
             f"A pattern has at most {MOST_BLANKS} names in braces, with some text between each "
             "and the next, as in {system}/{sentence}.wav."
@@ -59,7 +65,7 @@ def named_by_pattern(files: Sequence[str], pattern: str) -> list[Stimulus]:
     return stimuli
 
 
-def _is_tame(pattern: str) -> bool:
+def is_tame(pattern: str) -> bool:
     """Blanks side by side could be filled in very many ways."""
     return len(re.findall(_BLANK, pattern)) <= MOST_BLANKS and not re.search(_BLANK * 2, pattern)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 
@@ -31,7 +30,7 @@ def name_by_pattern(study: Study, pattern: str, by: str) -> None:
     _rename(study, clips, stimuli, StimulusFolder(folder="audio", pattern=pattern), by)
 
 
-def name_by_table(study: Study, table: "UploadedFile[Any]", by: str) -> None:
+def name_by_table(study: Study, table: UploadedFile, by: str) -> None:
     clips = _clips(study)
     with scratch_folder() as scratch:
         stimuli = named_by_table([clip.file for clip in clips], copy_upload(table, scratch))

@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Sequence
-from typing import Any
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -16,7 +15,7 @@ from earmark_experiments.studies.models import Study
 KIND = "audio"
 
 
-def check_uploads(files: "Sequence[UploadedFile[Any]]") -> None:
+def check_uploads(files: Sequence[UploadedFile]) -> None:
     """Refuses at once whatever the archives' indexes show to be wrong."""
     if not files:
         raise InputError("Choose a zip, a folder or some audio files.")
@@ -26,7 +25,7 @@ def check_uploads(files: "Sequence[UploadedFile[Any]]") -> None:
             pass
 
 
-def request_upload(study: Study, files: "Sequence[UploadedFile[Any]]", by: str) -> Job:
+def request_upload(study: Study, files: Sequence[UploadedFile], by: str) -> Job:
     """They will replace the draft's stimuli, and its protocol too if they hold a study file."""
     require_draft(study)
     check_uploads(files)

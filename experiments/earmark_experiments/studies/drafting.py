@@ -27,7 +27,7 @@ def start_study(
     slug: str = "",
     template: str = "rating",
     copy_of: str = "",
-    files: "Sequence[UploadedFile[Any]]" = (),
+    files: Sequence[UploadedFile] = (),
 ) -> Study:
     """An upload that is plainly bad is refused before there is a study."""
     if copy_of:

@@ -57,7 +57,7 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
     with locked(study.pk) as current:
         require_unchanged(current, study)
         if current.state == Study.State.DRAFT:
-            if protocol.parts != study.protocol.parts:
+            if any(change.place.startswith("parts") for change in changed):
                 current.template = ""
             texts = [f"Changed {listing(change.place for change in changed)}."] if changed else []
         elif frozen := [change.place for change in changed if not change.correctable]:

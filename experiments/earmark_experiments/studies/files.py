@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -47,7 +46,7 @@ def fetch(stored: str, target: Path) -> Path:
     return target
 
 
-def copy_upload(upload: "UploadedFile[Any]", folder: Path) -> Path:
+def copy_upload(upload: UploadedFile, folder: Path) -> Path:
     """Under its own name, from which Django has removed any folders."""
     path = folder / Path(upload.name or "upload").name
     with path.open("wb") as copy:

@@ -12,6 +12,7 @@ from earmark_experiments.studies.files import remove_folder
 from earmark_experiments.studies.lifecycle import open_with, prepare_opening
 from earmark_experiments.studies.locking import write_turn
 from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.previews import discard_previews
 from earmark_experiments.vocabulary.progress import Progress, unwatched
 
 
@@ -55,7 +56,9 @@ def _save(study: Study, clips: list[StoredStimulus]) -> None:
         # It takes the draft's row, so that whatever refers to the draft still does.
         study.pk, study.created_at = draft.pk, draft.created_at
         draft.stimuli.all().delete()
-        draft.previews.all().delete()
+        discard_previews(draft.previews.all())
+        draft.runs.all().delete()
+        draft.jobs.all().delete()
         transaction.on_commit(partial(remove_folder, draft.folder), robust=True)
     try:
         study.save()

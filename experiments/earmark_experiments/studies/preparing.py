@@ -15,6 +15,7 @@ from earmark_experiments.protocol.study import StimulusFolder
 from earmark_experiments.stimuli.finding import Found, find_in
 from earmark_experiments.stimuli.importing import import_audio
 from earmark_experiments.stimuli.models import StoredStimulus
+from earmark_experiments.stimuli.naming import pattern_of
 from earmark_experiments.stimuli.sources import Sources
 from earmark_experiments.stimuli.unpacking import Allowance, entries_of, unpack
 from earmark_experiments.studies.audio import request_loudness, require_draft
@@ -56,7 +57,7 @@ def _take_upload(
                 progress(done / len(entries), "Unpacking")
                 unpack(entry, scratch)
     progress(0, "Reading the clips")
-    found = find_in(scratch)
+    found = find_in(scratch, pattern_of(study.protocol))
     # Without a study file, a target that would clip must not cost the upload: it is tried next.
     loudness = found.protocol.loudness if found.protocol else None
     _store(study, found, loudness if isinstance(loudness, float) else None, progress, uploader=by)

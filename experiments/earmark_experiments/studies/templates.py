@@ -1,5 +1,6 @@
 """What a new study can start from: each paradigm, and each paper's study file."""
 
+import sys
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
@@ -29,9 +30,15 @@ class Template:
 
 @cache
 def templates() -> dict[str, Template]:
-    own = [Template(n, label_of(n), summary_of(kind)) for n, kind in PARADIGMS.kinds.items()]
+    own = [Template(n, _title(n, kind), summary_of(kind)) for n, kind in PARADIGMS.kinds.items()]
     folder = next(filter(Path.is_dir, _EXAMPLES))
     return {one.name: one for one in [*own, *map(_paper, sorted(folder.glob("*.yaml")))]}
+
+
+def _title(name: str, kind: type) -> str:
+    """An abbreviation stays in capitals, as the paradigm's module spells it."""
+    is_abbreviation = name.upper() in (sys.modules[kind.__module__].__doc__ or "")
+    return name.upper() if is_abbreviation else label_of(name.replace("-", " "))
 
 
 def _paper(path: Path) -> Template:

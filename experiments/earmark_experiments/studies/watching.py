@@ -1,7 +1,7 @@
 """How far a study has come, in a number of queries that does not grow with it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ from earmark_experiments.studies.models import Study
 class Headway:
     lists: int
     lists_finished: int
+    #: Those who hold a list, and have not begun it.
+    invited: int
     at_work: int
     dropped_out: int
     excluded: int
@@ -34,9 +36,14 @@ class Headway:
 def headway(study: Study) -> Headway:
     listeners = list(study.listeners.all())
     minutes = [taken for one in listeners if (taken := minutes_taken(one)) is not None]
-    counts = asdict(tally(study))
+    counts = tally(study)
+    invited = sum(one.state == Listener.State.INVITED and not one.excluded for one in listeners)
     return Headway(
-        **{name: counts[name] for name in ("lists", "lists_finished", "at_work", "dropped_out")},
+        lists=counts.lists,
+        lists_finished=counts.lists_finished,
+        invited=invited,
+        at_work=counts.at_work - invited,
+        dropped_out=counts.dropped_out,
         excluded=sum(one.excluded for one in listeners),
         flagged=sum(bool(one.flags) for one in listeners),
         answers=Answer.objects.filter(listener__study=study).count(),

@@ -10,7 +10,6 @@ from earmark_experiments.listening.models import Answer
 from tests.support.experimenters import (
     API,
     HOME,
-    account,
     logged_in,
     text,
     upload,
@@ -20,14 +19,9 @@ from tests.support.experimenters import (
 from tests.support.listeners import ApiListener
 
 
-@pytest.fixture
-def study(load):
-    return load()
-
-
-@pytest.fixture
-def ada(study):
-    return account("ada", study)
+@pytest.fixture(autouse=True)
+def study(own):
+    return own(screening=False)
 
 
 @pytest.fixture
@@ -73,7 +67,7 @@ def test_a_withdrawal_deletes_analyses_of_the_answers(documented_analysis, ada, 
 
 
 def test_two_studies_are_compared_by_someone_who_sees_both(ada, load, http):
-    other, rng = load(slug="other"), random.Random(1)
+    other, rng = load(slug="other", screening=False), random.Random(1)
     for _ in range(3):
         ApiListener(http).finish(lambda step: rng.choice([4, 5]))
         ApiListener(http, "other").finish(lambda step: rng.choice([1, 2]))

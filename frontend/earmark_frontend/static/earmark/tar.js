@@ -42,7 +42,7 @@ export function tar(files) {
   const pieces = files.flatMap(([path, file]) => {
     const record = pathRecord(path);
     const named = [header(record.length, "x"), record, padding(record.length)];
-    return [new Blob([...named, header(file.size, "0")]), file, padding(file.size)];
+    return [...named, header(file.size, "0"), file, padding(file.size)];
   });
   return new Blob([...pieces, new Uint8Array(2 * BLOCK)]);
 }
