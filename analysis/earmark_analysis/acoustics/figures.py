@@ -107,6 +107,10 @@ def _curve(axes: "Axes", text: Text, curve: Parameter, effect: Effect) -> list[A
                 first, last = text.times[region.box[0]][[0, -1]] + [-0.005, 0.005]
                 axes.axvspan(first, last, fc=color, alpha=0.16)
                 axes.axvspan(first, last, 0.96, 1, fc=INK)
+    # With few speakers, the intervals would flatten the curves.
+    means = np.array([effect.a.mean, effect.b.mean])[:, ~np.isnan(effect.d)]
+    if means.size and (room := np.ptp(means) / 2):
+        axes.set_ylim(np.clip(axes.get_ylim(), means.min() - room, means.max() + room).tolist())
     axes.set_ylabel(f"{curve.name.capitalize()}\n({curve.unit})")
     axes.locator_params(axis="y", nbins=4)
     axes.spines["bottom"].set_visible(False)

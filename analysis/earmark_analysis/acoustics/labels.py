@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from praatio import textgrid
-from praatio.utilities.errors import PraatioException
 
 from earmark_analysis.acoustics.time_basis import TimeBasis
 from earmark_analysis.errors import InputError, listing
@@ -87,7 +86,7 @@ def _owner(path: Path, stimuli: Stimuli, references: Sequence[Clip]) -> str:
 def _textgrid(path: Path) -> Iterator[tuple[str, str, Interval]]:
     try:
         grid = textgrid.openTextgrid(str(path), False, "silence", "rename")
-    except (OSError, PraatioException, ValueError, LookupError, TypeError) as error:
+    except Exception as error:  # praatio fails in many ways on a damaged file.
         reason = error.strerror if isinstance(error, OSError) else "it is not a TextGrid in text"
         raise InputError(f"{path}: {reason}. In Praat, choose Save as text file.") from None
     for tier in grid.tiers:

@@ -1,11 +1,13 @@
 """The whole comparison, on simulated speakers."""
 
+import io
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from scipy.signal import istft, stft
 
 from earmark_analysis import compare_groups
 from earmark_analysis.acoustics.recording import measure
@@ -187,3 +189,17 @@ def test_bad_labels_are_refused(table, tmp_path, name, content, message):
     (tmp_path / name).write_text(content, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         compare(table, labels=tmp_path / name)
+
+
+def test_a_whispering_group_has_no_pitch_and_still_a_prototype(table, tmp_path):
+    random = np.random.default_rng(0)
+    for speaker in range(3):
+        spectrum = np.abs(stft(simulated_voice(speaker), nperseg=64)[2])
+        whisper = istft(spectrum * np.exp(2j * np.pi * random.random(spectrum.shape)))[1]
+        soundfile.write(tmp_path / f"{speaker}-thanks-0.wav", whisper, 16000)
+    report = compare(table)
+    pitch = report.tables["effects"].query("parameter == 'pitch'")
+    assert pitch["n_b"].mean() < pitch["n_a"].mean() / 5
+    assert pitch.query("n_b < 2")[["d", "p_adjusted"]].isna().all(axis=None)
+    sound = report.document().chapters[0].sections[1].blocks[1]
+    assert 0.03 < soundfile.read(io.BytesIO(sound.wav))[0].std() < 0.1
