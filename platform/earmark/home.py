@@ -44,19 +44,47 @@ def start_django() -> None:
     """Set Django up, and bring the database up to date, once even if several processes start."""
     import django
     from django.conf import settings
-    from django.core.management import call_command
-    from django.db import OperationalError, connection
-    from django.db.migrations.executor import MigrationExecutor
+    from django.core.files.storage import default_storage
+    from django.db import OperationalError, ProgrammingError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "earmark.settings"
     django.setup()
     try:
-        with _file_lock(settings.HOME) if connection.vendor == "sqlite" else _database_lock():
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, skip_checks=True)
-    except OperationalError as error:
-        raise InputError(f"The database cannot be opened. Check DATABASE_URL. {error}") from None
+        with migration_lock():
+            migrate()
+    except (OperationalError, ProgrammingError) as error:
+        name = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "EARMARK_HOME and its disk"
+        raise InputError(f"The database cannot be opened. Check {name}. {error}") from None
+    if settings.BUCKET:
+        default_storage.require_access()  # type: ignore[attr-defined]
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    replaced = {name for squashed in loader.replacements.values() for name in squashed.replaces}
+    for app, name in loader.applied_migrations.keys() - loader.disk_migrations.keys() - replaced:
+        if app in loader.migrated_apps:
+            raise InputError(
+                f"The database was last used by a newer Earmark (it has {app}.{name}). Upgrade, "
+                "or restore a backup made by this version into an empty home."
+            )
+    if executor.migration_plan(loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """Every process that starts on this database waits for its holder."""
+    from django.conf import settings
+    from django.db import connection
+
+    with _file_lock(settings.HOME) if connection.vendor == "sqlite" else _database_lock():
+        yield
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, get_resolver
 
@@ -19,5 +20,16 @@ def listener_shortcut(get_response: Handler) -> Handler:
             return get_response(request)
         response: HttpResponseBase = match.func(request, **match.kwargs)
         return response
+
+    return handle
+
+
+def live_connection(get_response: Handler) -> Handler:
+    """Reconnect after the database has restarted. Answers skip this query: the player retries."""
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        if connection.connection and not connection.is_usable():
+            connection.close()
+        return get_response(request)
 
     return handle

@@ -1,10 +1,12 @@
 """Ties the lives of Earmark's processes together, so that none is left behind."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 
 def exit_after(wait: Callable[[], object]) -> None:
@@ -32,6 +34,10 @@ class SupervisedWorker(threading.Thread):
                     pass
                 # Safe at any point: a job that is cut short runs again.
                 worker.kill()
+                if sys.platform != "win32":
+                    # With any processes that its job started.
+                    with suppress(ProcessLookupError, PermissionError):
+                        os.killpg(worker.pid, signal.SIGKILL)
 
     def __enter__(self) -> None:
         self.start()

@@ -4,6 +4,7 @@ import ipaddress
 import multiprocessing
 import os
 import socket
+import sys
 from contextlib import nullcontext
 
 from django.conf import settings
@@ -32,8 +33,12 @@ def claim_address(host: str, port: int) -> str:
     return str(address[0])
 
 
+def reaches_network(address: str) -> bool:
+    return not ipaddress.ip_address(address).is_loopback
+
+
 def serve(address: str, port: int) -> None:
-    if not ipaddress.ip_address(address).is_loopback:
+    if reaches_network(address):
         # Listeners on a lab's network reach this machine by names that it cannot know.
         os.environ["EARMARK_ANY_HOST"] = "true"
     server = web_server(address, port)
@@ -45,13 +50,14 @@ def web_server(address: str, port: int) -> Granian:
     # SQLite is quickest with one writer.
     processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, 8)
     connection.close()
+    allow_many_connections()
     multiprocessing.set_start_method("spawn", force=True)
     return Granian(
         "earmark.wsgi:application",
         address=address,
         port=port,
         interface=Interfaces.WSGI,
-        workers=processes,
+        workers=settings.WEB_PROCESSES or processes,
         blocking_threads=THREADS,
         blocking_threads_idle_timeout=600,
         backlog=MOST_CONNECTIONS,
@@ -61,3 +67,15 @@ def web_server(address: str, port: int) -> Granian:
         workers_kill_timeout=3,
         log_level=LogLevels.error,
     )
+
+
+def allow_many_connections() -> None:
+    """Each is an open file, of which a process may at first have 1,024, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MOST_CONNECTIONS + 1024
+        if 0 <= now < wanted:
+            allowed = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, most))

@@ -15,6 +15,7 @@ urlpatterns = [
     path("", include("earmark_experiments.listening.urls")),
     path("", RedirectView.as_view(url="/admin/")),
     path("healthz", health.healthz),
+    path("healthz/worker", health.healthz, {"needed": "worker"}),
     path("admin/", include("earmark_experiments.admin.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("earmark_experiments.api.urls")),

@@ -1,19 +1,24 @@
 """The Celery worker, and the sweep that finds it work."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 from celery import Celery, signals
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
-from earmark_experiments.jobs import running
+from earmark_experiments.jobs import pulse, running
 from earmark_experiments.jobs.registry import chores
 
 SWEEP_SECONDS = 0.25
 RESEND_SECONDS = 5
+#: After an outage, those with a job in hand renew their leases before anyone takes it over.
+PAUSE_AFTER_FAILURE_SECONDS = 3 * running.RENEW_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +40,20 @@ app.conf.update(
 
 @app.task(name="earmark.run_job")
 def run_job(job_id: int) -> None:
-    close_old_connections()
-    running.run_job(job_id)
+    # Each task has a connection of its own, since an idle one dies unnoticed in a restart.
+    with closing(connection):
+        running.run_job(job_id)
+
+
+@app.task(name="earmark.pulse")
+def note_pulse() -> None:
+    with closing(connection):
+        pulse.note_pulse()
+
+
+def _send_pulse() -> None:
+    """It takes the path of a job, so the health check covers the broker and the worker's pool."""
+    note_pulse.delay()
 
 
 _sent_at: dict[int, float] = {}
@@ -55,17 +72,27 @@ def _send_claimable_jobs() -> None:
 
 
 def _repeat(function: Callable[[], None], seconds: float) -> None:
+    failed = False
     while True:
         try:
+            if failed:
+                connection.ensure_connection()
+                time.sleep(PAUSE_AFTER_FAILURE_SECONDS)
             function()
+            failed = False
         except Exception as error:
             logger.error("%s failed, and will be tried again: %r", function.__name__, error)
             close_old_connections()
+            failed = True
             time.sleep(1)
         time.sleep(seconds)
 
 
 @signals.worker_init.connect
 def _start_sweeping(**kwargs: object) -> None:
-    for function, seconds in {**chores(), _send_claimable_jobs: SWEEP_SECONDS}.items():
+    every = {**chores(), _send_claimable_jobs: SWEEP_SECONDS, _send_pulse: pulse.PULSE_SECONDS}
+    if sys.platform != "win32":
+        # Listeners come before reports. Only now, so that a busy machine restarts it quickly.
+        os.nice(10)
+    for function, seconds in every.items():
         threading.Thread(target=_repeat, args=(function, seconds), daemon=True).start()

@@ -31,3 +31,12 @@ class Job(models.Model):
     @property
     def is_under_way(self) -> bool:
         return self.state in (Job.State.WAITING, Job.State.RUNNING)
+
+
+class Pulse(models.Model):
+    """One row: when a worker last took a message from the broker."""
+
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"A worker was alive at {self.at}"

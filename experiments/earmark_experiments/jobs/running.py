@@ -4,8 +4,8 @@ import logging
 import threading
 from datetime import timedelta
 
-from django.db import DatabaseError, OperationalError, connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from earmark_analysis.errors import InputError
@@ -17,6 +17,9 @@ LEASE = timedelta(seconds=10)
 RENEW_SECONDS = 1
 #: A job that keeps killing its worker must not do so for ever.
 MOST_ATTEMPTS = 5
+#: By the database's clock, since workers' clocks may differ.
+HELD = Q(state=Job.State.RUNNING, lease_until__gt=Now())
+_UNFINISHED = Q(state__in=[Job.State.WAITING, Job.State.RUNNING])
 
 logger = logging.getLogger(__name__)
 
@@ -30,40 +33,54 @@ def enqueue(kind: str, study_id: int | None, **arguments: object) -> Job:
 
 def claimable() -> QuerySet[Job]:
     """Waiting and abandoned jobs. A study's jobs of one kind run one at a time."""
-    # By the database's clock, since workers' clocks may differ.
-    held = Q(state=Job.State.RUNNING, lease_until__gt=Now())
-    rival = Job.objects.filter(held, study=OuterRef("study"), kind=OuterRef("kind"))
-    unfinished = Job.objects.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
-    return unfinished.filter(~held, ~Exists(rival))
+    rival = Job.objects.filter(HELD, study=OuterRef("study"), kind=OuterRef("kind"))
+    return Job.objects.filter(_UNFINISHED, ~HELD, ~Exists(rival))
 
 
 def run_job(job_id: int, progress: Progress = unwatched) -> bool:
     """Run the job to its end, or return False if it is not there to be claimed."""
-    job = claimable().filter(pk=job_id).first()
+    job = _claim(job_id)
     if job is None:
         return False
-    claim = claimable().filter(pk=job_id, attempts=job.attempts)
-    if not claim.update(
-        state=Job.State.RUNNING, attempts=F("attempts") + 1, lease_until=Now() + LEASE
-    ):
-        return False
-    job.attempts += 1
+    name = f"Job {job_id} ({job.kind}, of {job.study and job.study.slug})"
+    logger.info("%s began, attempt %s", name, job.attempts)
     mine = Job.objects.filter(pk=job_id, attempts=job.attempts, state=Job.State.RUNNING)
     try:
         if job.attempts > MOST_ATTEMPTS:
             raise InputError(f"It was cut short {MOST_ATTEMPTS} times. Is memory running out?")
         with _Heartbeat(mine, progress) as heartbeat:
             handler_for(job.kind)(job, heartbeat.report)
-    except OperationalError:
-        logger.exception("The database failed during job %s, which will run again", job_id)
+    except _TakenOverError:
+        logger.warning("%s was taken over or deleted, and stops here", name)
+    except (OperationalError, InterfaceError) as error:
+        logger.error("%s will run again, since the database failed: %s", name, error)
     except InputError as error:
+        logger.info("%s was refused: %s", name, error)
         mine.update(state=Job.State.FAILED, error=str(error))
     except Exception as error:
-        logger.exception("Job %s failed", job_id)
+        logger.exception("%s failed", name)
         mine.update(state=Job.State.FAILED, error=f"{type(error).__name__}: {error}")
     else:
         mine.update(state=Job.State.DONE, share_done=1, doing="")
+        logger.info("%s is done", name)
     return True
+
+
+def _claim(job_id: int) -> Job | None:
+    job = claimable().filter(pk=job_id).first()
+    if job is None:
+        return None
+    with transaction.atomic():
+        # Otherwise two workers could each claim one of two rivals at the same moment.
+        list(Job.objects.filter(_UNFINISHED, study=job.study_id, kind=job.kind).select_for_update())
+        unchanged = claimable().filter(pk=job_id, attempts=job.attempts)
+        job.state, job.attempts = Job.State.RUNNING, job.attempts + 1
+        won = unchanged.update(state=job.state, attempts=job.attempts, lease_until=Now() + LEASE)
+    return job if won else None
+
+
+class _TakenOverError(Exception):
+    """The lease lapsed, as when a machine sleeps, and the job is no longer this worker's."""
 
 
 class _Heartbeat(threading.Thread):
@@ -74,9 +91,12 @@ class _Heartbeat(threading.Thread):
         self.job = job
         self.watcher = watcher
         self.progress = (0.0, "")
+        self.held = True
         self.stopped = threading.Event()
 
     def report(self, share: float, doing: str) -> None:
+        if not self.held:
+            raise _TakenOverError
         self.progress = (share, doing)
         self.watcher(share, doing)
 
@@ -84,8 +104,9 @@ class _Heartbeat(threading.Thread):
         while not self.stopped.wait(RENEW_SECONDS):
             share, doing = self.progress
             try:
-                self.job.update(lease_until=Now() + LEASE, share_done=share, doing=doing)
-            except DatabaseError:
+                renewed = self.job.update(lease_until=Now() + LEASE, share_done=share, doing=doing)
+                self.held = bool(renewed)
+            except Error:
                 logger.warning("A job's lease could not be renewed")
                 connection.close()
         connection.close()

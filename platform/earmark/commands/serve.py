@@ -18,6 +18,11 @@ def serve(host: str, port: int) -> None:
 
     origin = settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
     click.echo(f"Admin: {origin}/admin/\nData:  {settings.HOME}")
+    if server.reaches_network(address) and not origin.startswith("https:"):
+        click.echo(
+            "Other machines reach it by this machine's name or address, without TLS: passwords "
+            "cross the network in the clear, and browsers withhold the microphone."
+        )
     if not User.objects.exists():
         click.echo("There is no account yet. Make one with `earmark account NAME`.")
     server.serve(address, port)

@@ -1,3 +1,4 @@
+import logging
 import os
 import sys
 import warnings
@@ -14,11 +15,9 @@ def worker(supervised: bool) -> None:
 
     if supervised:
         exit_after(lambda: os.read(sys.stdin.fileno(), 1))
-        if sys.platform != "win32":
-            # It shares a machine with the server, and listeners come before reports.
-            os.nice(10)
         warnings.filterwarnings("ignore", module="celery.platforms")
     start_django()
     from earmark.worker import app
 
+    logging.getLogger("earmark_experiments.jobs").setLevel(logging.INFO)
     app.Worker(quiet=supervised, loglevel="WARNING", without_heartbeat=True).start()
