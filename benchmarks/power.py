@@ -32,6 +32,7 @@ def measure(case, pilots, studies, rng):
     for size in case.sizes:
         found = np.mean([case.finds(case.simulate(rng, *size)) for _ in range(studies)])
         said = tables.get_group(size)
+        print(f"{case.paradigm} {size}: {said['power'].mean():.0%}, {found:.0%}", file=sys.stderr)
         covered = (said["power_low"] <= found) & (found <= said["power_high"])
         yield {
             "listeners": size[0],

@@ -3,3 +3,5 @@
 `planning.plan_power` is the way in. A pilot (`ratings`, `preferences`, `discrimination`) or
 `typical` variances give a `forecast` of the noise at any size, and `results` words and draws it.
 """
+
+PARADIGMS = ("rating", "mushra", "preference", "same-different")

@@ -5,7 +5,7 @@ shrink with listeners alone, what a system makes of a sentence with sentences al
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from scipy import stats
@@ -13,6 +13,8 @@ from scipy import stats
 LISTENER, SENTENCE = "listener", "sentence"
 #: The range given for a pilot's own uncertainty holds the truth about this often.
 COVERAGE = 0.8
+#: No variance is taken as smaller than this many of its own standard errors.
+LEAST_ERRORS = 1 / 3
 
 
 class Size(NamedTuple):
@@ -83,6 +85,17 @@ class Forecast:
         )
         power = self.power(difference, size)
         return min(low, power), max(high, power)
+
+    def with_floors(self) -> "Forecast":
+        """A small pilot often finds no variance by chance, and then any size would seem enough."""
+        sources = list(self.sources)
+        for stratum in (one for one in self.strata if one.role in (LISTENER, SENTENCE)):
+            role, other = stratum.role, LISTENER if stratum.role == SENTENCE else SENTENCE
+            own = sum(s.variance for s in self.sources if role in s.roles and other not in s.roles)
+            error = self._within(role, self.base) * (2 / self._freedom(stratum, self.base)) ** 0.5
+            if (lacking := LEAST_ERRORS * error - own) > 0:
+                sources.append(Source(lacking, 1, frozenset({role})))
+        return replace(self, sources=sources)
 
     def df(self, size: Size) -> float:
         """Satterthwaite's approximation."""

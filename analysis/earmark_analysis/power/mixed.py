@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.power.forecast import (
@@ -36,12 +37,12 @@ def mixed_forecast(
     loadings: list[float],
     variance: float,
     df: FloatArray,
-    answers: int,
+    answers: pd.DataFrame,
     test: Test,
 ) -> Forecast:
     """`variance` is the usual squared standard error of what is tested, and `df` its degrees.
 
-    `loadings` say what a unit of each random effect adds to it. `answers` counts the whole pilot.
+    `loadings` say what a unit of each random effect adds to it. `answers` are the whole pilot's.
     """
     roles = {SENTENCE if role == "stimulus" else role: term for role, term in model.sampled.items()}
     systems = model.system.levels
@@ -63,7 +64,8 @@ def mixed_forecast(
     ]
     if any(stratum.role == "speaker" for stratum in strata):
         notes.append(f"The number of speakers stays at the pilot's {roles['speaker'].levels}.")
-    a_system, a_listener = len(model.response) / systems, answers / base.listeners
+    a_system = len(model.response) / systems
+    a_listener = len(answers) / answers["listener"].nunique()
     forecast = Forecast(base, a_system, a_listener, sources, strata, test, notes)
     # Where systems differ in spread, the analysis lets each rest more on its own few degrees.
     share = min(1, float(np.median(df)) / forecast.df(base))

@@ -15,6 +15,7 @@ from earmark_analysis.paradigms.preference.analysis import Preference
 from earmark_analysis.paradigms.rating.analysis import Rating
 from earmark_analysis.paradigms.same_different import SameDifferent
 from earmark_analysis.parts import PartAnalysis, Slice, stacked_tables
+from earmark_analysis.power import PARADIGMS
 from earmark_analysis.power.discrimination import discrimination_forecast
 from earmark_analysis.power.forecast import Forecast
 from earmark_analysis.power.preferences import preference_forecast
@@ -56,8 +57,8 @@ def plan_power(
     >>> report.tables["power"]["power"].round(2).tolist()
     [0.71, 0.93]
     """
-    if paradigm not in TYPICAL:
-        raise InputError(f"No power is planned for '{paradigm}'. {suggestion(paradigm, TYPICAL)}")
+    if paradigm not in PARADIGMS:
+        raise InputError(f"No power is planned for '{paradigm}'. {suggestion(paradigm, PARADIGMS)}")
     _check_numbers(difference, listeners, sentences, seconds, hourly_rate)
     ask = partial(Question, listeners=listeners, sentences=sentences, hourly_rate=hourly_rate)
     pace = TYPICAL[paradigm].seconds
@@ -120,7 +121,7 @@ def _pilot_slices(pilot: PartAnalysis, question: Question) -> list[Slice]:
         except InputError as error:
             place = "".join(f", {key} {value}" for key, value in keys.items())
             raise InputError(f"{name}{place}: {error}") from None
-        slices.append(Slice(keys, Power(forecast, question, from_pilot=True)))
+        slices.append(Slice(keys, Power(forecast.with_floors(), question, from_pilot=True)))
     return slices
 
 

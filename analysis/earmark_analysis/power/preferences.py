@@ -7,13 +7,16 @@ from earmark_analysis.power.forecast import Forecast
 from earmark_analysis.power.mixed import mixed_forecast, require_variation
 from earmark_analysis.power.thresholds import pairs_test, true_spread, variance_left
 from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
+from earmark_analysis.statistics.mixed_model.separate import MOST_IN_A_MODEL, sampled
 from earmark_analysis.statistics.mixed_model.weights import plain_means
-from earmark_analysis.statistics.proportions import sampled
 
 
 def preference_forecast(pilot: Preference, difference: float) -> Forecast:
     """`difference` is a mean grade, or for plain choices percentage points above 50."""
-    trials = pilot.sides[pilot.sides["system"] < pilot.sides["other"]]
+    # As in the analysis, a baseline's pairs are all seen from the other side.
+    sides = pilot.sides
+    order = sides.groupby("system")["other"].nunique().rank(method="first")
+    trials = sides[sides["system"].map(order) < sides["other"].map(order)]
     pairs = trials["system"] + "\n" + trials["other"]
     outcomes = trials["lead"] if pilot.graded else 100 * trials["won"] - 50
     by_pair = outcomes.groupby(pairs)
@@ -24,7 +27,8 @@ def preference_forecast(pilot: Preference, difference: float) -> Forecast:
         even = 50 * float((trials["lead"] != 0).mean()) ** 0.5
         table["answer"] = even * (outcomes - pairs.map(effects)) / spread
         table = table[spread > 0]
-    model = fit_mixed_model(table)
+    modeled = table["system"].drop_duplicates().head(MOST_IN_A_MODEL)
+    model = fit_mixed_model(table[table["system"].isin(modeled)])
     require_variation(model, least_systems=1)
     variance = float(np.median(model.means.standard_error**2))
     weights = plain_means(model.response, model.system)
@@ -32,4 +36,4 @@ def preference_forecast(pilot: Preference, difference: float) -> Forecast:
     test = pairs_test(true_spread(effects.to_numpy(), variance, lost=0), graded=pilot.graded)
     if not pilot.graded:
         variance *= variance_left(difference)
-    return mixed_forecast(model, loadings, variance, model.means.df, len(pilot.answers), test)
+    return mixed_forecast(model, loadings, variance, model.means.df, pilot.answers, test)

@@ -26,7 +26,7 @@ def rating_forecast(pilot: Rating) -> Forecast:
     loadings = [float(contrast(weights.covariance(term), (first, second)).mean()) for term in terms]
     means = pilot.estimates().to_numpy()
     test = all_pairs_test(true_spread(means - means.mean(), variance / 2, lost=1))
-    return mixed_forecast(model, loadings, variance, usual.df, len(pilot.answers), test)
+    return mixed_forecast(model, loadings, variance, usual.df, pilot.answers, test)
 
 
 def _without_ends(pilot: Mushra) -> Rating:

@@ -23,6 +23,7 @@ TABS = {
     "design/": "Design",
     "check/": "Check",
     "listeners/": "Listeners",
+    "rounds/": "Rounds",
     "report/": "Report",
     "analyses/": "Analyses",
     "sharing/": "Sharing",

@@ -7,6 +7,7 @@ from earmark_experiments.admin import (
     listeners,
     overview,
     reports,
+    rounds,
     sharing,
     stimuli,
 )
@@ -32,6 +33,8 @@ _of_a_study = [
     path("listeners/", listeners.index),
     path("listeners/<int:number>/", listeners.listener),
     path("listeners/invitations/", listeners.invitations),
+    path("rounds/", rounds.index),
+    path("rounds/advance/", rounds.advance),
     path("report/", reports.report),
     path("report/clips/", reports.clips),
     path("analyses/", analyses.index),

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from earmark_experiments.api import analyses, listeners, reports, sharing, stimuli, studies
+from earmark_experiments.api import analyses, listeners, reports, rounds, sharing, stimuli, studies
 from earmark_experiments.studies.lifecycle import ACTIONS
 
 _of_a_study = [
@@ -19,6 +19,9 @@ _of_a_study = [
     path("listeners/<int:number>/answers", listeners.Answers.as_view()),
     path("listeners/<int:number>/exclusion", listeners.Exclusion.as_view()),
     path("invitations", listeners.Invitations.as_view()),
+    path("rounds", rounds.Rounds.as_view()),
+    path("rounds/advance", rounds.Advance.as_view()),
+    path("rounds/schedule", rounds.Schedule.as_view()),
     path("report", reports.Report.as_view()),
     path("report/clips", reports.RankedClips.as_view()),
     path("files/<path:name>", reports.File.as_view()),

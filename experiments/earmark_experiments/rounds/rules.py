@@ -7,7 +7,8 @@ from earmark_analysis.hidden_reference import REFERENCE
 from earmark_experiments.designs.against import Against
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.mushra import Mushra
-from earmark_experiments.paradigms.rating import PRESETS, Rating
+from earmark_experiments.paradigms.rating import Rating
+from earmark_experiments.paradigms.scales import PRESETS
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.vocabulary.stimulus import Stimulus, matches
 from earmark_frontend.translation import translate
@@ -24,6 +25,8 @@ def require_rankable(protocol: Protocol, name: str) -> ListeningPart:
             f"part '{name}' ranks no conditions. Choose a part whose paradigm is one of: "
             f"{listing(RANKING_PARADIGMS)}."
         )
+    if isinstance(part, Rating) and len(part.scales) > 1:
+        raise InputError(f"part '{name}' has several scales, and rounds rank by one. Keep one.")
     if part.design.verbatim or "identity" in type(part.design).model_fields:
         raise InputError(
             f"the design '{part.design.type}' cannot be dealt again with fewer conditions. "

@@ -15,9 +15,8 @@ from earmark_experiments.rounds.cascade import Cascade, contests_of
 from earmark_experiments.rounds.rules import require_rankable
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
-FINALISTS = 4
-#: Each round keeps about one in this many.
-CUT = 3
+MOST_FINALISTS = 3
+MOST_HOURS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -63,16 +62,15 @@ def outlook(protocol: Protocol, stimuli: Sequence[Stimulus]) -> list[RoundOutloo
 
 
 def proposed_keep(contenders: int) -> tuple[int, ...]:
-    """Equal cuts down to the finalists, as in successive halving but steeper.
+    """Each round keeps the square root of its contenders.
+
+    The cuts are steep, since the last round must tell the finalists apart by itself.
 
     >>> proposed_keep(31), proposed_keep(12), proposed_keep(5)
-    ((11, 4), (4,), (2,))
+    ((6, 2), (3,), (2,))
     """
-    finalists = min(FINALISTS, contenders // 2)
-    cuts = max(1, round(math.log(contenders / finalists, CUT)))
-    return tuple(
-        round(contenders * (finalists / contenders) ** (n / cuts)) for n in range(1, cuts + 1)
-    )
+    kept = round(math.sqrt(contenders))
+    return (kept,) if kept <= MOST_FINALISTS else (kept, *proposed_keep(kept))
 
 
 def propose(
@@ -89,6 +87,8 @@ def propose(
     )
     fullest = protocol.model_copy(update={"rounds": rounds, "listeners": MOST_LISTENERS})
     rows = outlook(fullest, stimuli)
+    if not hours <= MOST_HOURS:
+        raise InputError(f"A budget may be at most {MOST_HOURS:,} hours.")
     hours_each = sum(row.hours for row in rows) / MOST_LISTENERS
     affordable = min(MOST_LISTENERS, math.floor(hours / hours_each))
     if affordable < 2:

@@ -163,8 +163,8 @@ def test_rounds_that_could_not_run_are_refused_beforehand(rounds, part, message)
 def test_a_proposal_spends_most_of_the_budget_and_no_more():
     stimuli = crossed(system=[*map(str, range(31)), "natural"], sentence=32)
     proposal = propose(study(MOS), stimuli, "mos", ["natural"], hours=7.5)
-    assert proposal.rounds.keep == (11, 4)
-    assert [row.conditions for row in proposal.outlook] == [32, 12, 5]
+    assert proposal.rounds.keep == (6, 2)
+    assert [row.conditions for row in proposal.outlook] == [32, 7, 3]
     # A trial is 2 s of sound and 2 s to answer, so 70 listeners a round would fit.
     assert proposal.listeners == 64
     assert sum(row.hours for row in proposal.outlook) == pytest.approx(3 * 64 * 32 * 4 / 3600)
