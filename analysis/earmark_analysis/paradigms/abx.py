@@ -12,12 +12,15 @@ from earmark_analysis.answers.roles import Role
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.options import Options
+from earmark_analysis.paradigms.rating.inference import ALPHA
+from earmark_analysis.paradigms.rating.prose import few_sampled
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Figure, Section, Table
 from earmark_analysis.reports.wording import joined, number, p_value
 from earmark_analysis.statistics.abx import abx_sensitivity
 from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.proportions import allowed_for, proportions
+from earmark_analysis.statistics.mixed_model.separate import allowed_for
+from earmark_analysis.statistics.proportions import proportions
 from earmark_analysis.statistics.signal_detection import z_rate
 
 if TYPE_CHECKING:
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
 
 SIDES = ("first", "second")
 OVERALL = "overall"
-ALPHA = 0.05
 MOST_CONDITIONS = 2000
 LABEL = "Percent correct"
 SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
@@ -110,16 +112,17 @@ class Abx(Analysis[Options]):
         yield (
             f"Listeners were right in {number(overall['percent_correct'], 1)}% of the trials "
             f"({interval}d′ {number(overall['d_prime'])}), which is {verdict} chance "
-            f"({p_value(overall['p_chance'])})."
+            f"(one-sided {p_value(overall['p_chance'])})."
         )
         if len(conditions) > 1:
             told = conditions["p_adjusted"] < ALPHA
             yield (
-                f"Of the {len(conditions):,} conditions, {told.sum():,} were significantly above "
+                f"Of the {len(conditions):,} conditions, {told.sum():,} scored significantly above "
                 "chance, after correcting for their number."
             )
             if told.any() and not told.all():
                 yield f"It could not be shown for {joined(conditions['condition'][~told])}."
+        yield from few_sampled(self.answers)
 
     def methods(self) -> Iterator[str]:
         yield (
@@ -144,6 +147,7 @@ class Abx(Analysis[Options]):
             "whichever is nearer to X. A score near chance does not show that they sound the same."
         )
         shown = rows[[*SHOWN, "d_prime_differencing", "p_adjusted"]]
+        shown = shown.rename(columns={"d_prime_differencing": "d′ (differencing)"})
         height = charts.height_for(len(rows))
         figure = Figure("discrimination", f"{LABEL}, with 95% intervals.", self._draw, height)
         yield Section("Discrimination", [figure, Table(shown, caption, "discrimination")])

@@ -61,6 +61,12 @@ class Mushra(Rating):
         return fit_mixed_model(self.answers.drop(columns=named_twice))
 
     @table
+    def scores(self) -> pd.DataFrame:
+        """An interval ends where the scale does, which the hidden reference's often reaches."""
+        rows = super().scores
+        return rows.assign(**{end: rows[end].clip(0, TOP) for end in ("ci_low", "ci_high")})
+
+    @table
     def hidden_reference(self) -> pd.DataFrame | None:
         if self._of_reference.empty:
             return None

@@ -15,7 +15,7 @@ def abx_sensitivity(z_gap: FloatArray, *, differencing: bool) -> FloatArray:
     change from trial to trial. The other kind knows both sounds, and judges each clip by itself.
 
     >>> abx_sensitivity(np.array([0.0, 1.0, -1.0]), differencing=True).round(2)
-    array([ 0.  ,  1.76, -1.76])
+    array([ 0.  ,  1.66, -1.66])
     """
     order, match = _SENSITIVITIES / np.sqrt(2), _SENSITIVITIES / np.sqrt(6 if differencing else 4)
     wrong = ndtr(order) * ndtr(-match) + ndtr(-order) * ndtr(match)

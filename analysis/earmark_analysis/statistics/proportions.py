@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from earmark_analysis.statistics.arrays import FloatArray, ratio
-from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
+from earmark_analysis.statistics.mixed_model.separate import sampled, separate_means
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,6 @@ class Proportions:
         return pd.DataFrame(rows, index=self.names.rename("name"))
 
 
-def sampled(answers: pd.DataFrame, names: "pd.Series[str]") -> pd.DataFrame:
-    """The listeners, and the sentences if some name met several, with the names as `system`."""
-    table = answers[["listener"]].assign(system=names)
-    if "sentence" in answers and answers["sentence"].groupby(names).nunique().max() > 1:
-        return table.assign(sentence=answers["sentence"])
-    return table
-
-
 def proportions(
     answers: pd.DataFrame, names: "pd.Series[str]", outcomes: "pd.Series[float]"
 ) -> Proportions:
@@ -67,9 +59,9 @@ def proportions(
     # How much more each share varies than with independent answers: its design effect.
     effect, df = pd.Series(np.nan, n.index), pd.Series(np.nan, n.index)
     if len(table):
-        model = fit_mixed_model(table)
-        effect = n * pd.Series(model.means.standard_error**2, model.names).reindex(n.index)
-        df = pd.Series(model.means.df, model.names).reindex(n.index)
+        means = separate_means(table)
+        effect[variance > 0] = n[variance > 0] * means.standard_error**2
+        df[variance > 0] = means.df
     # Unanimous answers cannot show theirs, and take that of the others.
     effect = effect.fillna(effect.median() if effect.count() else 1).clip(lower=1)
     listeners = answers["listener"].groupby(names).nunique()
@@ -77,8 +69,4 @@ def proportions(
     # Ties vary less than wins and losses do.
     independent = n * (share * (1 - share) / variance).where(variance > 0, 1)
     figures = (n, share, (independent / effect).where(listeners > 1), df.where(listeners > 1))
-    return Proportions(n.index, *(figure.to_numpy(float) for figure in figures))
-
-
-def allowed_for(answers: pd.DataFrame, names: "pd.Series[str]") -> str:
-    return "listeners and sentences" if "sentence" in sampled(answers, names) else "listeners"
+    return Proportions(n.index, *np.array(figures, dtype=float))

@@ -20,7 +20,6 @@ from earmark_analysis.statistics.proportions import proportions
 
 LEADS = {"first": -1.0, "tie": 0.0, "second": 1.0}
 MOST_SYSTEMS = 500
-# The model's cost grows with the square of this.
 MOST_PAIRS = 5000
 
 
@@ -78,7 +77,7 @@ class Preference(Analysis[PreferenceOptions]):
 
     @cached_property
     def fit(self) -> tuple["pd.Index[str]", Worths]:
-        wins = self.sides.groupby(["system", "other"])["won"].sum().unstack(fill_value=0)  # noqa: PD010
+        wins = self.sides.groupby(["system", "other"])["won"].sum().unstack(fill_value=0)
         return wins.index, bradley_terry(wins.to_numpy(float))
 
     @cached_property

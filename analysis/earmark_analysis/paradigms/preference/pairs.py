@@ -1,13 +1,14 @@
 """Turns answers about a first and a second clip into results about systems."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
-from earmark_analysis.statistics.proportions import proportions, sampled
+from earmark_analysis.statistics.mixed_model.separate import sampled, separate_means
+from earmark_analysis.statistics.proportions import proportions
 
 
 def both_sides(answers: pd.DataFrame, leads: "pd.Series[float]") -> pd.DataFrame:
@@ -38,13 +39,18 @@ def comparisons(sides: pd.DataFrame, ranking: "pd.Series[str]", *, graded: bool)
         **{name: (name, "sum") for name in ("wins", "ties", "losses")},
         difference=("lead", "mean"),
     )
-    won = proportions(trials, pair, trials["won"])
+    # A baseline's own ups and downs move all its pairs alike, once all are seen from one side.
+    partners = sides.groupby("system")["other"].nunique()
+    turned = rows["first"].map(partners) > rows["second"].map(partners)
+    won = proportions(trials, pair, trials["won"].mask(pair.map(turned), 1 - trials["won"]))
+    won = replace(won, share=np.where(turned, 1 - won.share, won.share))
     rates = won.percents()
     rows = rows.assign(
         percent_won=rates["estimate"], percent_low=rates["ci_low"], percent_high=rates["ci_high"]
     )
     if graded:
-        means = fit_mixed_model(sampled(trials, pair).assign(answer=lead)).means
+        table = sampled(trials, pair).assign(answer=lead.mask(pair.map(turned), -lead))
+        means = replace(separate_means(table), value=rows["difference"].to_numpy())
         (low, high), se, df, p = means.interval(), means.standard_error, means.df, means.p
     else:
         # The mean of answers counted as 1, 0 and −1 is twice the share won, less 1.

@@ -8,10 +8,11 @@ import pandas as pd
 
 from earmark_analysis.paradigms.preference.pairs import score_names
 from earmark_analysis.paradigms.rating.inference import ALPHA
+from earmark_analysis.paradigms.rating.prose import few_sampled
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Block, Figure, Note, Paragraph, Section, Table
 from earmark_analysis.reports.wording import joined, number, p_value
-from earmark_analysis.statistics.proportions import allowed_for
+from earmark_analysis.statistics.mixed_model.separate import allowed_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -43,9 +44,10 @@ def findings(preference: "Preference") -> Iterator[str]:
             leaders = joined(worths["system"][worths["worth"] > best * (1 - 1e-9)], 3)
             yield f"The highest worth went to {leaders}, with {number(best, 3)}."
         if tested := pairs["p_adjusted"].count():
+            differ = (pairs["p_adjusted"] < ALPHA).sum()
             yield (
-                f"Of the {tested:,} pairs of systems tested, {(pairs['p_adjusted'] < ALPHA).sum():,}"
-                " differed significantly, after correcting for their number."
+                f"Of the {tested:,} pairs of systems tested, {differ:,} differed significantly, "
+                "after correcting for their number."
             )
     yield from _cautions(preference)
 
@@ -54,7 +56,7 @@ def _with_interval(
     row: "pd.Series[Any]", value: str, low: str, high: str, decimals: int = 2, unit: str = ""
 ) -> str:
     text, start, end = (number(row[name], decimals) for name in (value, low, high))
-    return text + unit + f" (95% interval {start} to {end})" * pd.notna(row[low])
+    return text + unit + f" (95% interval {start} to {end})" * bool(pd.notna(row[low]))
 
 
 def _cautions(preference: "Preference") -> Iterator[str]:
@@ -62,6 +64,8 @@ def _cautions(preference: "Preference") -> Iterator[str]:
         yield "No chain of comparisons joins all the systems, so they have no worths."
     if preference.comparisons is not None and preference.comparisons["p"].isna().all():
         yield "There are too few listeners or answers for intervals or tests of the pairs."
+    else:
+        yield from few_sampled(preference.answers)
 
 
 def methods(preference: "Preference") -> Iterator[str]:
@@ -70,7 +74,7 @@ def methods(preference: "Preference") -> Iterator[str]:
     sides = preference.sides
     effects = allowed_for(sides, sides["system"] + "\n" + sides["other"])
     model = f"a linear mixed model with crossed random effects of {effects}"
-    yield "Each answer was turned to face the system, whichever clip was played first."
+    yield "Answers were recoded by system, whichever clip was played first."
     if pairs["ties"].any():
         yield "A tie counted as half a win for each system."
     yield f"Win rates have 95% Wilson intervals, at the effective sample size given by {model}."
@@ -129,7 +133,7 @@ def _pairs(preference: "Preference", pairs: pd.DataFrame) -> Iterator[Block]:
     if pd.notna(first := preference.percent_first):
         yield Paragraph(
             f"Where listeners chose a side, it was the clip played first in {number(first, 1)}% of "
-            "the trials. A leaning to one side cancels only where each pair had both orders equally."
+            "the trials. Such a leaning cancels only where each pair had both orders equally."
         )
 
 
@@ -146,7 +150,7 @@ def _intervals(name: str, label: str, rows: pd.DataFrame, value: str, even: floa
 def _draw_shares(canvas: "Canvas", shares: pd.DataFrame) -> None:
     fills = {"First named": charts.ACCENT, "Neither": charts.FAINT}
     axes = canvas.subplots()
-    charts.stacked_bars(axes, shares, [fills.get(name, charts.PALETTE[1]) for name in shares])
+    charts.stacked_bars(axes, shares, [fills.get(str(name), charts.PALETTE[1]) for name in shares])
     axes.set_xlabel("Answers (%)")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import tanh
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -205,7 +206,7 @@ class Mushra(ListeningPart):
         expected = trial.expected.split("|") if trial.expected else [""] * len(slots.rated(trial))
         for (clip, kind), wanted in zip(slots.rated(trial), expected, strict=True):
             system = self._system(clip, kind)
-            usual = _SIMULATED.get(kind, 60 + 14 * listener.trait(self.name, system))
+            usual = _SIMULATED.get(kind, 58 + 28 * tanh(listener.trait(self.name, system) / 1.5))
             departure = (
                 4 * listener.trait(self.name, system, clip.file)
                 + 6 * listener.taste(self.name)

@@ -102,22 +102,26 @@ export async function run({ step, part, clips }) {
       update();
     };
   }
+  // A switch near the end would otherwise leave a slider locked, with nothing playing.
+  switcher.onend = (index) => isHeard(index) || switcher.play(index);
   loop.onclick = () => {
     looping = !looping;
     switcher.setLoop(looping);
   };
 
+  const task = part.reference ? "mushra" : "mushra_alone";
   const bands = part.bands.map((band) => element("span", { dir: "auto" }, band));
   const scale = element("div", { className: "bands" }, ...bands);
   const board = element(
     "div",
     { className: "mushra" },
-    element("p", { className: "hint" }, word(part.reference ? "mushra" : "mushra_alone")),
+    element("p", { className: "hint" }, word(task)),
     element("div", { className: "clips" }, ...reference, loop),
     region.panel,
     element("div", { className: "line", ariaHidden: "true" }, scale),
     ...rows.map((row) => row.line),
     next,
+    element("p", { className: "hint keys" }, word(`${task}_keys`)),
   );
   board.style.setProperty("--bands", String(bands.length));
   const tag = step.practice ? element("p", { className: "tag" }, word("practice")) : "";

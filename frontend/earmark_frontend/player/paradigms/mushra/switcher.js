@@ -40,6 +40,8 @@ export class Switcher {
   /** The stretch that is played, as shares of a clip's length. */
   region = [0, 1];
   loops = false;
+  /** @type {(index: number) => void} Told when a clip has played to the end of the region. */
+  onend = () => {};
   /** @type {{index: number, source: AudioBufferSourceNode, gain: AudioParam, start: number,
    * offset: number, length: number} | null} */
   #voice = null;
@@ -101,7 +103,9 @@ export class Switcher {
     source.start(start / RATE, offset / RATE);
     source.onended = () => {
       level.disconnect();
-      if (this.#voice?.source === source) this.#forget(now());
+      if (this.#voice?.source !== source) return;
+      this.#forget(Math.max(now(), start + length - offset));
+      this.onend(index);
     };
     this.#voice = { index, source, gain: level.gain, start, offset, length };
     // Two fades of one gain may not overlap.

@@ -1,0 +1,30 @@
+"""Means that are never compared with each other, of which there may be thousands."""
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.statistics.estimates import Estimates
+from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
+
+#: Enough to pool variances over. One model's cost grows with the square of this.
+MOST_IN_A_MODEL = 64
+
+
+def sampled(answers: pd.DataFrame, names: "pd.Series[str]") -> pd.DataFrame:
+    """The listeners, and the sentences if some name met several, with the names as `system`."""
+    table = answers[["listener"]].assign(system=names)
+    if "sentence" in answers and answers["sentence"].groupby(names).nunique().max() > 1:
+        return table.assign(sentence=answers["sentence"])
+    return table
+
+
+def allowed_for(answers: pd.DataFrame, names: "pd.Series[str]") -> str:
+    return "listeners and sentences" if "sentence" in sampled(answers, names) else "listeners"
+
+
+def separate_means(table: pd.DataFrame) -> Estimates:
+    """The mean answer of each system, in sorted order, from models of a few dozen at a time."""
+    codes, names = pd.factorize(table["system"], sort=True)
+    models = -(-len(names) // MOST_IN_A_MODEL)
+    found = [fit_mixed_model(rows).means for _, rows in table.groupby(codes * models // len(names))]
+    return Estimates(*np.hstack([[one.value, one.standard_error, one.df] for one in found]))
