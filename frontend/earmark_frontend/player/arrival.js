@@ -16,10 +16,12 @@ const TOKEN = `token:${study.slug}:${invitation || participant}`;
 const JOIN_KEY = `join:${TOKEN}`;
 const RETRY_MS = 3000;
 
-/** Makes way for the next person at this computer. Unsent answers keep their own token. */
+/** @param {string} token Kept with the page's place in the history, which needs no storage. */
+const pinToPage = (token) => history.replaceState({ [TOKEN]: token }, "");
+
+/** Makes way for the next person. Until they have joined, the last one can still come back. */
 function startAfresh() {
-  tabMemory.remove(TOKEN);
-  browserMemory.remove(TOKEN);
+  pinToPage("");
   location.reload();
 }
 
@@ -33,8 +35,9 @@ export function newcomerButton() {
 /** Resolves with the listener's steps, or rejects with the Refusal of a newcomer. */
 export async function arrive() {
   // The tab's own listener comes first, in case another has since begun in a second tab.
-  const known = tabMemory.get(TOKEN) ?? browserMemory.get(TOKEN);
+  const known = history.state?.[TOKEN] ?? tabMemory.get(TOKEN) ?? browserMemory.get(TOKEN);
   const steps = (known && (await comeBack(known))) || new Steps(await join());
+  pinToPage(steps.token);
   tabMemory.set(TOKEN, steps.token);
   browserMemory.set(TOKEN, steps.token);
   tabMemory.remove(JOIN_KEY);

@@ -1,6 +1,6 @@
 // A row of answer buttons, each with its key.
 
-import { element } from "./page.js";
+import { element, word } from "./page.js";
 
 // R is for listening again.
 const KEYS = "1234567890ABCDEFGHIJKLMNOPQSTUVWXYZ";
@@ -22,6 +22,7 @@ export function choiceRow(choices, { legend = "", className = "" } = {}) {
   });
   const row = element("fieldset", { className: `choices ${className}` }, ...buttons);
   if (legend) row.prepend(element("legend", { dir: "auto", tabIndex: -1 }, legend));
+  else row.ariaLabel = word("your_answer");
   return { row, buttons };
 }
 

@@ -1,7 +1,7 @@
 // The whole visit: arrival, the sound check, the steps, and thanks.
 
 import { arrive, linkIsPersonal, newcomerButton } from "./arrival.js";
-import { setUpMenu } from "./menu.js";
+import { closeMenu, setUpMenu } from "./menu.js";
 import { Refusal } from "./network.js";
 import { sendLeftovers } from "./outbox.js";
 import { button, element, end, show, showProgress, study, tell, word } from "./page.js";
@@ -59,8 +59,6 @@ async function visit() {
 
 /** @param {unknown} error */
 function explain(error) {
-  stop();
-  hold(true);
   if (!(error instanceof Refusal)) {
     console.error(error);
     tell("failed", reloadButton());
@@ -70,6 +68,16 @@ function explain(error) {
   else show(word("refused"), element("p", {}, error.message));
 }
 
+/** Whatever is still under way may neither show nor sound. */
+function finish() {
+  closeMenu();
+  stop();
+  hold(true);
+  end();
+}
+
 // A personal link pasted over another changes only the fragment.
 addEventListener("hashchange", () => location.reload());
-visit().catch(explain).finally(end);
+// The Back button can revive a page as it was, though the listener has since gone on elsewhere.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+visit().catch(explain).finally(finish);

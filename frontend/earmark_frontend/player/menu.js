@@ -1,11 +1,22 @@
 // The pause dialog, from which a listener can also report a clip or withdraw.
 
 import { call } from "./network.js";
-import { button, byId, element, shortcuts, word } from "./page.js";
+import { button, byId, element, focusHeading, shortcuts, word } from "./page.js";
 import { hold } from "./sound.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("menu"));
-dialog.onclose = () => hold(false);
+dialog.onclose = () => {
+  hold(false);
+  // On the Pause button, Enter would pause again instead of going on.
+  if (document.activeElement?.matches("#pause, body, dialog *")) focusHeading();
+};
+
+/** For good: the sound stays held. */
+export function closeMenu() {
+  dialog.onclose = null;
+  dialog.close();
+  focusHeading();
+}
 
 /**
  * @param {string} title
@@ -63,9 +74,7 @@ export function setUpMenu(steps) {
     });
     report.hidden = !step?.audio.length;
     const keys = element("input", { type: "checkbox", checked: shortcuts.on });
-    keys.onchange = () => {
-      shortcuts.on = keys.checked;
-    };
+    keys.onchange = () => shortcuts.turn(keys.checked);
     const setting = element("label", {}, keys, word("shortcuts"));
     open("paused", "paused_text", close("continue"), report, withdrawButton(), setting);
   };

@@ -35,6 +35,11 @@ export function sendLeftovers() {
   }
 }
 
+// Where storage is blocked, closing the page would lose these.
+addEventListener("beforeunload", (event) => {
+  if (unsentIds().some((id) => !browserMemory.get(FOLDER + id))) event.preventDefault();
+});
+
 export const unsentIds = () => [...unsent.keys()];
 
 export const allSent = () => Promise.all(unsent.values());

@@ -1,5 +1,7 @@
 // The page's frame: its study, its words, and putting a screen into it.
 
+import { browserMemory } from "./memory.js";
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -46,8 +48,10 @@ let ended = false;
 /** Keeps the screen as it is, whatever is still under way. */
 export function end() {
   showProgress(0);
-  ended = true;
+  byId("notice").hidden = ended = true;
 }
+
+export const focusHeading = () => document.querySelector("h1")?.focus({ preventScroll: true });
 
 /**
  * Replaces the screen, and moves the focus to its heading for screen readers and keyboards.
@@ -57,8 +61,10 @@ export function end() {
 export function show(title, ...children) {
   if (ended) return;
   const heading = element("h1", { tabIndex: -1, dir: "auto" }, title);
+  // Trial after trial has one heading, so the count is all that tells a screen reader of progress.
+  if (!byId("top").hidden) heading.setAttribute("aria-describedby", "count");
   byId("screen").replaceChildren(heading, ...children);
-  heading.focus({ preventScroll: true });
+  focusHeading();
   scrollTo(0, 0);
 }
 
@@ -104,18 +110,35 @@ main.addEventListener("click", ({ detail, target }) => {
 });
 
 /** Speech input and some screen readers need single keys for themselves. */
-export const shortcuts = { on: true };
+export const shortcuts = {
+  on: browserMemory.get("shortcuts") ?? true,
+  /** @param {boolean} on */
+  turn(on) {
+    this.on = on;
+    browserMemory.set("shortcuts", on);
+  },
+};
+
+/**
+ * Digits go by their place, since some keyboards need Shift for them. So does R, say, where the
+ * keyboard has Cyrillic or Arabic letters instead.
+ * @param {KeyboardEvent} event
+ */
+function namesOf({ code = "", key = "" }) {
+  const digit = /^(?:Digit|Numpad)(\d)$/.exec(code)?.[1];
+  const latin = /\P{sc=Latin}/u.test(key) && /^Key(.)$/.exec(code)?.[1];
+  return [digit ?? key.toUpperCase(), latin].filter(Boolean);
+}
 
 // A key presses the last enabled button that names it.
 addEventListener("keydown", (event) => {
-  // By their place, since some keyboards need Shift for digits.
-  const key = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? event.key.toUpperCase();
-  const owners = `textarea, input:not([type=range])${key === "ENTER" ? ", button, a" : ""}`;
+  const names = namesOf(event);
+  const owners = `textarea, input:not([type=range])${names[0] === "ENTER" ? ", button, a" : ""}`;
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (!shortcuts.on || main.querySelector("dialog[open]")) return;
   if (document.activeElement?.matches(owners)) return;
   const target = [...main.querySelectorAll("button")].findLast(
-    (candidate) => candidate.dataset.key === key && candidate.matches(":enabled"),
+    (candidate) => names.includes(candidate.dataset.key) && candidate.matches(":enabled"),
   );
   if (target) {
     event.preventDefault();

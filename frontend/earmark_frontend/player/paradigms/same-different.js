@@ -15,7 +15,8 @@ export async function run(trial) {
     label: String(index + 1),
     detail: index === 0 ? word("unsure") : index === length - 1 ? word("sure") : "",
   }));
-  return { ...answer, confidence: await askBelow(row, word("confidence"), points, "scale") };
+  const confidence = await askBelow(row, word("confidence"), points, "scale worded");
+  return { ...answer, confidence };
 }
 
 export const describe = (/** @type {string} */ expected) => word(expected);
