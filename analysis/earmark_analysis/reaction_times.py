@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.ordering import natural_order
+from earmark_analysis.ordering import numeric_order
 from earmark_analysis.paradigms.base import Analysis, Results, table
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Figure, Note, Section, Table
@@ -48,7 +48,7 @@ class ReactionTimes(Results):
             right = answers["answer"].astype(str).str.casefold() == answers["truth"].str.casefold()
             rows["median_correct_ms"] = timed[right].groupby("condition")["rt_ms"].median()
         rows = rows.join(_geometric_means(timed.dropna(subset="rt_ms")))
-        return rows.loc[sorted(rows.index, key=_place)].reset_index(names="condition")
+        return rows.loc[sorted(rows.index, key=numeric_order)].reset_index(names="condition")
 
     def findings(self) -> Iterator[str]:
         rows = self.reaction_times
@@ -80,7 +80,7 @@ class ReactionTimes(Results):
             height = charts.height_for(len(rows))
             blocks.append(Figure("reaction_times", caption, self._draw, height))
         caption = f"Trials, missed deadlines and reaction times{by}. The mean is geometric."
-        milliseconds = [name for name in rows if name.endswith("_ms") or name.startswith("ci_")]
+        milliseconds = rows.filter(regex="_ms$|^ci_").columns.tolist()
         shown = rows.assign(**{name: rows[name].round().astype("Int64") for name in milliseconds})
         yield Section("Reaction times", [*blocks, Table(shown, caption, "reaction_times")])
 
@@ -88,14 +88,6 @@ class ReactionTimes(Results):
         axes, rows = canvas.subplots(), self.reaction_times
         charts.intervals(axes, rows["condition"], rows["mean_ms"], rows["ci_low"], rows["ci_high"])
         axes.set(xlabel="Reaction time (ms)", ylabel=self.by or "")
-
-
-def _place(name: str) -> tuple[float, list[int | str]]:
-    """Numbers first, by value, since a continuum may have negative steps."""
-    try:
-        return float(name), []
-    except ValueError:
-        return np.inf, natural_order(name)
 
 
 def _geometric_means(timed: pd.DataFrame) -> pd.DataFrame:

@@ -34,15 +34,17 @@ class Classification(LabelAnalysis):
             )
 
     def condition_column(self) -> str | None:
-        name = self.options.continuum
-        return str(self.column(name).name) if name else super().condition_column()
+        if not (name := self.options.continuum):
+            return super().condition_column()
+        # An export renames an attribute whose name it needs for itself, such as position.
+        return f"stimulus_{name}" if self.has(f"stimulus_{name}") else str(self.column(name).name)
 
     @cached_property
     def _along(self) -> pd.DataFrame | None:
         """The answers about clips that have a step. Fillers have none."""
         if not self.options.continuum:
             return None
-        steps = self.numbers(self.options.continuum)
+        steps = self.numbers(str(self.condition_column()))
         rows = self.answers[["listener", "answer"]].assign(step=steps).dropna()
         return rows if len(rows) else None
 

@@ -90,21 +90,18 @@ def _findings(part: PartAnalysis, heading: str) -> list[Findings]:
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE])]
     lead, heats = part.context.lead, part.context.heats
-    # A claim from every round would give chance several tries.
-    claiming = [piece for piece in part.slices if piece.keys.get("round") not in heats]
     return [
         *([Findings(heading, lead)] if lead else []),
-        *labeled_findings(claiming, heading),
+        *labeled_findings(part.claiming, heading),
         *(Findings(_labeled(heading, f"round {name}"), said) for name, said in heats.items()),
     ]
 
 
 def labeled_findings(slices: Iterable[Slice], heading: str = "") -> list[Findings]:
-    return [
-        Findings(_labeled(heading, piece.label), sentences)
-        for piece in slices
-        if (sentences := list(piece.results.findings()))
-    ]
+    found: dict[str, list[str]] = {}
+    for piece in slices:
+        found.setdefault(_labeled(heading, piece.label), []).extend(piece.results.findings())
+    return [Findings(title, sentences) for title, sentences in found.items() if sentences]
 
 
 def _sections(part: PartAnalysis) -> list[Section]:

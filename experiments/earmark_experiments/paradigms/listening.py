@@ -309,11 +309,10 @@ class ListeningPart(Part):
             sentences.append("Each trial began with a reference recording.")
         if self.timing.speeded:
             return [*sentences, self.timing.describe()]
-        replays = {None: "freely", 0: "at no point", 1: "once"}.get(
-            self.replays, f"up to {self.replays} times"
-        )
+        often = {None: "freely", 1: "once"}.get(self.replays, f"up to {self.replays} times")
+        replay = "not replay it" if self.replays == 0 else f"replay it {often}"
         sentences.append(
-            f"Listeners heard each clip to its end before answering, and could replay it {replays}."
+            f"Listeners heard each clip to its end before answering, and could {replay}."
         )
         return sentences
 

@@ -107,7 +107,7 @@ class Recording(ListeningPart):
         return [f"{silent} of {len(answered)} takes in '{self.name}' were silent"]
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
-        return {"stimulus": "file", **dict.fromkeys(("line", *MEASURES))}
+        return {"stimulus": "file", "line": self.text, **dict.fromkeys(MEASURES)}
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         return {"stimulus": trial.stimuli[0].file, "line": trial.stimuli[0][self.text]}

@@ -52,6 +52,7 @@ def _takes(results: Results) -> Iterator[Take]:
     typed = results.anonymized().hidden_attributes()
     asked = [name for part in parts.values() for name in part.listener_attributes()]
     taken = {*_OWN, *_MEASURES, "group", "seconds"}
+    lines = {part.columns(())["line"] for part in parts.values() if part.take_seconds()}
     for sitting in results.sittings:
         about = {"group": sitting.group} if results.protocol.groups else {}
         about |= {
@@ -64,6 +65,7 @@ def _takes(results: Results) -> Iterator[Take]:
             if "stored" not in answer:
                 continue
             ((cells, context),) = parts[step.part].rows(step.trial, answer)
+            context = {name: value for name, value in context.items() if name not in lines}
             attributes = {
                 "speaker": sitting.listener,
                 "text": cells["line"],

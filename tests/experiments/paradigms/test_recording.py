@@ -54,6 +54,7 @@ def test_takes_export_losslessly_as_stimuli_for_another_study(study, http, load,
     assert [(row["speaker"], row["text"], row["context_speaker"]) for row in rows] == [
         ("L001", f"Line {n}.", "senior") for n in (1, 2, 10)
     ]
+    assert "context_text" not in rows[0]
     assert np.array_equal(soundfile.read(table.parent / rows[0]["file"])[0], samples)
 
     archive = zipfile.ZipFile(io.BytesIO(study_download(study, "takes.zip", "").getvalue()))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.ordering import natural_order
+from earmark_analysis.ordering import numeric_order
 from earmark_analysis.paradigms.labels.tables import LabelTables
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Block, Figure, Note, Paragraph, Section, Table
@@ -110,7 +110,7 @@ def _listeners(results: LabelTables) -> Iterator[Block]:
 def _grid(results: LabelTables, rows: pd.DataFrame, down: str, across: str) -> pd.DataFrame:
     """Percentages, with labels in the order in which the study offered them."""
     place = {name: i for i, name in enumerate(results.part.choices)}
-    names = (sorted(rows[side].unique(), key=natural_order) for side in (down, across))
+    names = (sorted(rows[side].unique(), key=numeric_order) for side in (down, across))
     index, columns = (sorted(side, key=lambda name: place.get(name, len(place))) for side in names)
     return rows.pivot(index=down, columns=across, values="percent").reindex(index, columns=columns)
 

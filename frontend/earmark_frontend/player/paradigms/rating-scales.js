@@ -101,7 +101,7 @@ function sliderRow({ question, scale }, heading, onmove) {
     question && element("legend", { dir: "auto" }, question),
     input,
     element("div", { className: "marks" }, ...marks),
-    element("small", { className: "labels" }, labels.join(" · ")),
+    element("small", { className: "labels" }, labels.join("\n")),
   );
   row.style.setProperty("--marks", String(Math.max(5, shown.length)));
   return row;
