@@ -1,8 +1,6 @@
 """The MUSHRA part: its keys, its trials and its answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from math import tanh
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -12,8 +10,8 @@ from earmark_analysis.errors import InputError, listing
 from earmark_analysis.hidden_reference import REFERENCE, missed_reference
 from earmark_experiments.designs.base import Clips
 from earmark_experiments.paradigms.listening import ListeningPart, Reference
-from earmark_experiments.paradigms.mushra import methods, slots
-from earmark_experiments.paradigms.mushra.slots import ANCHORS, CONDITION, COPY, HIDDEN, OPEN, Slot
+from earmark_experiments.paradigms.mushra import arranging, methods, simulation, slots
+from earmark_experiments.paradigms.mushra.slots import ANCHORS, CONDITION, COPY, HIDDEN
 from earmark_experiments.paradigms.timing import Timing
 from earmark_experiments.vocabulary.answers import Answer, Judgment, Row
 from earmark_experiments.vocabulary.language import in_study_language
@@ -24,13 +22,10 @@ from earmark_experiments.vocabulary.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
 TOP = 100
-#: Slots are named by the letters of the alphabet, less the reference's R.
-MOST_SLOTS = 25
 #: How long each clip must have played, unless it is shorter.
 HEARD_SECONDS = 1.0
 BANDS = (_("Bad"), _("Poor"), _("Fair"), _("Good"), _("Excellent"))
 REFERENCE_NAMES = (REFERENCE, "ref", "natural", "original", "clean")
-_SIMULATED = {HIDDEN: 104, COPY: 104, "anchor35": 20, "anchor70": 45}
 
 
 def _known_anchors(cutoffs: tuple[float, ...]) -> tuple[float, ...]:
@@ -115,54 +110,12 @@ class Mushra(ListeningPart):
         return all(one.isdecimal() and int(one) <= TOP for one in expected.split("|") if one)
 
     def arrange(self, trials: list[Trial], rng: Random) -> list[Trial]:
-        """The design has ordered the conditions. Anchors, and any copy, rotate among them."""
-        places: dict[tuple[str, int], Iterator[list[int]]] = {}
-        arranged: dict[Trial, Trial] = {}
-        for trial in dict.fromkeys(trials):
-            reference, dealt = self._reference_and_conditions(trial)
-            kinds = [ANCHORS[khz] for khz in self.anchors]
-            kinds += [COPY] * all(kind != HIDDEN for _, kind in dealt)
-            added = [(reference, kind) for kind in kinds] if reference else []
-            if (size := len(dealt) + len(added)) > MOST_SLOTS:
-                raise InputError(
-                    f"a trial would have {size} sliders, and may have {MOST_SLOTS}. Divide the "
-                    "conditions among parts or groups."
-                )
-            turns = places.setdefault((trial.role, size), slots.rotations(size, rng))
-            rated = slots.inserted(dealt, added, next(turns))
-            played = [(reference, OPEN), *rated] if reference and self.open_reference else rated
-            clips, names = zip(*played, strict=True)
-            arranged[trial] = replace(
-                trial, stimuli=clips, slots=names, expected=self._expected(trial, rated)
-            )
-        return [arranged[trial] for trial in trials]
-
-    def _reference_and_conditions(self, trial: Trial) -> tuple[Stimulus | None, list[Slot]]:
-        clips = trial.stimuli
-        if not (rule := self.reference):
-            named = [clip for clip in clips if self.role("system", clip).casefold() == REFERENCE]
-            return None, [(clip, HIDDEN if clip in named else CONDITION) for clip in clips]
-        first = clips[0] if matches(clips[0], rule.where) else None
-        conditions = list(dict.fromkeys(clips[bool(first) :]))
-        own = [clip for clip in conditions if matches(clip, rule.where) and not rule.differ]
-        if not (reference := own[0] if own and first not in own else first):
-            raise InputError(f"the trial [{listing(c.file for c in clips)}] has no reference.")
-        return reference, [(c, HIDDEN if c == reference else CONDITION) for c in conditions]
-
-    def _expected(self, trial: Trial, rated: Sequence[Slot]) -> str:
-        """The ratings that were given by file, now by slot."""
-        if not trial.expected:
-            return ""
-        ratings = trial.expected.split("|")
-        by_clip = dict(zip(trial.stimuli[-len(ratings) :], ratings, strict=True))
-        return "|".join(
-            by_clip[clip] if kind in (CONDITION, HIDDEN) else "" for clip, kind in rated
-        )
+        return arranging.arrange(self, trials, rng)
 
     def judged(self, trial: Trial) -> Clips:
         """What the design dealt. Before it is arranged, a trial may repeat its reference."""
         if not trial.slots:
-            dealt = self._reference_and_conditions(trial)[1]
+            dealt = arranging.reference_and_conditions(self, trial)[1]
             return tuple(clip for clip, kind in dealt if kind == CONDITION)
         return tuple(clip for clip, kind in slots.rated(trial) if kind in (CONDITION, HIDDEN))
 
@@ -202,21 +155,7 @@ class Mushra(ListeningPart):
         return {"answer": [int(one) if one == int(one) else one for one in given]}
 
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
-        ratings = []
-        expected = trial.expected.split("|") if trial.expected else [""] * len(slots.rated(trial))
-        for (clip, kind), wanted in zip(slots.rated(trial), expected, strict=True):
-            system = self._system(clip, kind)
-            usual = _SIMULATED.get(kind, 58 + 28 * tanh(listener.trait(self.name, system) / 1.5))
-            departure = (
-                4 * listener.trait(self.name, system, clip.file)
-                + 6 * listener.taste(self.name)
-                + 4 * listener.taste(self.name, system)
-                + 7 * listener.noise()
-            )
-            # Listeners nearly agree about what is plain.
-            plain = wanted or kind in (HIDDEN, COPY)
-            ratings.append(float(wanted or usual) + departure * (0.4 if plain else 1))
-        return {"answer": [round(min(max(rating, 0), TOP)) for rating in ratings]}
+        return simulation.simulate(self, trial, listener)
 
     # Screening
 
@@ -246,7 +185,7 @@ class Mushra(ListeningPart):
 
     # Exporting and reporting
 
-    def _system(self, clip: Stimulus, kind: str) -> str:
+    def system_of(self, clip: Stimulus, kind: str) -> str:
         if kind == COPY:
             return REFERENCE
         return kind if kind in ANCHORS.values() else self.role("system", clip)
@@ -264,7 +203,7 @@ class Mushra(ListeningPart):
             cells = {
                 "answer": rating,
                 "stimulus": "" if is_anchor else clip.file,
-                "system": self._system(clip, kind),
+                "system": self.system_of(clip, kind),
                 "sentence": sentence,
                 "speaker": self.role("speaker", clip),
                 "reference": reference,
