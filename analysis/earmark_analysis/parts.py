@@ -117,6 +117,11 @@ class PartAnalysis:
             missed = missed[missed[key] == value]
         return [ReactionTimes(analysis, missed)]
 
+    @property
+    def claiming(self) -> list[Slice]:
+        """Those that findings rest on. A claim from every round would give chance several tries."""
+        return [piece for piece in self.slices if piece.keys.get("round") not in self.context.heats]
+
     def tables(self) -> dict[str, Callable[[], pd.DataFrame | None]]:
         return {**stacked_tables(self.slices), "listeners": lambda: self.listeners}
 

@@ -142,7 +142,9 @@ def _seconds_an_answer(answers: pd.DataFrame) -> float | None:
     if "answered_at" not in answers:
         return None
     times = pd.to_datetime(answers["answered_at"], errors="coerce", format="ISO8601", utc=True)
-    gaps = times.sort_values().groupby(answers["listener"]).diff().dt.total_seconds()
+    gaps = (
+        (times - times.min()).dt.total_seconds().sort_values().groupby(answers["listener"]).diff()
+    )
     gaps = gaps[gaps <= LONGEST_GAP_SECONDS]
     return float(gaps.mean()) if len(gaps) else None
 

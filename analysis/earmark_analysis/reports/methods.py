@@ -46,7 +46,7 @@ def part_methods(part: PartAnalysis) -> Iterator[str]:
             yield f"The {count(len(names), key)} ({joined(names)}) were analyzed separately."
     if part.options.pool_groups and part.whole.has("group"):
         yield "The groups were pooled."
-    pieces = sorted(part.slices, key=lambda piece: piece.keys.get("group") == "")
+    pieces = sorted(part.claiming, key=lambda piece: piece.keys.get("group") == "")
     yield from dict.fromkeys(sentence for piece in pieces for sentence in piece.results.methods())
 
 

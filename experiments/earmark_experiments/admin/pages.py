@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from earmark_analysis.errors import InputError
 from earmark_experiments.accounts.access import Access, access_to, experimenter
 from earmark_experiments.accounts.models import Role
+from earmark_experiments.studies.models import Study
 
 View = Callable[..., HttpResponseBase]
 
@@ -75,10 +76,15 @@ def show(
             "access": access,
             "study": access.study,
             "home": home,
-            "tabs": TABS,
+            "tabs": _tabs(access.study),
             "tab": first + slash,
         }
     return render(request, f"admin/{name}.html", context)
+
+
+def _tabs(study: Study) -> dict[str, str]:
+    has_rounds = study.state == Study.State.DRAFT or study.protocol.rounds
+    return {place: label for place, label in TABS.items() if has_rounds or place != "rounds/"}
 
 
 def go(access: Access, place: str = "") -> HttpResponse:

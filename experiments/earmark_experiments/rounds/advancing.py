@@ -100,21 +100,29 @@ def provisional_decision(study: Study, basis: Basis) -> Decision:
     return decide(Cascade(study.protocol, results.stimuli), results, basis.round)
 
 
+#: For each study that waits for its experimenter, what it was when last looked at.
+_left_waiting: dict[int, Basis] = {}
+
+
 def advance_finished_rounds() -> None:
     for study in Study.objects.filter(state=Study.State.OPEN, preview_of=None):
-        if is_between_rounds(study):
-            _attend_to(study, Basis.of(study))
+        # A round can wait for days, and screening it every second would change nothing.
+        if is_between_rounds(study) and _left_waiting.get(study.pk) != (basis := Basis.of(study)):
+            _attend_to(study, basis)
 
 
-@lru_cache(1024)
 def _attend_to(study: Study, basis: Basis) -> None:
-    """Cached, since a round can wait for days, and doing this again would change nothing."""
+    failure = ""
     if study.protocol.rounds and study.protocol.rounds.advance == "manual":
         screen_agreement(study)
-        return
-    try:
-        advance(study)
-    except InputError as error:
-        # Otherwise it was overtaken, or screening freed a list.
-        if Basis.of(Study.objects.get(pk=study.pk)) == basis:
-            study.events.create(text=f"Round {basis.round + 1} could not open. {error}")
+    else:
+        try:
+            advance(study)
+        except InputError as error:
+            failure = f"Round {basis.round + 1} could not open. {error}"
+    study.refresh_from_db()
+    # Otherwise it has advanced, screening freed a list, or someone else changed it.
+    if Basis.of(study) == basis:
+        _left_waiting[study.pk] = basis
+        if failure:
+            study.events.create(text=failure)

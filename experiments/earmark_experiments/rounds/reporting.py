@@ -72,6 +72,7 @@ def _lead(cascade: Cascade, last: int) -> Iterator[str]:
             "conditions. Scores of different rounds cannot be compared, since listeners stretch "
             "the scale over what they hear."
         )
+    if last > 1 and any(contest.anchors for contest in cascade.contests):
         yield (
             "Every round used the same sentences, so the finalists may suit these better than "
             "they would others. That favors them over the anchors, but not over one another."

@@ -6,7 +6,7 @@ from django.db import connection
 
 from earmark_analysis import analyze_study
 from earmark_analysis.errors import InputError
-from earmark_experiments.listening.outcomes import exclude
+from earmark_experiments.listening.outcomes import exclude, restore
 from earmark_experiments.results.collected import stored_results
 from earmark_experiments.results.describing import describe
 from earmark_experiments.results.writing import responses_frame
@@ -166,7 +166,7 @@ def test_two_workers_at_once_open_one_round(load, http, monkeypatch):
     assert study.lists.count() == 4
 
 
-def test_an_exclusion_while_the_next_round_is_dealt_stops_it(load, http, monkeypatch):
+def test_an_exclusion_while_the_next_round_is_dealt_stops_it_until_undone(load, http, monkeypatch):
     study = load(**in_rounds())
     take_round(http)
     pack = advancing.pack_lists
@@ -178,4 +178,16 @@ def test_an_exclusion_while_the_next_round_is_dealt_stops_it(load, http, monkeyp
     monkeypatch.setattr(advancing, "pack_lists", exclude_and_pack)
     sweep(study)
     assert not decisions_of(study)
-    assert take_round(http, 1) == set(QUALITY)
+    monkeypatch.undo()
+    restore(study.listeners.first())
+    sweep(study)
+    assert len(decisions_of(study)) == 1
+
+
+def test_a_round_that_cannot_open_says_why_once(load, http):
+    study = load(**in_rounds() | {"parts": [MOS | {"analysis": {"exclude": ["L001", "L002"]}}]})
+    take_round(http)
+    sweep(study)
+    sweep(study)
+    (event,) = study.events.filter(text__startswith="Round 2 could not open.")
+    assert "no scores" in event.text

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from earmark_analysis import analyze
 from earmark_analysis.errors import InputError
 from earmark_experiments.results.describing import describe
 from earmark_experiments.results.rehearsal import rehearse_rounds
@@ -128,6 +129,16 @@ def test_mushra_keeps_its_hidden_reference_and_made_anchors_unasked():
     rows = answers(rehearsed(part | {"anchors": [3.5]}, rounds={"anchors": [], "keep": [2]}))
     first = rows.query("round == 1 and system != 'anchor35'")
     assert set(rows.query("round == 2")["system"]) == best(first, 2) | {"natural", "anchor35"}
+
+
+def test_transcription_sends_on_the_fewest_errors():
+    stimuli = [
+        replace(c, attributes={**c.attributes, "text": "the cat sat on a mat"}) for c in STIMULI
+    ]
+    part = MOS | {"paradigm": "transcription", "truth": "text"}
+    results = rehearsed(part, stimuli=stimuli, rounds={"anchors": [], "keep": [2]}, listeners=8)
+    scores = analyze(answers(results).query("round == 1"), "transcription").tables["scores"]
+    assert set(results.decisions[0].survivors("")) == set(scores.nsmallest(2, "mean")["system"])
 
 
 @pytest.mark.parametrize("graded", [False, True])
