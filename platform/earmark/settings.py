@@ -8,6 +8,7 @@ from django.http.request import split_domain_port
 
 from earmark import environment
 from earmark.home import make_home, private_file, secret_key
+from earmark_frontend.translation import LOCALE
 
 environment.refuse_misspelt_names()
 
@@ -133,6 +134,8 @@ AXES_LOCKOUT_TEMPLATE = "admin/locked_out.html"
 # A form has a field for every label, point and chosen value.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 TIME_ZONE = "UTC"
+# For `makemessages` and `compilemessages`. The player goes by each study's own language.
+LOCALE_PATHS = [LOCALE]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],

@@ -16,6 +16,7 @@ from earmark_experiments.studies.lifecycle import require_unchanged
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
 from earmark_experiments.studies.templates import has_stand_in, suggested_part
+from earmark_experiments.studies.translating import with_defaults_translated
 from earmark_experiments.vocabulary.folder import Folder
 
 
@@ -53,6 +54,9 @@ def read_keys(keys: Any, folder: Folder | None = None) -> Protocol:
 def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = None) -> None:
     """A draft may be saved while it cannot yet be dealt. Opening it checks that."""
     protocol = read_keys(keys | {"slug": study.slug}, folder)
+    before = study.protocol.language
+    if protocol.language != before and study.state == Study.State.DRAFT and not has_stand_in(study):
+        protocol = read_keys(with_defaults_translated(protocol, before), folder)
     changed = list(changes(study.protocol, protocol))
     with locked(study.pk) as current:
         require_unchanged(current, study)

@@ -13,7 +13,7 @@ export const study = JSON.parse(byId("study").textContent ?? "");
  * @param {Record<string, string | number>} [values]
  */
 export const word = (name, values = {}) =>
-  (study.words[name] ?? "").replace(/\{(\w+)\}/g, (_, key) => String(values[key]));
+  (study.words[name] ?? "").replace(/\{(\w+)\}/g, (whole, key) => String(values[key] ?? whole));
 
 /**
  * Children that are strings become text, never markup.
