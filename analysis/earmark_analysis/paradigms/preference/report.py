@@ -43,11 +43,18 @@ def findings(preference: "Preference") -> Iterator[str]:
         if (best := worths["worth"].max()) > worths["worth"].min():
             leaders = joined(worths["system"][worths["worth"] > best * (1 - 1e-9)], 3)
             yield f"The highest worth went to {leaders}, with {number(best, 3)}."
+        if (rates := preference.win_rates) is not None and rates["percent_won"].nunique() > 1:
+            most, least = (
+                _with_interval(row, "percent_won", "ci_low", "ci_high", 1, "%")
+                + f" for {row['system']}"
+                for _, row in rates.iloc[[0, -1]].iterrows()
+            )
+            yield f"The share of comparisons won ran from {least} to {most}."
         if tested := pairs["p_adjusted"].count():
             differ = (pairs["p_adjusted"] < ALPHA).sum()
             yield (
-                f"Of the {tested:,} pairs of systems tested, {differ:,} differed significantly, "
-                "after correcting for their number."
+                f"Of the {tested:,} pairs, each tested on its own trials alone, {differ:,} "
+                "differed significantly, after correcting for their number."
             )
     yield from _cautions(preference)
 
@@ -73,7 +80,7 @@ def methods(preference: "Preference") -> Iterator[str]:
         return
     sides = preference.sides
     effects = allowed_for(sides, sides["system"] + "\n" + sides["other"])
-    model = f"a linear mixed model with crossed random effects of {effects}"
+    model = f"a linear mixed model with random effects of {effects}"
     yield "Answers were recoded by system, whichever clip was played first."
     if pairs["ties"].any():
         yield "A tie counted as half a win for each system."
