@@ -93,6 +93,6 @@ def _start_sweeping(**kwargs: object) -> None:
     every = {**chores(), _send_claimable_jobs: SWEEP_SECONDS, _send_pulse: pulse.PULSE_SECONDS}
     if sys.platform != "win32":
         # Listeners come before reports. Only now, so that a busy machine restarts it quickly.
-        os.nice(10)
+        os.nice(5)
     for function, seconds in every.items():
         threading.Thread(target=_repeat, args=(function, seconds), daemon=True).start()
