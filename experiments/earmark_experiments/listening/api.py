@@ -67,7 +67,9 @@ class JoinView(ListenerView):
     )
     def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Join a study (201), or come back to it (200)."""
-        study_id = Study.objects.values_list("pk", flat=True).get(slug=slug)
+        # A draft is nobody's business yet.
+        announced = Study.objects.exclude(state=Study.State.DRAFT)
+        study_id = announced.values_list("pk", flat=True).get(slug=slug)
         limit_joins(request._request, study_id)
         asked = serializers.JoinRequest(data=_body(request))
         asked.is_valid(raise_exception=True)

@@ -28,7 +28,7 @@ from earmark_experiments.vocabulary.trial import PlannedList
 
 LIFETIME = timedelta(hours=3)
 #: Keys about who gets in, and about where they go next.
-_LEFT_OUT = ("invited_only", "panel", "rounds")
+_LEFT_OUT = ("invited_only", "not_after", "panel", "rounds")
 
 
 def start_preview(study: Study, number: int) -> Study:

@@ -5,7 +5,7 @@ import json
 import pytest
 import soundfile
 
-from tests.support.listeners import ApiListener
+from tests.support.listeners import ApiListener, join
 from tests.support.studies import RATING, grid, row_heard, tone, write_study
 
 CHECK = {"file": "trap.wav", "role": "check", "expected": "2"}
@@ -60,8 +60,9 @@ def test_an_altered_audio_url_gives_nothing(load, http, change):
     assert http.get(change(ApiListener(http).steps()[0]["audio"][0])).status_code == 404
 
 
-def test_a_draft_has_no_page(load, http):
+def test_a_draft_cannot_be_told_from_no_study(load, http):
     load(opened=False, title="Unannounced")
     reply = http.get("/s/study/")
     assert reply.status_code == 404
     assert "Unannounced" not in reply.text
+    assert join(http).content == join(http, "no-such-study").content
