@@ -14,7 +14,7 @@ const KEYS = "1234567890ABCDEFGHIJKLMNOPQSTUVWXYZ";
 export function choiceRow(choices, { legend = "", className = "" } = {}) {
   const buttons = choices.map(({ label, detail, key }, index) => {
     const shortcut = key ?? KEYS[index] ?? "";
-    const text = element("span", { dir: "auto" }, label);
+    const text = element("span", {}, label);
     if (detail) text.append(element("small", {}, detail));
     const choice = element("button", { className: "choice", ariaKeyShortcuts: shortcut }, text);
     choice.dataset.key = shortcut;
