@@ -22,7 +22,7 @@ def test_the_machine_sits_the_part_beside_the_listeners(
     rows = audiobooks(tmp_path, ["fr", "nl", "it"], speakers=slice(3), rate=8000)
     rows.rename(columns={"speaker": "reader"}).to_csv(tmp_path / "stimuli.csv", index=False)
     part = PART | {"where": {"language": ["fr", "nl"]}, "roles": {"speaker": "reader"}}
-    keys = {"slug": "study", "listeners": 2, "screening": False, "parts": [part]}
+    keys = {"slug": "study", "listeners": 2, "screening": False, "loudness": -23, "parts": [part]}
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(keys))
     study = load(tmp_path / "study.yaml")
     client = logged_in(account("ada", study))

@@ -21,7 +21,8 @@ def score_distributions(scores: pd.DataFrame) -> Figure:
         tests, trains = scores.groupby("test"), scores["train"].unique()
         color = dict(zip(trains, charts.colors(len(trains)), strict=True))
         panels = canvas.subplots(len(tests), 2, sharex=True, squeeze=False)
-        edges = np.histogram_bin_edges(scores["score"], 24)
+        targets = scores["truth"].eq("target").sum() / (len(tests) * len(trains))
+        edges = np.histogram_bin_edges(scores["score"], min(40, 4 + int(targets**0.5)))
         lines = {}
         for pair, (test, rows) in zip(panels, tests, strict=True):
             for axes, kind in zip(pair, ("target", "nontarget"), strict=True):
@@ -52,7 +53,7 @@ def det_curves(scores: pd.DataFrame) -> Iterator[Figure]:
         ) + f" The best {MOST_CURVES} are shown." * (rows["train"].nunique() > MOST_CURVES)
         for block in (block for section in chapter.sections for block in section.blocks):
             if isinstance(block, Figure) and block.name.strip() == "det":
-                yield replace(block, name=f"det-{test}", caption=caption)
+                yield replace(block, name=f"det-{test}", caption=caption, height=3.5)
 
 
 def confusion_maps(name: str, caption: str, judges: Mapping[str, pd.DataFrame]) -> Figure:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from earmark_analysis.language.corpus import JOINER
+from earmark_analysis.language.corpus import JOINER, ONLY_TYPE
 from earmark_analysis.language.results.measures import RESAMPLES, SEED
 from earmark_analysis.language.results.tables import Results
 from earmark_analysis.language.speech import TELEPHONE
@@ -53,7 +53,9 @@ def findings(results: Results, setup: Setup) -> Iterator[str]:
         yield f"The machine labeled {count(len(decisions), 'file')}: {given}."
         return
     for _, row in averages[averages["train"] == results.fullest].iterrows():
-        yield f"Trained on {row['train']} and tested on {row['test']}, {_average(row)}."
+        types = f"Trained on {row['train']} and tested on {row['test']}"
+        is_untyped = row["train"] == row["test"] == ONLY_TYPE
+        yield f"{'On new speakers' if is_untyped else types}, {_average(row)}."
     single = averages[~averages["train"].str.contains(JOINER, regex=False)]
     is_matched = single["train"] == single["test"]
     if is_matched.any() and not is_matched.all():
