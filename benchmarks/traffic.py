@@ -35,20 +35,26 @@ class Traffic:
         asyncio.run(asyncio.wait_for(run(), 300))
 
     async def _send(self, connection, requests):
-        reader, writer = connection
         for request in requests:
             start = time.perf_counter()
-            writer.write(request)
-            head = await reader.readuntil(b"\r\n\r\n")
-            body = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
-            if not head.startswith(b"HTTP/1.1 20"):
-                raise RuntimeError(head + body)
+            await exchange(connection, request)
             self.latencies.append(time.perf_counter() - start)
-        writer.close()
+        connection[1].close()
+
+
+async def exchange(connection, request):
+    """The reply's body. Any reply but a success is an error."""
+    reader, writer = connection
+    writer.write(request)
+    head = await reader.readuntil(b"\r\n\r\n")
+    body = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
+    if not head.startswith(b"HTTP/1.1 20"):
+        raise RuntimeError(head + body)
+    return body
 
 
 def request(method, path, authorization, body):
-    text = json.dumps(body)
+    text = "" if body is None else json.dumps(body)
     return (
         f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: {authorization}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(text)}\r\n\r\n{text}"

@@ -9,9 +9,9 @@ from contextlib import nullcontext
 
 from django.conf import settings
 from django.db import connection
-from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+from granian.server.mp import MPServer
 
 from earmark.processes import SupervisedWorker
 from earmark_analysis.errors import InputError
@@ -46,13 +46,13 @@ def serve(address: str, port: int) -> None:
         server.serve()
 
 
-def web_server(address: str, port: int) -> Granian:
+def web_server(address: str, port: int) -> MPServer:
     # SQLite is quickest with one writer.
     processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, 8)
     connection.close()
     allow_many_connections()
     multiprocessing.set_start_method("spawn", force=True)
-    return Granian(
+    return MPServer(
         "earmark.wsgi:application",
         address=address,
         port=port,

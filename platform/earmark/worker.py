@@ -96,3 +96,9 @@ def _start_sweeping(**kwargs: object) -> None:
         os.nice(5)
     for function, seconds in every.items():
         threading.Thread(target=_repeat, args=(function, seconds), daemon=True).start()
+
+
+@signals.worker_shutting_down.connect
+def _stop_at_once(**kwargs: object) -> None:
+    """Celery would wait for a long report, or for a broker that is down. A job runs again."""
+    os._exit(0)

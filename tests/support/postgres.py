@@ -13,10 +13,14 @@ import pytest
 from tests.support.waiting import free_port
 
 
-def _programs():
+def initdb():
+    """Debian keeps it off PATH."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    found = debian[-1] if debian else shutil.which("initdb")
-    if not found:
+    return debian[-1] if debian else shutil.which("initdb")
+
+
+def _programs():
+    if not (found := initdb()):
         raise pytest.UsageError("PostgreSQL's initdb is not installed")
     return Path(found).resolve().parent
 

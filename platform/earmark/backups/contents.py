@@ -55,7 +55,7 @@ def latest_migrations() -> Migrations:
 
 def models_at(migrations: Migrations) -> dict[str, type[Model]]:
     """As those migrations left them, so that an old backup is read by its own columns."""
-    apps: Any = MigrationLoader(connection).project_state(migrations).apps  # type: ignore[arg-type]
+    apps: Any = MigrationLoader(connection).project_state(migrations).apps
     return {
         model._meta.label: model
         for model in apps.get_models(include_auto_created=True)

@@ -16,6 +16,8 @@ def worker(supervised: bool) -> None:
     if supervised:
         exit_after(lambda: os.read(sys.stdin.fileno(), 1))
         warnings.filterwarnings("ignore", module="celery.platforms")
+    # Advice on a setting that has no bearing here, given whenever Redis is lost.
+    warnings.filterwarnings("ignore", module="celery.worker.consumer")
     start_django()
     from earmark.worker import app
 

@@ -1,0 +1,99 @@
+"""An administrator's hands on a real installation."""
+
+import csv
+import io
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import httpx
+import psycopg
+
+from tests.support.installation import is_healthy
+from tests.support.studies import write_study
+from tests.support.waiting import wait_for
+
+PASSWORD = "only for these tests"
+# In one process, since starting each takes seconds.
+_SET_UP = """
+import sys
+from earmark.cli import main
+main(["account", "ada", "--password", sys.argv[1]], standalone_mode=False)
+for path in sys.argv[2:]:
+    main(["load", path, "--open"], standalone_mode=False)
+from django.contrib.auth.models import User
+from earmark_experiments.accounts.tokens import issue_token
+print(issue_token(User.objects.get(), "tests")[1])
+"""
+
+
+def set_up(installation, **studies):
+    """Makes an account, and opens a study for each slug's keys. Returns the account's token."""
+    paths = [
+        write_study(installation.folder / slug, slug=slug, **keys) for slug, keys in studies.items()
+    ]
+    command = [sys.executable, "-P", "-c", _SET_UP, PASSWORD, *paths]
+    done = subprocess.run(command, env=installation.environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()[-1]
+
+
+def await_ready(installation, server):
+    wait_for(lambda: server.poll() is not None or is_healthy(installation.origin))
+    assert server.poll() is None, installation.log.read_text()
+
+
+class Api:
+    def __init__(self, installation, token):
+        self.token, self.origin = token, installation.origin
+
+    def ask(self, method, path, **keys):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        url = f"{self.origin}/api/v1/studies{path}"
+        reply = httpx.request(method, url, headers=headers, timeout=90, **keys)
+        assert reply.is_success, reply.text
+        return reply
+
+    def close(self, slug):
+        self.ask("POST", f"/{slug}/close")
+
+    def rows(self, slug, name="responses.csv"):
+        return list(csv.DictReader(io.StringIO(self.ask("GET", f"/{slug}/files/{name}").text)))
+
+    def await_report(self, slug):
+        def is_ready():
+            report = self.ask("GET", f"/{slug}/report").json()
+            assert report["state"] != "failed", report
+            return report["state"] == "ready"
+
+        wait_for(is_ready, 180)
+
+
+def connect(installation):
+    if url := installation.environment.get("DATABASE_URL"):
+        return closing(psycopg.connect(url))
+    return closing(sqlite3.connect(installation.home / "earmark.sqlite3", timeout=60))
+
+
+def query(installation, sql):
+    with connect(installation) as connection:
+        return connection.execute(sql).fetchall()
+
+
+def report_jobs(installation, slug):
+    """The state and the attempts of each. Unlike asking the API, this queues none."""
+    return query(
+        installation,
+        "SELECT j.state, attempts FROM jobs_job j JOIN studies_study s ON s.id = study_id "
+        f"WHERE slug = '{slug}' AND kind = 'report' ORDER BY j.id",
+    )
+
+
+def log_in(client):
+    """To the admin, with the origin that a browser would send."""
+    client.get("/admin/login/")
+    form = {"username": "ada", "password": PASSWORD}
+    form["csrfmiddlewaretoken"] = client.cookies["csrftoken"]
+    origin = str(client.base_url).rstrip("/")
+    return client.post("/admin/login/", data=form, headers={"Origin": origin})
