@@ -1,15 +1,14 @@
 """How often a cascade's report finds a difference when all systems are equally good.
 
 Twelve systems go down to six and then three, beside one anchor. Listeners are simulated, and new
-in each round. The sentences stay, and so does each system's luck with them. Pooling the rounds,
-which Earmark never does, is shown for contrast. Exits 1 if the last round is clearly over 5%.
+in each round. The sentences stay, and so does each system's luck with them.
+Exits 1 if the rate in the last round, on which the findings rest, is clearly over 5%.
 """
 
 import argparse
 import sys
 
 import numpy as np
-import pandas as pd
 from power_cases import crossed, noise
 from scipy import stats
 
@@ -46,20 +45,12 @@ def alarms(answers):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=600)
-    studies, rng, missed = parser.parse_args().studies, np.random.default_rng(0), False
-    for name, design in DESIGNS.items():
-        counts = np.zeros(3, int)
-        for _ in range(studies):
-            rounds = run_cascade(*design, rng)
-            pooled = pd.concat(rounds, ignore_index=True)
-            pooled = pooled[pooled["system"].isin(rounds[-1]["system"])]
-            counts += (*alarms(rounds[-1]), alarms(pooled)[0])
-        last, finalists, together = counts / studies
-        print(
-            f"{name}: last round {last:.1%} (between finalists {finalists:.1%}); "
-            f"rounds pooled {together:.1%}"
-        )
-        missed |= counts[0] > stats.binom.ppf(0.975, studies, 0.05)
+    studies, missed = parser.parse_args().studies, False
+    for seed, (name, design) in enumerate(DESIGNS.items()):
+        rng = np.random.default_rng(seed)
+        found = np.sum([alarms(run_cascade(*design, rng)[-1]) for _ in range(studies)], axis=0)
+        print(f"{name}: any pair {found[0] / studies:.1%}, two finalists {found[1] / studies:.1%}")
+        missed |= found[0] > stats.binom.ppf(0.975, studies, 0.05)
     sys.exit(bool(missed))
 
 

@@ -92,7 +92,7 @@ def compare(answers, same_lists, replays, rng):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("answers", type=Path, help="vcc2020-naturalness.csv.gz")
-    parser.add_argument("--replays", type=int, default=4000)
+    parser.add_argument("--replays", type=int, default=6000)
     asked = parser.parse_args()
     answers, rng, ratios = pd.read_csv(asked.answers), np.random.default_rng(0), []
     answers = answers[~answers["system"].str.startswith(NATURAL)]

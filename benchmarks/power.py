@@ -46,7 +46,7 @@ def measure(case, pilots, studies, rng):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pilots", type=int, default=30)
+    parser.add_argument("--pilots", type=int, default=20)
     parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--only", default="", help="The cases whose names hold this.")
     asked = parser.parse_args()

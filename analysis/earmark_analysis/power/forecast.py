@@ -4,6 +4,7 @@ Each source of noise is known at one size, and shrinks as the test has more of i
 shrink with listeners alone, what a system makes of a sentence with sentences alone.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -50,6 +51,8 @@ class Test:
     name: str
     #: The t needed, given the true difference, its standard error and the degrees of freedom.
     critical: Callable[[float, float, float], float]
+    #: Whether it takes no more degrees of freedom than the listeners alone have.
+    bound_by_listeners: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Forecast:
 
     def power(self, difference: float, size: Size, inflation: float = 1) -> float:
         error = (inflation * sum(self._variances(size))) ** 0.5
-        df = self.df(size)
+        df = min(self.df(size), size.listeners - 1 if self.test.bound_by_listeners else math.inf)
         critical = self.test.critical(difference, error, df)
         return float(stats.nct.sf(critical, df, min(difference / error, 1000)))
 

@@ -44,7 +44,7 @@ def pairs_test(effects: FloatArray, *, graded: bool) -> Test:
 
     unit = "points of mean grade" if graded else "percentage points from an even preference"
     among = f", in one of {len(effects):,} pairs," * (len(effects) > 1)
-    return Test(unit + among, _holm_name(len(effects)), critical)
+    return Test(unit + among, _holm_name(len(effects)), critical, not graded)
 
 
 def _holm_critical(others: FloatArray, df: float) -> float:
