@@ -1,11 +1,22 @@
 // The frame of a listening trial: its clips play in turn, and then the answers unlock.
 
 import { browserMemory } from "./memory.js";
-import { button, element, show, word } from "./page.js";
+import { button, element, shortcuts, show, word } from "./page.js";
 import { play } from "./sound.js";
 
 const LAST_HEARD = "heard";
 const LEAST_LEAD_SECONDS = 0.05;
+
+/**
+ * The word that names the keys, if there are any to press.
+ * @param {HTMLElement} row
+ * @param {boolean} mayReplay
+ */
+function howToChoose(row, mayReplay) {
+  const keyed = row.querySelector('.choice:not([data-key=""])');
+  if (!keyed || !shortcuts.on || matchMedia("(hover: none)").matches) return "choose";
+  return mayReplay ? "keys" : "keys_once";
+}
 
 /**
  * @param {Trial} trial
@@ -40,10 +51,9 @@ export function presentTrial({ step, part, clips, pace }, controls, names = [wor
       if (part.replays) clip.children[0].textContent = word("replays_left", { count });
     }
     again.disabled = buttons.some((clip) => clip.disabled);
-    hint.classList.toggle("keys", unlockedAt > 0 && !how);
-    hint.textContent = word(
-      !unlockedAt ? "listen" : (how ?? (again.disabled ? "keys_once" : "keys")),
-    );
+    const text = word(unlockedAt ? (how ?? howToChoose(controls[0], !again.disabled)) : "listen");
+    // A screen reader would say even the same text again, over the clip.
+    if (hint.textContent !== text) hint.textContent = text;
     browserMemory.set(LAST_HEARD, state);
   }
 
@@ -79,6 +89,7 @@ export function presentTrial({ step, part, clips, pace }, controls, names = [wor
     controls[0].classList.add("keyed");
   }
   const row = element("div", { className: "clips" }, ...buttons, again);
+  Object.assign(row, { role: "group", ariaLabel: word("listen_again") });
   show(part.question, row, ...controls, hint);
   if (step.practice) row.before(element("p", { className: "tag" }, word("practice")));
   if (step.text) row.before(element("p", { className: "shown", dir: "auto" }, step.text));
