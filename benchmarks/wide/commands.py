@@ -1,0 +1,95 @@
+"""From the command line, start-up included. A case with no larger size gives None for it."""
+
+from contextlib import closing
+from functools import partial
+
+from benchmarks.stored import add_answers, write_rating_study
+from benchmarks.wide.answers import PARADIGMS, SENTENCES, SYSTEMS, rating
+from tests.support.changed_speech import simulated_corpus
+from tests.support.installation import is_healthy
+from tests.support.waiting import wait_for
+
+OUT = ("--out", "out")
+
+
+def one_size(case):
+    return lambda site: case(site) if site.scale == 1 else None
+
+
+def faulty_study(site):
+    (site.folder / "faulty.yaml").write_text("slug: study\nparts: [{name: a, paradigm: ratng}]")
+    return site.command("plan", "faulty.yaml", status=2)
+
+
+def empty_home(site):
+    with closing(site.beside("empty")) as empty:
+        return empty.command("close", "nothing", status=2)
+
+
+def start(command, site):
+    with closing(site.beside(command)) as new:
+        ready = partial(wait_for, lambda: is_healthy(new.origin))
+        return new.command(command, "--port", new.port, until=ready)
+
+
+def restore(site):
+    assert site.backup
+    with closing(site.beside("restored")) as empty:
+        return empty.command("restore", site.folder / "backup.zip")
+
+
+def export_million(site):
+    """A tenth of it at the usual size. Memory should not grow."""
+    with closing(site.beside("million")) as new:
+        listeners = 100 * site.scale
+        sizes = {"systems": SYSTEMS, "sentences": SENTENCES, "per_listener": 1000}
+        study = write_rating_study(new.folder, "study", listeners=listeners, **sizes)
+        new.run("load", study, "--open")
+        add_answers(new, "study", listeners)
+        cost = new.command("export", "study", *OUT)
+        with (new.folder / "out" / "responses.csv").open() as rows:
+            assert sum(1 for _ in rows) == 1 + 1000 * listeners
+    return cost
+
+
+def analyze(paradigm, site):
+    return site.command("analyze", site.answers_file(paradigm), "--paradigm", paradigm, *OUT)
+
+
+def compare(site):
+    rating(site.scale, seed=1).to_csv(site.folder / "second.csv", index=False)
+    files = site.answers_file("rating"), "second.csv"
+    return site.command("compare", *files, "--paradigm", "rating", *OUT)
+
+
+def power(site):
+    pilot = site.answers_file("rating")
+    return site.command("power", pilot, "--paradigm", "rating", "--difference", 0.2, *OUT)
+
+
+def compare_groups(site):
+    """12 recordings, and 120."""
+    (folder := site.folder / "corpus").mkdir()
+    simulated_corpus(folder, speakers=6 * site.scale)
+    groups = ("--by", "Style", "--groups", "plain", "stressed")
+    return site.command("compare-groups", folder / "stimuli.csv", *groups, *OUT)
+
+
+CASES = {
+    "command --help": one_size(lambda site: site.command("--help")),
+    "command plan, a faulty study": one_size(faulty_study),
+    "command setting up an empty home": one_size(empty_home),
+    "command serve, until ready": one_size(partial(start, "serve")),
+    "command demo, until ready": one_size(partial(start, "demo")),
+    "command plan": lambda site: site.command("plan", site.study_file, "--out", "lists.csv"),
+    "command load --open": lambda site: site.loading,
+    "command simulate": lambda site: site.answered().command("simulate", "study", *OUT),
+    "command export, while open": lambda site: site.answered().command("export", "study", *OUT),
+    "command export, 100,000 and a million": export_million,
+    "command backup": lambda site: site.backup,
+    "command restore": restore,
+    **{f"command analyze {paradigm}": partial(analyze, paradigm) for paradigm in PARADIGMS},
+    "command compare": compare,
+    "command power": power,
+    "command compare-groups": compare_groups,
+}

@@ -1,0 +1,73 @@
+"""Through a running server: the player's calls, the admin and the API. The cost is the server's."""
+
+import time
+from functools import partial
+
+from benchmarks.wide.measuring import cost_to
+from tests.support.listeners import ApiListener
+
+ADMIN, API = "/admin/studies/study/", "/api/v1/studies/study"
+PAGES = ["stimuli", "design", "design/parts/1", "check", "listeners", "listeners/1", "log"]
+ENDPOINTS = ["protocol", "stimuli", "coverage", "check", "listeners", "listeners/1/answers"]
+
+
+def get(path, site, repeats=5):
+    """After one request that warms the server up."""
+    server = site.server
+    site.http.get(path).raise_for_status()
+    return cost_to(server, lambda: site.http.get(path).raise_for_status(), repeats)
+
+
+def download(path, site):
+    return cost_to(site.server, lambda: site.http.get(path).raise_for_status())
+
+
+def join(site):
+    server = site.server
+    ApiListener(site.http)
+    return cost_to(server, lambda: ApiListener(site.http).steps(), 10)
+
+
+def trial(site):
+    server, listener = site.server, ApiListener(site.http)
+    steps = listener.steps()[:20]
+
+    def hear_and_answer():
+        step = steps.pop(0)
+        site.http.get(step["audio"][0]).raise_for_status()
+        listener.answer(step)
+
+    return cost_to(server, hear_and_answer, len(steps))
+
+
+def close_and_wait(site):
+    site.http.post(f"{API}/close").raise_for_status()
+    while (state := site.http.get(f"{API}/report").json()["state"]) != "ready":
+        assert state != "failed", site.log.read_text()
+        time.sleep(0.2)
+
+
+def after_closing(path, site):
+    assert site.server
+    close_and_wait(site)
+    return get(path, site)
+
+
+CASES = {
+    "player page": partial(get, "/s/study/"),
+    "player join, and first steps": join,
+    "player audio, and answer": trial,
+    "admin studies": partial(get, "/admin/"),
+    "admin overview": partial(get, ADMIN),
+    **{f"admin {page}": partial(get, f"{ADMIN}{page}/") for page in PAGES},
+    "admin study.zip": partial(download, f"{ADMIN}study.zip"),
+    "api studies": partial(get, "/api/v1/studies"),
+    "api study": partial(get, API),
+    **{f"api {name}": partial(get, f"{API}/{name}") for name in ENDPOINTS},
+    "api responses.csv": partial(download, f"{API}/files/responses.csv"),
+    # These come last, since they close the study.
+    "api close, until the report is ready": lambda s: cost_to(s.server, lambda: close_and_wait(s)),
+    "api report/clips": partial(after_closing, f"{API}/report/clips"),
+    "admin report": partial(after_closing, f"{ADMIN}report/"),
+    "admin report.html": partial(after_closing, f"{ADMIN}report.html"),
+}

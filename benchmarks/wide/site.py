@@ -1,0 +1,70 @@
+"""An installation of one size. Each thing in it is made when a case first needs it."""
+
+from functools import cached_property
+
+import psutil
+
+from benchmarks.stored import add_answers, write_rating_study
+from benchmarks.wide.answers import LISTENERS, PARADIGMS, PER_LISTENER, SENTENCES, SYSTEMS
+from benchmarks.wide.measuring import cost_of_command
+from tests.support.installation import Installation
+
+#: Lists left free, for the cases in which a listener joins.
+SPARE = 20
+
+
+class Site(Installation):
+    def __init__(self, folder, scale):
+        folder.mkdir()
+        super().__init__(folder, DATABASE_URL="", REDIS_URL="")
+        self.scale, self.listeners = scale, LISTENERS * scale
+
+    def command(self, *arguments, **how):
+        return cost_of_command(self, *arguments, **how)
+
+    def beside(self, name):
+        """Another, with an empty home."""
+        return Site(self.folder / name, self.scale)
+
+    def answers_file(self, paradigm):
+        if not (path := self.folder / f"{paradigm}.csv").exists():
+            PARADIGMS[paradigm][0](self.scale).to_csv(path, index=False)
+        return path
+
+    @cached_property
+    def study_file(self):
+        return write_rating_study(
+            self.folder,
+            "study",
+            systems=SYSTEMS,
+            sentences=SENTENCES * self.scale,
+            listeners=self.listeners + SPARE,
+            per_listener=PER_LISTENER,
+        )
+
+    @cached_property
+    def loading(self):
+        self.run("close", "nothing", status=2)  # Sets the home up.
+        return self.command("load", self.study_file, "--open")
+
+    @cached_property
+    def credentials(self):
+        assert self.loading
+        return add_answers(self, "study", self.listeners)
+
+    def answered(self):
+        assert self.credentials
+        return self
+
+    @cached_property
+    def backup(self):
+        return self.answered().command("backup", "backup.zip")
+
+    @cached_property
+    def server(self):
+        """Its processes. `http` is then an administrator's."""
+        token, self.http.cookies = self.credentials
+        self.http.headers["Authorization"] = f"Bearer {token}"
+        self.http.timeout = 600
+        process = psutil.Process(self.serve().pid)
+        return [process, *process.children(recursive=True)]
