@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
-from django.db import InterfaceError, OperationalError
+from django.db import DataError, InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from rest_framework.exceptions import APIException, ValidationError
@@ -29,6 +29,8 @@ def error_reply(error: Exception, context: dict[str, Any]) -> HttpResponse | Non
             return _reply(403, "forbidden", "Your role does not allow this.")
         case Http404() | ObjectDoesNotExist():
             return _reply(404, "not_found", "There is nothing at this address.")
+        case DataError():
+            return _reply(400, "invalid", "A value is too large, or holds a null character.")
         case OperationalError() | InterfaceError():
             logger.error("The database failed: %s", error)
             return _reply(503, "unavailable", "The server cannot do this just now. Try again.")

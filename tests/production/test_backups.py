@@ -1,41 +1,14 @@
-"""`earmark backup` and `earmark restore`."""
+"""Backups, in this process. The commands are tested beside the faults, on live servers."""
 
 import json
-import stat
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.vocabulary.progress import unwatched
-from tests.support.crowd import LONG_LIST, Crowd
-from tests.support.installation import read_csv
 from tests.support.listeners import ApiListener
-from tests.support.operating import set_up
-
-
-def test_a_laptops_studies_move_to_postgresql_while_it_serves(machine, postgres, tmp_path):
-    laptop, server = machine(), machine(DATABASE_URL=postgres.new_database())
-    set_up(laptop, study={"parts": LONG_LIST, "listeners": 4})
-    laptop.serve()
-    file = tmp_path / "all.zip"
-    with Crowd([laptop.origin], "study") as crowd:
-        before = crowd.acknowledged.copy()
-        laptop.run("backup", file)
-    assert crowd.failures == 0
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    laptop.close()
-    assert "studies: 1" in server.run("restore", file).stdout
-    rows = read_csv(server.export("study") / "responses.csv")
-    moved = {(row["participant"], int(row["position"])): int(row["answer"]) for row in rows}
-    assert before.items() <= moved.items() <= crowd.acknowledged.items()
-    assert files_in(server.home / "files") == files_in(laptop.home / "files") != {}
-
-
-def files_in(folder):
-    found = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder): path.read_bytes() for path in found}
+from tests.support.operating import files_in
 
 
 def everything():

@@ -96,7 +96,7 @@ def test_its_services_take_a_study_over_tls_to_its_report(services, postgres, ma
     for name in ("caddy", "redis-server"):
         program(name)
     assert environment("worker") == environment("web")
-    site.environment |= environment("web") | {"EARMARK_WEB_PROCESSES": "2"}
+    site.environment |= environment("web") | {"EARMARK_WEB_PROCESSES": "1"}
     with (
         Server(tmp_path, [*command("redis"), "--bind", "127.0.0.1"], redis_port),
         Server(tmp_path, command("proxy"), https_port, environment("proxy") | folders),

@@ -2,6 +2,7 @@
 
 import signal
 import socket
+import stat
 import sys
 import time
 from contextlib import ExitStack, contextmanager
@@ -11,9 +12,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.crowd import LONG_LIST, Crowd
+from tests.support.installation import read_csv
 from tests.support.listeners import ApiListener, join
 from tests.support.needs import program
-from tests.support.operating import PASSWORD, Api, report_jobs, set_up
+from tests.support.operating import PASSWORD, Api, files_in, report_jobs, run_all, set_up
 from tests.support.player import await_trial, begin, choose, resume, see
 from tests.support.studies import grid
 from tests.support.waiting import wait_for
@@ -31,10 +33,10 @@ class Lab:
         self.url = machine.environment["EARMARK_PUBLIC_URL"] = f"http://lab.test:{machine.port}"
         token = set_up(
             machine,
-            long={"parts": LONG_LIST, "listeners": 16},
+            long={"parts": LONG_LIST, "listeners": 28},
             reported={},
             closing={"listeners": 5},
-            heavy={"rows": FEW, "seconds": 60},
+            heavy={"rows": FEW, "seconds": 200},
             short={"rows": FEW},
             spoken={"rows": FEW, "parts": [{"name": "lines", "paradigm": "recording"}]},
         )
@@ -112,12 +114,15 @@ def test_answers_in_flight_at_closing_are_stored_and_reported(lab):
     assert sum(int(row["n"]) for row in scores) == len(crowd.acknowledged) == 36
 
 
-def test_200_slow_downloads_do_not_stall_answers(lab):
-    path = ApiListener(lab.machine.http, "heavy").steps()[0]["audio"][0]
-    clip = lab.machine.http.get(path).content
-    # A tone is small as FLAC. Asking again and again outruns the system's buffers.
-    repeats = 1 + 1_000_000 // len(clip)
-    request = f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() * repeats
+@pytest.mark.parametrize("who", ["listeners", "experimenters"])
+def test_200_slow_downloads_do_not_stall_answers(lab, who):
+    if who == "listeners":
+        path = ApiListener(lab.machine.http, "heavy").steps()[0]["audio"][0]
+    else:
+        clip = lab.api.ask("GET", "/heavy/stimuli").json()["results"][0]
+        path = f"/api/v1/studies/heavy/stimuli/{clip['id']}/audio"
+    authorization = f"Authorization: Bearer {lab.api.token}"
+    request = f"GET {path} HTTP/1.1\r\nHost: localhost\r\n{authorization}\r\n\r\n".encode()
     with lab.crowd() as crowd, ExitStack() as stack:
         downloads = [stack.enter_context(socket.socket()) for _ in range(200)]
         for download in downloads:
@@ -168,6 +173,23 @@ def test_without_tls_the_admin_works_and_the_microphone_is_explained(lab, page):
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")
     page.wait_for_url(f"{lab.url}/admin/studies/short/")
+
+
+def test_a_backup_taken_while_serving_moves_to_postgresql(lab, machine, postgres, tmp_path):
+    file, server = tmp_path / "all.zip", machine(DATABASE_URL=postgres.new_database())
+    with lab.crowd() as crowd:
+        before = crowd.acknowledged.copy()
+        lab.machine.run("backup", file)
+    assert crowd.failures == 0
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    run_all(server, ["restore", file], ["export", "long", "--out", tmp_path])
+    moved = {
+        (row["participant"], int(row["position"])): int(row["answer"])
+        for row in read_csv(tmp_path / "responses.csv")
+        if row["participant"] in crowd.names
+    }
+    assert before.items() <= moved.items() <= crowd.acknowledged.items()
+    assert files_in(server.home / "files") == files_in(lab.machine.home / "files") != {}
 
 
 def test_a_killed_server_loses_no_acknowledged_answer(lab):

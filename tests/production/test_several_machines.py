@@ -20,6 +20,7 @@ from tests.support.operating import (
     log_in,
     query,
     report_jobs,
+    run_all,
     set_up,
 )
 from tests.support.servers import S3, Redis
@@ -184,9 +185,9 @@ def test_without_redis_answers_and_closing_work_and_the_report_follows(cluster, 
 def test_a_backup_moves_from_one_bucket_to_another(cluster, machine, postgres, s3, tmp_path):
     cluster.web.run("backup", tmp_path / "all.zip")
     copy = machine(DATABASE_URL=postgres.new_database(), **s3.new_bucket("copy"))
-    copy.run("restore", tmp_path / "all.zip")
+    run_all(copy, ["restore", tmp_path / "all.zip"], ["export", "slow", "--out", tmp_path])
     report = cluster.api.ask("GET", "/slow/files/report.pdf").content
-    assert (copy.export("slow") / "report.pdf").read_bytes() == report
+    assert (tmp_path / "report.pdf").read_bytes() == report
 
 
 def test_a_wrong_key_to_the_bucket_stops_the_start(cluster, machine):

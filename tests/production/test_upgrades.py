@@ -10,7 +10,7 @@ from earmark_analysis.errors import InputError
 from tests.production.make_stored_home import ROWS, STORED_HOMES, answer
 from tests.support.installation import read_csv
 from tests.support.listeners import ApiListener
-from tests.support.operating import query
+from tests.support.operating import query, run_all
 from tests.support.studies import row_heard
 
 
@@ -19,12 +19,15 @@ def test_a_stored_home_opens_whole(installation, stored):
     """On SQLite the home itself is opened, and on PostgreSQL its backup is restored."""
     with tarfile.open(stored) as archive:
         archive.extractall(installation.folder, filter="data")
+    exports = list((installation.folder / "exports").iterdir())
+    commands = [["export", folder.name, "--out", folder.name] for folder in exports]
     if installation.environment.get("DATABASE_URL"):
         installation.home.rename(installation.folder / "laptop")
-        installation.run("restore", "backup.zip")
+        commands.insert(0, ["restore", "backup.zip"])
+    run_all(installation, *commands, ["open", "draft"])
 
-    for folder in (installation.folder / "exports").iterdir():
-        out = installation.export(folder.name)
+    for folder in exports:
+        out = installation.folder / folder.name
         for table in ("responses.csv", "listeners.csv"):
             then, now = read_csv(folder / table), read_csv(out / table)
             # Later versions may add columns.
@@ -34,7 +37,6 @@ def test_a_stored_home_opens_whole(installation, stored):
         assert all((installation.home / "files" / name).stat().st_size for name in names)
     assert query(installation, "SELECT username FROM auth_user") == [("ada",)]
 
-    installation.run("open", "draft")
     installation.serve()
     back = ApiListener(installation.http, "open", participant="simulated-under-way")
     assert back.standing()["answered"] == 1

@@ -2,10 +2,12 @@
 
 import csv
 import io
+import json
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import psycopg
@@ -15,28 +17,46 @@ from tests.support.studies import write_study
 from tests.support.waiting import wait_for
 
 PASSWORD = "only for these tests"
-# In one process, since starting each takes seconds.
-_SET_UP = """
-import sys
+_COMMANDS = """
+import json, sys
 from earmark.cli import main
-main(["account", "ada", "--password", sys.argv[1]], standalone_mode=False)
-for path in sys.argv[2:]:
-    main(["load", path, "--open"], standalone_mode=False)
+for arguments in json.loads(sys.argv[1]):
+    main(arguments, standalone_mode=False)
+"""
+_PRINT_TOKEN = """
 from django.contrib.auth.models import User
 from earmark_experiments.accounts.tokens import issue_token
 print(issue_token(User.objects.get(), "tests")[1])
 """
 
 
+def run_all(installation, *commands, then=""):
+    """In one process, since starting each takes seconds. Returns what they print."""
+    command = [sys.executable, "-P", "-c", _COMMANDS + then, json.dumps(commands, default=str)]
+    done = subprocess.run(
+        command,
+        env=installation.environment,
+        cwd=installation.folder,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def set_up(installation, **studies):
     """Makes an account, and opens a study for each slug's keys. Returns the account's token."""
-    paths = [
-        write_study(installation.folder / slug, slug=slug, **keys) for slug, keys in studies.items()
+    loads = [
+        ["load", write_study(installation.folder / slug, slug=slug, **keys), "--open"]
+        for slug, keys in studies.items()
     ]
-    command = [sys.executable, "-P", "-c", _SET_UP, PASSWORD, *paths]
-    done = subprocess.run(command, env=installation.environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.split()[-1]
+    account = ["account", "ada", "--password", PASSWORD]
+    return run_all(installation, account, *loads, then=_PRINT_TOKEN).split()[-1]
+
+
+def files_in(folder):
+    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in found}
 
 
 def await_ready(installation, server):

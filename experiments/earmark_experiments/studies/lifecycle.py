@@ -150,7 +150,7 @@ def add_listeners(study: Study, wanted: int, by: str = "", *, reopen: bool = Fal
     stimuli = study.read_stimuli()
     plan = latest_plan(study.protocol, stimuli, decisions_of(study))
     before = study.protocol.listeners
-    after = math.ceil((before + wanted) / plan.set_size) * plan.set_size
+    after = math.ceil((before + min(wanted, MOST_LISTENERS)) / plan.set_size) * plan.set_size
     if wanted < 1 or after > MOST_LISTENERS:
         raise InputError(f"Add at least 1 listener, for at most {MOST_LISTENERS:,} in all.")
     new = islice(plan.lists(after), before * len(plan.groups), None)
