@@ -44,7 +44,8 @@ class Reference(Schema):
     """A clip that is played first in each trial, to judge against."""
 
     where: Filter = ()
-    """Which clips of the whole table may serve."""
+    """Which clips of the whole table may serve. By default, those whose role is reference, or
+    all if there are none."""
     match: OneOrMany[Attribute] = ()
     """Attributes that it shares with the judged clip."""
     differ: OneOrMany[Attribute] = ()

@@ -28,7 +28,10 @@ class References:
         self._rule = rule
         self._item = (*rule.match, *part.role_attributes["sentence"])
         self._allowed = [clip for clip in stock.stimuli if matches(clip, rule.where)]
-        usable = [clip for clip in self._allowed if clip.role in ("test", "reference")]
+        # Unless `where` says otherwise, a table that sets clips aside as references means those.
+        set_aside = not rule.where and any(clip.role == "reference" for clip in stock.stimuli)
+        self._roles = ("reference",) if set_aside else ("test", "reference")
+        usable = [clip for clip in self._allowed if clip.role in self._roles]
         self._matching: dict[Key, list[Stimulus]] = defaultdict(list)
         for clip in shuffled(usable, rng):
             self._matching[key_of(clip, rule.match)].append(clip)
@@ -55,7 +58,7 @@ class References:
     def of_extra(self, clips: Clips) -> Stimulus:
         """For a practice or check trial, whose clips may lack attributes or have their own kin."""
         match = [attribute for attribute in self._rule.match if clips[0][attribute]]
-        roles = ("reference", "test", clips[0].role)
+        roles = (*reversed(self._roles), clips[0].role)
         fitting = [
             clip
             for clip in self._allowed
@@ -99,7 +102,8 @@ class References:
         needs = [named(match, key_of(clip, match))] if match else []
         needs += [f"a {attribute} other than '{clip[attribute]}'" for attribute in differ]
         return InputError(
-            f"no clip can be the reference for {clip.file}. It needs a test or reference clip "
-            f"that passes the reference's `where`{' and has ' if needs else ''}"
-            f"{' and '.join(needs)}. Add one, or loosen `match` or `differ`."
+            f"no clip can be the reference for {clip.file}. It needs a clip whose role is "
+            f"{' or '.join(self._roles)}, which passes the reference's `where`"
+            f"{' and has ' if needs else ''}{' and '.join(needs)}. Add one, or change `where`, "
+            "`match` or `differ`."
         )

@@ -20,6 +20,8 @@ class Stimulus:
     seconds: float = field(default=0.0, compare=False)
 
     def __getitem__(self, attribute: str) -> str:
+        if attribute == "role":
+            return self.role
         return self.file if attribute == "file" else self.attributes.get(attribute, "")
 
 
@@ -47,7 +49,8 @@ def check_filter(stimuli: Sequence[Stimulus], where: Filter) -> None:
     """Refuse a filter with any attribute, value or alternative that matches nothing."""
     for alternative in where:
         for attribute, values in alternative.items():
-            require_attribute(stimuli, attribute)
+            if attribute != "role":
+                require_attribute(stimuli, attribute)
             known = {clip[attribute] for clip in stimuli}
             for value in values:
                 if value not in known:

@@ -53,6 +53,23 @@ def test_clips_whose_role_is_reference_are_never_judged():
         assert {(first.role, clip.role) for first, clip in trials} == {("reference", "test")}
 
 
+@pytest.mark.parametrize("where", [{}, {"where": {"role": "reference"}}])
+def test_clips_set_aside_as_references_are_the_ones_played(where):
+    stimuli = STIMULI + crossed("reference", system=["target"], speaker=3, sentence=["x"])
+    part = MOS | {"reference": {"match": ["speaker"], "differ": ["sentence"]} | where}
+    for trials in dealt(study(part), stimuli):
+        assert {first["system"] for first, _ in trials} == {"target"}
+
+
+def test_a_test_clip_stands_in_for_a_missing_reference_only_when_asked():
+    stimuli = STIMULI + crossed("reference", system=["target"], speaker=2, sentence=["x"])
+    with pytest.raises(InputError, match=r"whose role is reference, .*speaker 'speaker2'"):
+        Plan(study(MOS | {"reference": {"match": ["speaker"]}}), stimuli)
+    part = MOS | {"reference": {"where": {"role": "test"}, "match": ["speaker"]}}
+    for trials in dealt(study(part), stimuli):
+        assert {first.role for first, _ in trials} == {"test"}
+
+
 def test_a_clip_with_no_reference_is_named():
     part = MOS | {"where": {"system": "a"}, "reference": NATURAL}
     with pytest.raises(InputError, match=r"reference for a/speaker2/.*speaker 'speaker2'"):
