@@ -10,18 +10,18 @@ class InputError(ValueError):
     """Bad input. The message names the file, the place and the cure."""
 
 
-def listing(names: Iterable[object]) -> str:
+def listing(names: Iterable[object], most: int = MOST_NAMED) -> str:
     """Name the first few of `names`, and count the rest.
 
     >>> listing(["a", "b"])
     'a, b'
     """
     texts = [str(name) for name in names]
-    more = f" and {len(texts) - MOST_NAMED} more" if len(texts) > MOST_NAMED else ""
-    return ", ".join(texts[:MOST_NAMED]) + more
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
 
 
-def suggestion(wrong: str, known: Iterable[str]) -> str:
+def suggestion(wrong: str, known: Iterable[str], most: int = MOST_NAMED) -> str:
     """The cure for a name that is not known: the nearest one, or else the choices.
 
     >>> suggestion("sytem", ["system", "speaker"])
@@ -30,4 +30,4 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in known}
     if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[nearest[0]]}'?"
-    return f"Choose from: {listing(by_folded.values())}." if by_folded else "There are none."
+    return f"Choose from: {listing(by_folded.values(), most)}." if by_folded else "There are none."

@@ -30,7 +30,7 @@ class Against(Crossed):
 
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         cells = self.cells(material)
-        self._check(cells)
+        self._check(cells, material)
         baselines, others = self._sides(cells)
         for block in self.item_blocks(cells, 2 * len(baselines) * len(others), rng):
             # The other condition, the baseline and the side, each even within what came before.
@@ -56,13 +56,18 @@ class Against(Crossed):
         others = [condition for (condition,) in cells.sources if condition not in self.baseline]
         return sorted(set(self.baseline)), others
 
-    def _check(self, cells: Cells) -> None:
+    def _check(self, cells: Cells, material: Material) -> None:
         known = [condition for (condition,) in cells.sources]
         for baseline in self.baseline:
             if baseline not in known:
+                cure = suggestion(baseline, known)
+                if any(self.condition_of(clip) == baseline for clip in material.table.values()):
+                    cure = (
+                        "A baseline is judged too, so give its clips the role test, and let them "
+                        "pass the part's `where` and every group's filter."
+                    )
                 raise InputError(
-                    f"the baseline '{baseline}' is not a {self.condition} of its clips. "
-                    f"{suggestion(baseline, known)}"
+                    f"the baseline '{baseline}' is not a {self.condition} of its clips. {cure}"
                 )
         if not self._sides(cells)[1]:
             raise InputError(f"every {self.condition} is a baseline. Leave one to compare.")

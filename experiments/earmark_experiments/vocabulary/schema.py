@@ -33,7 +33,8 @@ class Mark(Enum):
 
 class UnknownKeyError(ValueError):
     def __init__(self, key: str, known: list[str]) -> None:
-        super().__init__(f"there is no key '{key}'. {suggestion(key, known)}")
+        # All of them, since a paradigm's own keys come last.
+        super().__init__(f"there is no key '{key}'. {suggestion(key, known, len(known))}")
         self.key = key
 
 

@@ -59,3 +59,9 @@ def test_a_different_item_stays_with_its_speaker():
 def test_what_cannot_be_paired_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         dealt(designed(DESIGN | keys), crossed(system=2, sentence=1))
+
+
+def test_a_baseline_set_aside_as_a_reference_is_refused_with_its_cure():
+    stimuli = crossed(system=2, sentence=2) + crossed("reference", system=["natural"], sentence=2)
+    with pytest.raises(InputError, match="give its clips the role test"):
+        dealt(designed(DESIGN | {"baseline": "natural"}), stimuli)
