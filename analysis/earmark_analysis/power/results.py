@@ -13,6 +13,7 @@ from earmark_analysis.paradigms.base import Results, table
 from earmark_analysis.power.forecast import COVERAGE, Forecast, Size
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Figure, Section, Table
+from earmark_analysis.reports.wording import count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -93,7 +94,7 @@ class Power(Results):
             low, high = self.forecast.power_range(self.question.difference, self.start)
             doubt = f" (as far as the pilot can tell, {_percent(low)} to {_percent(high)})"
         yield (
-            f"With {listeners:,} listeners and {sentences:,} {unit}, the chance of finding a "
+            f"With {listeners:,} listeners and {self._so_many(sentences)}, the chance of finding a "
             f"difference of {self.question.difference:g} {self.forecast.test.subject} is "
             f"{_percent(power)}{doubt}. That takes {self._price(self.start)}."
         )
@@ -102,7 +103,7 @@ class Power(Results):
         else:
             enough = Size(self._fewest_listeners(sentences), sentences)
             yield (
-                f"{WANTED:.0%} power with {sentences:,} {unit} takes {enough.listeners:,} "
+                f"{WANTED:.0%} power with {self._so_many(sentences)} takes {enough.listeners:,} "
                 f"listeners: {self._price(enough)}."
             )
         if power < WANTED:
@@ -114,12 +115,12 @@ class Power(Results):
 
     def _beyond_listeners(self, ceiling: float) -> Iterator[str]:
         unit, sentences = self.forecast.unit, self.start.sentences
-        limit = f"with {sentences:,} {unit}, no number of listeners gives more than {ceiling:.0%}"
+        these = self._so_many(sentences)
+        limit = f"with {these}, no number of listeners gives more than {ceiling:.0%}"
         if self.at(LARGEST, LARGEST) < WANTED:
-            yield (
-                f"Neither more listeners nor more {unit} reach {WANTED:.0%}: {limit}. It takes "
-                "more speakers, or a larger difference."
-            )
+            yield f"Neither more listeners nor more {unit} reach {WANTED:.0%}: {limit}."
+            if any(stratum.role == "speaker" for stratum in self.forecast.strata):
+                yield "It takes more speakers."
             return
         least = bisect_left(range(LARGEST), WANTED, lo=2, key=lambda n: self.at(LARGEST, n))
         ample = min(2 * least, LARGEST)
@@ -129,6 +130,10 @@ class Power(Results):
             f"{WANTED:.0%} power needs at least {least:,} {unit}. With {ample:,} it takes "
             f"{size.listeners:,} listeners: {self._price(size)}."
         )
+
+    def _so_many(self, sentences: int) -> str:
+        noun, space, rest = self.forecast.unit.partition(" ")
+        return count(sentences, noun.removesuffix("s")) + space + rest
 
     def _price(self, size: Size) -> str:
         effort = self._effort(size)
@@ -141,7 +146,7 @@ class Power(Results):
         if self.from_pilot:
             yield (
                 f"Its variances come from a pilot with {base.listeners:,} listeners and "
-                f"{base.sentences:,} {self.forecast.unit}, whose design is kept, so that a list "
+                f"{self._so_many(base.sentences)}, whose design is kept, so that a list "
                 "grows with them."
             )
         yield (

@@ -28,7 +28,8 @@ def decide(cascade: Cascade, results: Results, number: int) -> Decision:
     listeners = answers["listener"].unique().tolist()
     asked = Options.checked({"exclude": cascade.part.analysis.get("exclude", ())})
     answers = answers[~answers["listener"].isin(asked.exclude)]
-    measure, standings = "", []
+    measure = ""
+    standings: list[Standing] = []
     for contest in cascade.contests:
         left = results.decisions[number - 2].survivors(contest.name) if number > 1 else None
         contest = replace(contest, contenders=left or contest.contenders)
