@@ -28,7 +28,8 @@ def require_columns(sheet: Sheet, roles: Sequence[Role]) -> None:
         headers = (sheet.origin.headers.get(name, name) for name in sheet.cells.columns)
         raise InputError(
             f"{sheet.origin.name}: no column for {listing(absent)}. The columns are: "
-            f"{listing(headers)}. Say which one it is, as in --column {absent[0]}=HEADER."
+            f"{listing(headers)}. Say which one it is, as in --column {absent[0]}=HEADER, or in "
+            "Python with `columns=`."
         )
 
 

@@ -36,7 +36,10 @@ def one_part(sheet: Sheet, part: str | None) -> tuple[str, Sheet]:
     parts = sheet.cells["part"].unique().tolist()
     if part is None:
         if len(parts) > 1:
-            raise InputError(f"{name} has several parts: {listing(parts)}. Choose one with --part.")
+            raise InputError(
+                f"{name} has several parts: {listing(parts)}. Choose one with --part, or in "
+                "Python with `part=`."
+            )
         return parts[0], sheet
     if part not in parts:
         raise InputError(f"{name}: no part is named '{part}'. {suggestion(part, parts)}")
