@@ -16,6 +16,7 @@ def print_audit(rows: Sequence[AuditRow]) -> None:
         click.secho(f"{title}, group {group}" if group else title, bold=True)
         for row in own:
             times = str(row.least) if row.least == row.most else f"{row.least} to {row.most}"
+            times += " time " if times == "1" else " times"
             verdict = click.style(row.verdict, fg="green" if row.balanced else "yellow")
-            click.echo(f"  {row.what:{width}}  {row.scope:9}  {times:>10} times  {verdict}")
+            click.echo(f"  {row.what:{width}}  {row.scope:9}  {times:>16}  {verdict}")
         click.echo()

@@ -48,9 +48,9 @@ class SameDifferent(PairPart):
         if not self.confidence:
             return {"answer": sent["answer"]}
         confidence = sent.get("confidence")
-        if type(confidence) is not int or not 1 <= confidence <= self.confidence:
+        if isinstance(confidence, bool) or confidence not in range(1, self.confidence + 1):
             raise InputError(f"'confidence' must be a whole number from 1 to {self.confidence}.")
-        return {"answer": sent["answer"], "confidence": confidence}
+        return {"answer": sent["answer"], "confidence": int(sent["confidence"])}
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
         own = ["truth", "confidence"] if self.confidence else ["truth"]

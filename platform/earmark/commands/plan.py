@@ -25,7 +25,10 @@ def plan(study_file: Path, out: Path | None) -> None:
     print_audit(audit(protocol, list(checked.sources.paths), lists))
     trials = _span([len(planned.steps) for planned in lists])
     minutes = _span([max(1, round(list_seconds(protocol, planned) / 60)) for planned in lists])
-    click.echo(f"{len(lists):,} lists of {trials} trials. Duration: about {minutes} min a list.")
+    click.echo(
+        f"{len(lists):,} list{'s' * (len(lists) > 1)} of {trials} trial{'s' * (trials != '1')}. "
+        f"Duration: about {minutes} min a list."
+    )
     if protocol.listeners % (size := checked.plan.set_size):
         click.echo(
             f"The design is wholly balanced over a multiple of {size} listeners"
