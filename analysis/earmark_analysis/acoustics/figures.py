@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from earmark_analysis.acoustics.comparison import Text
 from earmark_analysis.acoustics.effects import Effect
@@ -99,7 +99,7 @@ def _curve(axes: "Axes", text: Text, curve: Parameter, effect: Effect) -> list[A
     lines = []
     for group, color, sign in zip((effect.a, effect.b), COLORS, (1, -1), strict=True):
         mean = np.where(np.isnan(effect.d), np.nan, group.mean)
-        margin = student.ppf(0.975, group.n - 1) * np.sqrt(group.variance / group.n.clip(1))
+        margin = stdtrit(group.n - 1, 0.975) * np.sqrt(group.variance / group.n.clip(1))
         lines += axes.plot(text.times, mean, color=color, linewidth=1.1)
         axes.fill_between(text.times, mean - margin, mean + margin, fc=color, alpha=0.2)
         for region in effect.regions():

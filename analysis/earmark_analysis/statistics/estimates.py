@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from earmark_analysis.statistics.arrays import FloatArray
 
@@ -17,7 +17,7 @@ class Estimates:
     df: FloatArray
 
     def interval(self, level: float = 0.95) -> tuple[FloatArray, FloatArray]:
-        half_width = stats.t.isf((1 - level) / 2, self.df) * self.standard_error
+        half_width = stdtrit(self.df, (1 + level) / 2) * self.standard_error
         return self.value - half_width, self.value + half_width
 
     @property
@@ -27,8 +27,8 @@ class Estimates:
     @property
     def p(self) -> FloatArray:
         """Two-sided, against zero."""
-        return np.asarray(2 * stats.t.sf(np.abs(self.t), self.df))
+        return np.asarray(2 * stdtr(self.df, -np.abs(self.t)))
 
     def equivalence_p(self, margin: float) -> FloatArray:
         """Two one-sided tests (Schuirmann, 1987): small when the value is within ±`margin`."""
-        return np.asarray(stats.t.sf((margin - np.abs(self.value)) / self.standard_error, self.df))
+        return np.asarray(stdtr(self.df, (np.abs(self.value) - margin) / self.standard_error))

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.correlation import pearson
@@ -30,6 +29,9 @@ def metric_correlation(x: FloatArray, y: FloatArray, *clusterings: IndexArray) -
     """
     if np.isnan(r := pearson(x, y).r):
         return MetricCorrelation(len(x))
+    # Imported here, since it is slow to load and most reports have no metric.
+    from scipy import stats
+
     ranked = float(stats.spearmanr(x, y).statistic), float(stats.kendalltau(x, y).statistic)
     if len(x) == 3:
         return MetricCorrelation(len(x), r, np.nan, np.nan, *ranked)
@@ -45,7 +47,7 @@ def metric_correlation(x: FloatArray, y: FloatArray, *clusterings: IndexArray) -
 
 
 def _jackknife(x: FloatArray, y: FloatArray, clusters: IndexArray) -> tuple[float, float]:
-    x, y = stats.zscore(x), stats.zscore(y)
+    x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
     n, sx, sy, sxx, syy, sxy = (
         values.sum() - np.bincount(clusters, values)
         for values in (np.ones(len(x)), x, y, x * x, y * y, x * y)

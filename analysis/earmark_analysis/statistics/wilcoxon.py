@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from earmark_analysis.statistics.arrays import FloatArray
 
@@ -28,8 +28,11 @@ def wilcoxon(first: FloatArray, second: FloatArray) -> RankTest:
     differences = differences[~np.isnan(differences)]
     if len(differences):
         return RankTest("signed-rank", len(differences), *signed_rank(differences))
+    # Imported only here, since it takes longer to load than a usual report's tests take.
+    from scipy.stats import mannwhitneyu
+
     first, second = (means[~np.isnan(means)].round(DECIMALS) for means in (first, second))
-    result = stats.mannwhitneyu(first, second)
+    result = mannwhitneyu(first, second)
     return RankTest("rank-sum", len(first) + len(second), result.statistic, result.pvalue)
 
 
@@ -42,7 +45,9 @@ def signed_rank(differences: FloatArray) -> tuple[float, float]:
     (15.0, 0.0625)
     """
     differences = differences[differences != 0]
-    ranks = stats.rankdata(np.abs(differences))
+    sizes = np.abs(differences)
+    in_order = np.sort(sizes)
+    ranks = (in_order.searchsorted(sizes, "left") + in_order.searchsorted(sizes, "right") + 1) / 2
     positive = float(ranks[differences > 0].sum())
     smaller = min(positive, ranks.sum() - positive)
     if len(ranks) > MOST_FOR_EXACT:

@@ -21,6 +21,8 @@ LEVELS_PER_BLOCK = 250
 # A second main effect with more levels than this in a block stays in the equations instead.
 MOST_LEVELS_REMOVED = 500
 DENSE_SPEEDUP = 150
+# A matrix with more of its cells filled than this is quicker to multiply as a dense one.
+MOST_SPARSE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,10 @@ class _Sums:
     def of(cls, term: Term, basis: sparse.csr_array, inverse: FloatArray) -> "_Sums":
         counts = term.members @ basis
         shares = sparse.diags_array(1 / term.sizes) @ counts
-        absorbed = inverse @ _inner(counts, counts), inverse @ _inner(counts, shares)
-        return cls(term, (np.ones(term.levels), 1 / term.sizes), (counts, shares), absorbed)
+        plain = _inner(counts, counts) @ inverse
+        weighted = plain if term.levels == len(term.codes) else _inner(counts, shares) @ inverse
+        weights = np.ones(term.levels), 1 / term.sizes
+        return cls(term, weights, (counts, shares), (plain, weighted))
 
 
 def _traces(fine: _Sums, coarse: _Sums, inverse: FloatArray) -> FloatArray:
@@ -119,18 +123,26 @@ def _traces(fine: _Sums, coarse: _Sums, inverse: FloatArray) -> FloatArray:
         for right in rights:
             traces[left, right] = (
                 coarse.weights[right] @ (squared @ fine.weights[left])
-                - 2 * np.vdot(inverse, _inner(through, coarse.shared[right]))
-                + np.vdot(fine.absorbed[left], coarse.absorbed[right].T)
+                - 2 * _dot(inverse, _inner(through, coarse.shared[right]))
+                + np.einsum("ij,ji", fine.absorbed[left], coarse.absorbed[right])
             )
     return traces
 
 
-def _inner(first: sparse.csr_array, second: sparse.csr_array) -> FloatArray:
+def _inner(first: sparse.csr_array, second: sparse.csr_array) -> FloatArray | sparse.csc_array:
     """`first.T @ second`, by whichever of sparse and dense arithmetic is cheaper."""
     sparse_cost = np.diff(first.indptr).astype(float) @ np.diff(second.indptr)
     if first.shape[0] * first.shape[1] * second.shape[1] < DENSE_SPEEDUP * sparse_cost:
         return np.asarray(first.toarray().T @ second.toarray())
-    return np.asarray((first.T @ second).toarray())
+    product = first.T @ second
+    return product if product.nnz < MOST_SPARSE_SHARE * first.shape[1] ** 2 else product.toarray()
+
+
+def _dot(dense: FloatArray, other: FloatArray | sparse.csc_array) -> float:
+    if isinstance(other, np.ndarray):
+        return float(np.einsum("ij,ij", dense, other))
+    cells = other.tocoo()
+    return float(dense[cells.coords] @ cells.data)
 
 
 def _generalized_inverse(gram: FloatArray) -> FloatArray:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import ndtri
 
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.mixed_model.components import Components
@@ -101,7 +102,7 @@ def _leniency_follows_systems(leniency: FloatArray, system: Term, listener: Term
     heard = (system.members @ listener.members.T).toarray() / system.sizes[:, None]
     excess = heard - heard.mean(axis=0)
     chance = leniency.std(ddof=1) * np.linalg.norm(excess, axis=1)
-    limit = stats.norm.isf(0.05 / system.levels)
+    limit = -ndtri(0.05 / system.levels)
     return bool((np.abs(excess @ leniency) > limit * chance + 1e-12).any())
 
 
