@@ -1,5 +1,6 @@
 """The `earmark` command. Each module of `earmark.commands` holds one subcommand."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -42,3 +43,5 @@ class Commands(click.Group):
 @click.version_option(package_name="earmark")
 def main() -> None:
     """Listening tests, from a folder of audio to a report fit for a paper."""
+    # At its default, the collector keeps searching imports and answers that are not garbage.
+    gc.set_threshold(50_000)

@@ -3,9 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
@@ -37,7 +39,9 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iter
     remaining = chain([columns], rows)
     while batch := list(islice(remaining, 1000)):
         text = io.StringIO()
-        csv.writer(text).writerows(map(_cell, row) for row in batch)
+        # Shortcuts for the commonest cells. Texts repeat from row to row.
+        quick: dict[type, Callable[[Any], str]] = {str: cache(defuse), int: str}
+        csv.writer(text).writerows([quick.get(type(c), _cell)(c) for c in row] for row in batch)
         yield text.getvalue()
 
 

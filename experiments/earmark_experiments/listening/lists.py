@@ -23,7 +23,7 @@ class StoredStep(NamedTuple):
     slots: Sequence[str] = ()
 
     def as_trial(self, stimuli: Sequence[Stimulus]) -> Trial:
-        clips = tuple(stimuli[index] for index in self.stimuli)
+        clips = tuple(map(stimuli.__getitem__, self.stimuli))
         return Trial(clips, self.role, self.expected, tuple(self.slots))
 
 

@@ -185,7 +185,7 @@ class ListeningPart(Part):
     def role(self, role: str, stimulus: Stimulus) -> str:
         """The stimulus's value in one of the analysis's roles, or "" if it has none."""
         attributes = self.role_attributes.get(role, ())
-        return "/".join(filter(None, (stimulus[attribute] for attribute in attributes)))
+        return "/".join(filter(None, map(stimulus.__getitem__, attributes)))
 
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         """The design's lists, with whatever clips the paradigm adds to each trial."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from earmark_experiments.paradigms.base import Part
@@ -74,6 +75,11 @@ class Results:
             for sitting in self.sittings
         ]
         return replace(self, sittings=sittings, anonymous=True)
+
+    def in_memory(self) -> "Results":
+        """With every answer read now, for work that goes through them more than once."""
+        sittings = [replace(s, responses=partial(iter, list(s.responses()))) for s in self.sittings]
+        return replace(self, sittings=sittings)
 
     def hidden_attributes(self) -> set[str]:
         parts = self.protocol.parts if self.anonymous else ()

@@ -34,7 +34,8 @@ def store_report(job: Job, progress: Progress) -> None:
     # Taken first, so that an answer arriving meanwhile makes the report stale, not falsely fresh.
     basis = fingerprint(study)
     with scratch_folder() as scratch:
-        results = stored_results(study)
+        progress(0, "Reading the answers")
+        results = stored_results(study).in_memory()
         write_report(results, scratch / "report", progress)
         write_ranking(results, scratch / "report")
         name = store_zipped(scratch / "report", f"{study.folder}/reports")

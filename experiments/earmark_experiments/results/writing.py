@@ -48,7 +48,7 @@ def responses_frame(results: Results) -> "pd.DataFrame":
     import pandas as pd
 
     table = response_rows(results)
-    text = [[_as_text(cell) for cell in row] for row in table.rows]
+    text = [[c if type(c) is str else _as_text(c) for c in row] for row in table.rows]
     return pd.DataFrame(text, columns=table.columns, dtype=str)
 
 
