@@ -1,0 +1,107 @@
+"""The main flow in Firefox and WebKit, and what their decoders make of the clips."""
+
+import io
+
+import numpy as np
+import pytest
+import soundfile
+from selenium.webdriver import ActionChains, Keys
+
+from earmark_experiments.sounds.flac import FULL_SCALE, encode
+from earmark_experiments.sounds.padding import padded
+from earmark_experiments.stimuli.sources import LEAST_RATE, MOST_RATE
+from tests.support import browsers
+from tests.support.installation import read_csv
+from tests.support.studies import RATING, grid
+from tests.support.waiting import wait_for
+
+# Selenium's WebKit driver calls its own deprecated interface.
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr")
+
+ONE = {"where": {"system": "a"}}
+CROSSED = {"condition": "system", "item": "sentence"}
+PAIR = {"design": {"type": "all-pairs", "items": "same", "self_pairs": False, **CROSSED}}
+PARTS = [
+    RATING | ONE,
+    {"name": "voices", "paradigm": "same-different", "confidence": 3} | PAIR,
+    {"name": "accent", "paradigm": "classification", "labels": ["US", "UK"]} | ONE,
+    {"name": "acts", "paradigm": "tagging", "labels": ["greeting", "thanks"]} | ONE,
+]
+DECODE = """
+    const [bytes, sampleRate, done] = arguments;
+    const context = new AudioContext({ sampleRate });
+    context.decodeAudioData(new Uint8Array(bytes).buffer).then(
+      (clip) => [...Array(clip.numberOfChannels).keys()].map((n) => [...clip.getChannelData(n)]),
+      String,
+    ).then(done).then(() => context.close());"""
+
+
+@pytest.fixture(scope="module")
+def link(publish):
+    rows = grid(system=["a", "b"], sentence=["1"])
+    return publish("engines", rows=rows, parts=PARTS, completion={"finished": "C1A2"})
+
+
+@pytest.fixture(scope="module", params=["firefox", "webkit"])
+def driver(request):
+    with getattr(browsers, request.param)() as driver:
+        driver.set_script_timeout(90)
+        yield driver
+
+
+def test_four_paradigms_from_consent_to_thanks_through_a_pause_and_a_reload(driver, link, site):
+    def find(xpath):
+        return wait_for(lambda: driver.find_elements("xpath", xpath))[0]
+
+    def press(name):
+        find(f"//button[not(@disabled)][.='{name}']").click()
+
+    def keys(*keys):
+        find("//fieldset[not(@disabled)]/button")
+        ActionChains(driver).send_keys(*keys).perform()
+
+    def check_sound():
+        press("Play the chime")
+        press("I hear it clearly")
+
+    driver.get(f"{link}?participant={driver.name}")
+    if driver.name == "firefox":
+        assert (
+            driver.execute_script("return navigator.getAutoplayPolicy('audiocontext')") != "allowed"
+        )
+    find("//input").click()
+    press("Start")
+    check_sound()
+    keys("4")
+    press("Continue")
+    press("Pause")
+    find("//dialog[@open]/button[.='Continue']").click()
+    keys("2")
+    keys("3")
+    find("//h1[.='Next part']")
+    driver.refresh()
+    press("Continue")
+    check_sound()
+    find("//fieldset[not(@disabled)]/button[.='UK']").click()
+    press("Continue")
+    keys("1", "2", Keys.ENTER)
+    assert find("//code").text == "C1A2"
+
+    rows = read_csv(site.export("engines") / "responses.csv")
+    assert [
+        (row["answer"], row["confidence"]) for row in rows if row["participant"] == driver.name
+    ] == [("4", ""), ("different", "3"), ("UK", ""), ("greeting|thanks", "")]
+
+
+@pytest.mark.parametrize(
+    ("rate", "channels"), [(LEAST_RATE, 1), (22_050, 1), (44_100, 2), (MOST_RATE, 2)]
+)
+def test_every_one_of_a_clips_24_bits_is_decoded(driver, link, rate, channels):
+    noise = np.random.default_rng(0).uniform(-1, 1, (3001, channels)).astype(np.float32)
+    flac = encode(noise, rate)
+    stored, _ = soundfile.read(io.BytesIO(flac), always_2d=True)
+    driver.get(link)
+    for file in (flac, padded(flac, len(flac) + 1000)):
+        decoded = np.transpose(driver.execute_async_script(DECODE, list(file), rate))
+        assert decoded.shape == stored.shape, decoded
+        assert np.abs(decoded - stored).max() < 1 / FULL_SCALE
