@@ -1,28 +1,28 @@
-"""Storing answers over 32 connections: Earmark against a stock DRF ModelViewSet.
+"""Storing answers over 32 connections, against a stock DRF ModelViewSet, oTree and pymushra.
 
 uv run python -m benchmarks.answers
+
+The first run fetches oTree and pymushra, each into an environment of its own. Loopback only.
 """
 
-import subprocess
-import sys
 import tempfile
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from benchmarks.peers import servers
+from benchmarks.peers.servers import BODY, CONNECTIONS, WINDOW
+from benchmarks.stored import add_answers, write_rating_study
 from benchmarks.traffic import Traffic, request
-from tests.support.installation import Installation, is_healthy
+from tests.support.installation import Installation
 from tests.support.listeners import ApiListener
 from tests.support.postgres import Postgres
 from tests.support.studies import RATING, write_study
-from tests.support.waiting import wait_for
 
-CONNECTIONS = 32
-#: A list of 180 trials, answered a window at a time.
-REPEATS, WINDOW, BURSTS = 20, 30, 6
-BODY = {"answer": 4, "rt_ms": 812, "plays": [1]}
+#: A list of 270 trials, answered a window at a time. Nobody finishes.
+REPEATS, BURSTS = 30, 8
 
 
-def start_earmark(installation):
+def start_earmark(installation, stack):
     parts = [RATING | {"repeats": REPEATS}]
     study = write_study(installation.folder / "study", parts=parts, listeners=2 * CONNECTIONS)
     installation.run("load", study, "--open")
@@ -37,40 +37,60 @@ def start_earmark(installation):
     ]
 
 
-def start_stock(installation):
-    command = [sys.executable, "-m", "benchmarks.stock_drf", installation.port, CONNECTIONS]
-    process = subprocess.Popen(list(map(str, command)), env=installation.environment)
-    installation.processes.append(process)
-    wait_for(lambda: is_healthy(installation.origin))
-    return lambda burst: [
-        [
-            request("POST", "/answers/", f"Token token-{number}", BODY | {"step": step})
-            for step in range(burst * WINDOW, (burst + 1) * WINDOW)
-        ]
-        for number in range(CONNECTIONS)
-    ]
+def start_with_a_million(installation, stack):
+    # One list stays free, or the study would close and its report be written meanwhile.
+    sizes = {"systems": 50, "sentences": 20, "listeners": 1001, "per_listener": 1000}
+    installation.run("load", write_rating_study(installation.folder, "earlier", **sizes), "--open")
+    add_answers(installation, "earlier", 1000)
+    return start_earmark(installation, stack)
+
+
+#: Each with how many times its rate Earmark's should be.
+OTHERS = {
+    "stock DRF": (servers.start_stock, 2),
+    "oTree": (servers.start_otree, 15),
+    "pymushra, empty": (servers.start_pymushra, 3),
+}
+EMPTY, FULL = "Earmark", "Earmark, a million stored"
+STARTS = {EMPTY: start_earmark, FULL: start_with_a_million}
+STARTS |= {name: start for name, (start, _) in OTHERS.items()}
 
 
 def measure(postgres):
-    """In alternating bursts, so that both meet the same machine. The first only warms up."""
+    """In alternating bursts, so that all meet the same machine. The first only warms up."""
+    running = {}
     with ExitStack() as stack:
-        servers = []
-        for start in (start_earmark, start_stock):
+        for name, start in STARTS.items():
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             url = postgres.new_database() if postgres else ""
             installation = stack.enter_context(closing(Installation(folder, DATABASE_URL=url)))
-            servers.append((installation.port, start(installation), Traffic()))
+            try:
+                running[name] = (installation.port, start(installation, stack), Traffic())
+            except servers.UnavailableError as error:
+                print(f"  {name} could not be installed, and is left out: {error}")
         for burst in range(BURSTS):
-            for port, requests, traffic in servers:
+            for port, requests, traffic in running.values():
                 (traffic if burst else Traffic()).burst(port, requests(burst))
-    return [traffic for *_, traffic in servers]
+    return {name: traffic for name, (*_, traffic) in running.items()}
+
+
+def show(found):
+    ours = found[EMPTY]
+    for name, one in found.items():
+        line = f"  {name:<26}{one.rate:6,.0f} a second, p99 {one.p99_ms:4.0f} ms"
+        if name == FULL:
+            line += f": {one.rate / ours.rate:.0%} of the rate when empty (target 90%)"
+        elif name in OTHERS:
+            line += (
+                f": Earmark {ours.rate / one.rate:.1f} times (target {OTHERS[name][1]}), "
+                f"with {ours.p99_ms / one.p99_ms:.2f} of its p99"
+            )
+        print(line, flush=True)
 
 
 if __name__ == "__main__":
+    print("SQLite")
+    show(measure(None))
+    print("PostgreSQL (pymushra keeps its file store)")
     with Postgres() as postgres:
-        for name, server in {"SQLite": None, "PostgreSQL": postgres}.items():
-            ours, stock = measure(server)
-            print(
-                f"{name}: Earmark {ours.rate:,.0f} a second (p99 {ours.p99_ms:.0f} ms), stock "
-                f"{stock.rate:,.0f} (p99 {stock.p99_ms:.0f} ms): {ours.rate / stock.rate:.1f} times"
-            )
+        show(measure(postgres))

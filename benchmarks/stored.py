@@ -10,12 +10,12 @@ from tests.support.studies import RATING, grid, write_study
 INSERT = "INSERT INTO {} (listener_id, position, content, rt_ms, plays, received_at) VALUES {}"
 
 
-def write_rating_study(folder, slug, *, systems, sentences, listeners, per_listener):
+def write_rating_study(folder, slug, *, systems, sentences, listeners, per_listener, **keys):
     rows = grid(
         system=[f"v{n}" for n in range(systems)], sentence=[f"s{n}" for n in range(sentences)]
     )
     part = RATING | {"design": {"type": "every", "per_listener": per_listener}}
-    keys = {"slug": slug, "listeners": listeners, "parts": [part], "screening": None}
+    keys |= {"slug": slug, "listeners": listeners, "parts": [part], "screening": None}
     return write_study(folder / slug, rows=rows, seconds=0.2, **keys)
 
 

@@ -42,11 +42,16 @@ class Traffic:
         connection[1].close()
 
 
-async def exchange(connection, request):
-    """The reply's body. Any reply but a success is an error."""
+async def exchange(connection, sent):
+    """The reply's body, after any redirect. Any reply but a success is an error."""
     reader, writer = connection
-    writer.write(request)
+    writer.write(sent)
     head = await reader.readuntil(b"\r\n\r\n")
+    if head.startswith(b"HTTP/1.1 302"):
+        # Its body is empty, and chunked.
+        await reader.readuntil(b"0\r\n\r\n")
+        path = re.search(rb"(?i)location: (?:http://[^/]+)?(\S+)", head)[1].decode()
+        return await exchange(connection, request("GET", path, "none", None))
     body = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
     if not head.startswith(b"HTTP/1.1 20"):
         raise RuntimeError(head + body)

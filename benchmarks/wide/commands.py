@@ -4,7 +4,7 @@ from contextlib import closing
 from functools import partial
 
 from benchmarks.stored import add_answers, write_rating_study
-from benchmarks.wide.answers import PARADIGMS, SENTENCES, SYSTEMS, rating
+from benchmarks.wide.answers import PARADIGMS, PER_LISTENER, SENTENCES, SYSTEMS, rating
 from tests.support.changed_speech import simulated_corpus
 from tests.support.installation import is_healthy
 from tests.support.waiting import wait_for
@@ -38,14 +38,29 @@ def restore(site):
         return empty.command("restore", site.folder / "backup.zip")
 
 
+def finish_study(site, listeners, **keys):
+    """On the usual number of clips."""
+    sizes = {"systems": SYSTEMS, "sentences": SENTENCES, "listeners": listeners}
+    site.run("load", write_rating_study(site.folder, "study", **sizes, **keys), "--open")
+    add_answers(site, "study", listeners)
+
+
+def advance(site):
+    with closing(site.beside("rounds")) as new:
+        rounds = {"part": "mos", "keep": [10], "advance": "manual"}
+        finish_study(new, site.listeners, per_listener=PER_LISTENER, rounds=rounds)
+        return new.command("advance", "study")
+
+
+def erase(site):
+    site.answered().run("invite", "study", "leaving")
+    return site.command("erase", "study", "leaving", "--yes")
+
+
 def export_million(site):
     """A tenth of it at the usual size. Memory should not grow."""
     with closing(site.beside("million")) as new:
-        listeners = 100 * site.scale
-        sizes = {"systems": SYSTEMS, "sentences": SENTENCES, "per_listener": 1000}
-        study = write_rating_study(new.folder, "study", listeners=listeners, **sizes)
-        new.run("load", study, "--open")
-        add_answers(new, "study", listeners)
+        finish_study(new, listeners := 100 * site.scale, per_listener=1000)
         cost = new.command("export", "study", *OUT)
         with (new.folder / "out" / "responses.csv").open() as rows:
             assert sum(1 for _ in rows) == 1 + 1000 * listeners
@@ -86,6 +101,10 @@ CASES = {
     "command simulate": lambda site: site.answered().command("simulate", "study", *OUT),
     "command export, while open": lambda site: site.answered().command("export", "study", *OUT),
     "command export, 100,000 and a million": export_million,
+    "command invite": lambda site: site.answered().command("invite", "study", "a", "b", "c"),
+    "command erase": erase,
+    "command add-listeners": lambda site: site.answered().command("add-listeners", "study", 10),
+    "command advance": advance,
     "command backup": lambda site: site.backup,
     "command restore": restore,
     **{f"command analyze {paradigm}": partial(analyze, paradigm) for paradigm in PARADIGMS},

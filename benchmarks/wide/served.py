@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 from benchmarks.wide.measuring import cost_to
+from tests.support.experimenters import zipped
 from tests.support.listeners import ApiListener
 
 ADMIN, API = "/admin/studies/study/", "/api/v1/studies/study"
@@ -40,11 +41,25 @@ def trial(site):
     return cost_to(server, hear_and_answer, len(steps))
 
 
-def close_and_wait(site):
-    site.http.post(f"{API}/close").raise_for_status()
-    while (state := site.http.get(f"{API}/report").json()["state"]) != "ready":
+def upload(site):
+    server, files = site.server, {"files": zipped(site.study_file.parent)}
+
+    def send_and_wait():
+        site.http.post("/api/v1/studies", data={"title": "upload"}, files=files).raise_for_status()
+        _wait(site, "done", lambda: site.http.get("/api/v1/studies/upload").json()["audio"])
+
+    return cost_to(server, send_and_wait)
+
+
+def _wait(site, wanted, ask):
+    while (state := ask()["state"]) != wanted:
         assert state != "failed", site.log.read_text()
         time.sleep(0.2)
+
+
+def close_and_wait(site):
+    site.http.post(f"{API}/close").raise_for_status()
+    _wait(site, "ready", lambda: site.http.get(f"{API}/report").json())
 
 
 def after_closing(path, site):
@@ -65,6 +80,7 @@ CASES = {
     "api study": partial(get, API),
     **{f"api {name}": partial(get, f"{API}/{name}") for name in ENDPOINTS},
     "api responses.csv": partial(download, f"{API}/files/responses.csv"),
+    "api upload, until the audio is ready": upload,
     # These come last, since they close the study.
     "api close, until the report is ready": lambda s: cost_to(s.server, lambda: close_and_wait(s)),
     "api report/clips": partial(after_closing, f"{API}/report/clips"),

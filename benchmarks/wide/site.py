@@ -1,16 +1,18 @@
 """An installation of one size. Each thing in it is made when a case first needs it."""
 
+import time
 from functools import cached_property
 
 import psutil
 
 from benchmarks.stored import add_answers, write_rating_study
 from benchmarks.wide.answers import LISTENERS, PARADIGMS, PER_LISTENER, SENTENCES, SYSTEMS
-from benchmarks.wide.measuring import cost_of_command
+from benchmarks.wide.measuring import cost_of_command, cost_to
 from tests.support.installation import Installation
+from tests.support.waiting import wait_for
 
 #: Lists left free, for the cases in which a listener joins.
-SPARE = 20
+SPARE = 40
 
 
 class Site(Installation):
@@ -67,4 +69,7 @@ class Site(Installation):
         self.http.headers["Authorization"] = f"Bearer {token}"
         self.http.timeout = 600
         process = psutil.Process(self.serve().pid)
-        return [process, *process.children(recursive=True)]
+        processes = [process, *process.children(recursive=True)]
+        # The worker may still be starting.
+        wait_for(lambda: cost_to(processes, lambda: time.sleep(0.5)).cpu < 0.03)
+        return processes
