@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
+from django.http import StreamingHttpResponse
 from django.urls import get_resolver
 
 from earmark.processes import exit_after
@@ -43,7 +44,7 @@ def application(environ: Any, start_response: Any) -> Iterable[bytes]:
 
 
 class _Stream:
-    def __init__(self, response: Any) -> None:
+    def __init__(self, response: StreamingHttpResponse) -> None:
         self.response = response
         # Once, whether it is closed or only dropped.
         self.release = weakref.finalize(self, _streams.release)
