@@ -111,7 +111,8 @@ def test_a_prolific_study_from_link_to_code_for_four_kinds_of_listener(server, p
     assert read_csv(out / "payments.csv")[0]["SESSION_ID"] == "session-careful"
     answers = read_csv(out / "responses.csv")
     assert "leaver" not in {row["participant"] for row in answers}
-    analyzed = Counter(row["stimulus"] for row in answers if row["analyzed"] == "true")
+    ratings = [row for row in answers if row["part"] == "mos"]
+    analyzed = Counter(row["stimulus"] for row in ratings if row["analyzed"] == "true")
     assert analyzed == {row["file"]: 1 for row in rows[:4]}
     assert (answers[-1]["listener_age"], answers[-1]["listener_also"]) == ("31", "Finnish")
 
