@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('jobs', '0001_initial'),
-        ('studies', '0002_admin'),
+        ('studies', '0001_initial'),
     ]
 
     operations = [
