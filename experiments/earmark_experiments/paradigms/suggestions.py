@@ -12,7 +12,9 @@ ITEMS = ("sentence", "item", "utterance", "text", "word")
 
 def varying(stimuli: Sequence[Stimulus], first: Sequence[str] = ()) -> list[str]:
     """The attributes with several values: those named in `first`, then those with the fewest."""
-    counts = {name: len(values_of(stimuli, name)) for name in stimuli[0].attributes} if stimuli else {}
+    counts = (
+        {name: len(values_of(stimuli, name)) for name in stimuli[0].attributes} if stimuli else {}
+    )
     names = sorted((name for name in counts if counts[name] > 1), key=counts.__getitem__)
     return list(dict.fromkeys([*(name for name in first if name in names), *names]))
 
