@@ -10,7 +10,6 @@ from earmark_experiments.listening.joining import join
 from earmark_experiments.listening.seats import seat_by_token
 from earmark_experiments.protocol.screening import Screening
 from earmark_experiments.results.rehearsal import simulated_responses
-from earmark_experiments.results.reports import ensure_report
 from earmark_experiments.studies.checking import check_study_file
 from earmark_experiments.studies.lifecycle import close_study
 from earmark_experiments.studies.loading import load_study
@@ -37,7 +36,6 @@ def load_demo(progress: Progress) -> tuple[Study, Study]:
             seat = seat_by_token(join(answered.pk, participant=f"simulated-{planned.number}").token)
             for response in simulated_responses(twin.protocol, planned):
                 store_answer(seat, seat.sign("step", response.step.position), response.answer)
+    # The worker writes its report while the user logs in.
     close_study(answered)
-    answered.refresh_from_db()
-    ensure_report(answered, progress)
     return to_take, answered
