@@ -12,7 +12,7 @@ from earmark_analysis.errors import InputError, listing
 from earmark_experiments.forms.words import as_words
 from earmark_experiments.listening.flagging import answered_steps
 from earmark_experiments.listening.joining import invite
-from earmark_experiments.listening.models import Answer, Listener
+from earmark_experiments.listening.models import Answer, Listener, TrialList
 from earmark_experiments.listening.places import FINISHED, UNDER_WAY, at_work, tally
 from earmark_experiments.stimuli.models import StoredStimulus
 from earmark_experiments.studies.models import Study
@@ -124,6 +124,9 @@ def with_list_counts(studies: QuerySet[Study]) -> QuerySet[Study]:
     """Adds `list_count` and `finished_count`."""
     finishers = Listener.objects.filter(FINISHED, study=OuterRef("pk")).values("study")
     finished = finishers.annotate(n=Count("trial_list", distinct=True)).values("n")
+    # A join to the lists would count the finishers again for every list.
+    lists = TrialList.objects.filter(study=OuterRef("pk")).values("study")
     return studies.annotate(
-        list_count=Count("lists"), finished_count=Coalesce(Subquery(finished), 0)
+        list_count=Coalesce(Subquery(lists.annotate(n=Count("pk")).values("n")), 0),
+        finished_count=Coalesce(Subquery(finished), 0),
     )
