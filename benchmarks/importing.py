@@ -6,7 +6,6 @@ uv run python -m benchmarks.importing
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ import soundfile
 import soxr
 
 import earmark
+from benchmarks.timing import timed
 from tests.support.installation import Installation
 
 CLIPS, RATE, SECONDS = 1000, 48_000, 4
@@ -45,12 +45,6 @@ def write_clips(folder):
         soundfile.write(path, clip + rng.normal(0, 3e-4, len(clip)), RATE)
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -60,6 +54,7 @@ if __name__ == "__main__":
         # Sets the home up, which happens once in its life.
         installation.run("close", "nothing", status=2)
         script = [sys.executable, "-c", PLAIN, folder / "audio", folder]
-        plain = seconds(lambda: subprocess.run(script, check=True))
-        ours = seconds(lambda: installation.run("load", folder / "study.yaml"))
-        print(f"Earmark {ours:.1f} s, the plain script {plain:.1f} s: {plain / ours:.1f} times")
+        plain = timed(lambda: subprocess.run(script, check=True))
+        ours = timed(lambda: installation.run("load", folder / "study.yaml"))
+        for kind, one, other in zip(("Wall", "CPU"), ours, plain, strict=True):
+            print(f"{kind}: Earmark {one:.1f} s, the script {other:.1f} s: {other / one:.1f} times")

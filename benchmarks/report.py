@@ -6,15 +6,14 @@ The study has the size of the Voice Conversion Challenge 2020's, and simulated l
 script is handed the exported answers, while Earmark reads and screens them from its database.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
 from benchmarks.stored import add_answers, write_rating_study
+from benchmarks.timing import timed
 from tests.support.installation import Installation
 
 SIZES = {"systems": 62, "sentences": 80, "per_listener": 224}
@@ -25,13 +24,6 @@ MODELS = {
     "with interactions": f"{INTERCEPTS} + (1 | listener:system) + (1 | stimulus)",
     "intercepts only": INTERCEPTS,
 }
-
-
-def timed(work):
-    """Wall seconds, and the processor seconds of the commands that it ran."""
-    start, before = time.perf_counter(), os.times()
-    work()
-    return time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def main(installation):

@@ -1,4 +1,4 @@
-from earmark.settings import DATABASES, DEFAULT_AUTO_FIELD, SECRET_KEY  # noqa: F401
+from earmark.settings import DATABASES, DEFAULT_AUTO_FIELD, SECRET_KEY, WEB_PROCESSES  # noqa: F401
 
 ALLOWED_HOSTS = ["127.0.0.1"]
 ROOT_URLCONF = "benchmarks.stock_drf.urls"
