@@ -300,7 +300,7 @@ class ListeningPart(Part):
         return bool(self.analyze_unfinished)
 
     def analysis_options(self) -> dict[str, Any]:
-        return self.analysis if self.grouped else {"pool_groups": True, **self.analysis}
+        return self.analysis
 
     def methods(self) -> list[str]:
         sentences = [self.design.describe()]
