@@ -92,7 +92,7 @@ def test_groups_have_their_own_survivors_unless_they_are_pooled():
     for _, own in rows.groupby("group"):
         first, second = own.query("round == 1"), own.query("round == 2")
         assert set(second["system"]) == best(first, 2) | {"natural"}
-    pooled = rehearsed(MOS | {"grouped": False}, groups=groups)
+    pooled = rehearsed(MOS | {"grouped": False, "analysis": {"pool_groups": True}}, groups=groups)
     assert pooled.decisions[0].groups == [""]
     assert [one.list for one in pooled.sittings] == list(range(1, 25))
 
