@@ -45,8 +45,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(tmp_path_factory):
-    """On a file, since SQLite in memory locks quite differently."""
+def django_db_modify_db_settings(tmp_path_factory, django_db_modify_db_settings_parallel_suffix):
+    """One for each worker, and SQLite's on a file, since in memory it locks quite differently."""
     from django.conf import settings
 
     database = settings.DATABASES["default"]
