@@ -8,6 +8,9 @@ from pydantic import BaseModel
 
 _CODE = re.compile(r"`([^`]*)`")
 _COMMENTED_FIELD = re.compile(r"((?:^ +#:.*\n)+) +(\w+):", re.MULTILINE)
+_DOCUMENTED_FIELD = re.compile(
+    r'^    (\w+): .*\n(?:(?: {8}|    [)\]]).*\n)*    """([^\0]*?)"""', re.MULTILINE
+)
 
 
 def label_of(key: str) -> str:
@@ -21,7 +24,7 @@ def help_of(model: type[BaseModel], key: str) -> str:
     for owner in model.__mro__:
         if not issubclass(owner, BaseModel) or key not in owner.model_fields:
             continue
-        if text := owner.model_fields[key].description or _comments(owner).get(key):
+        if text := _notes(owner).get(key):
             return " ".join(_CODE.sub(r"“\1”", text).split())
     return ""
 
@@ -40,6 +43,8 @@ def summary_of(kind: type) -> str:
 
 
 @cache
-def _comments(model: type[BaseModel]) -> dict[str, str]:
-    found = _COMMENTED_FIELD.findall(inspect.getsource(model))
-    return {name: comment.replace("#:", "") for comment, name in found}
+def _notes(model: type[BaseModel]) -> dict[str, str]:
+    """Pydantic can read docstrings too, but only on import, which would slow every command."""
+    source = inspect.getsource(model)
+    comments = {name: text.replace("#:", "") for text, name in _COMMENTED_FIELD.findall(source)}
+    return comments | dict(_DOCUMENTED_FIELD.findall(source))
