@@ -1,32 +1,18 @@
 """Applies the screening rules to stored listeners. It marks them, and never touches an answer."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from earmark_experiments.listening.lists import read_steps
-from earmark_experiments.listening.models import SKIPPED, Listener
+from earmark_experiments.listening.given import answered_steps
+from earmark_experiments.listening.models import Listener
 from earmark_experiments.listening.places import FINISHED
-from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.screening.agreement import disagreeing
-from earmark_experiments.screening.flags import Answered, Flag, raised
+from earmark_experiments.screening.flags import Flag, raised
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.studies.models import Study
 from earmark_experiments.vocabulary.answers import MISSED, Judgment
-from earmark_experiments.vocabulary.stimulus import Stimulus
 
 _DISAGREED = "agreed poorly with the others"
-
-
-def answered_steps(
-    listener: Listener, protocol: Protocol, stimuli: Sequence[Stimulus]
-) -> list[Answered]:
-    steps = list(read_steps(listener.trial_list_id, protocol, stimuli))
-    answers = listener.answers.exclude(content=SKIPPED).order_by("position")
-    return [
-        (steps[position - 1], json.loads(content))
-        for position, content in answers.values_list("position", "content")
-    ]
 
 
 def raise_flags(listener_id: int, flags: Sequence[Flag]) -> None:

@@ -7,7 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError
-from earmark_experiments.listening.flagging import answered_steps, raise_flags
+from earmark_experiments.listening.flagging import raise_flags
+from earmark_experiments.listening.given import answered_steps
 from earmark_experiments.listening.library import library_of
 from earmark_experiments.listening.models import SKIPPED, Answer, Consent, Listener, takes_folder
 from earmark_experiments.listening.seats import Seat
@@ -25,7 +26,7 @@ def finish(seat: Seat) -> None:
     if (listener := listening.first()) is None:
         return
     now = timezone.now()
-    answered = answered_steps(listener, seat.protocol, library_of(seat).stimuli)
+    answered = list(answered_steps(listener, seat.protocol, library_of(seat).stimuli))
     seconds = (now - (listener.joined_at or now)).total_seconds()
     flags = screen_listener(seat.protocol, answered, seconds)
     with locked(seat.study_id) as study:

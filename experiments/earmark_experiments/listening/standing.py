@@ -15,10 +15,11 @@ from earmark_experiments.vocabulary.prose import render_prose
 
 def standing_of(seat: Seat) -> dict[str, Any]:
     window = window_of(seat)
-    if not window.positions:
-        # In case the server stopped between storing the last answer and marking it so.
-        finish(seat)
     listener = Listener.objects.select_related("study").get(pk=seat.listener_id)
+    if not window.positions and listener.state == Listener.State.LISTENING:
+        # The server stopped between storing the last answer and marking it so.
+        finish(seat)
+        listener.refresh_from_db()
     protocol = listener.study.protocol
     listening = listener.state == Listener.State.LISTENING
     if listening:

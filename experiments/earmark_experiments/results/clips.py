@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from earmark_analysis.tables.writing import restore, write_csv
 from earmark_experiments.paradigms.base import Part
+from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.results.downloads import opened
-from earmark_experiments.results.rows import response_rows
-from earmark_experiments.results.sittings import Results
+from earmark_experiments.results.rows import Rows
 
 NAME = "clips.csv"
 
@@ -28,21 +28,20 @@ class RankedClip(NamedTuple):
     score: float
 
 
-def write_ranking(results: Results, folder: Path) -> None:
+def write_ranking(responses: Rows, protocol: Protocol, folder: Path) -> None:
     """Within each result, the worst come first."""
-    table = response_rows(results)
-    judged = defaultdict(list)
-    for values in table.rows:
-        row = dict(zip(table.columns, values, strict=True))
+    parts, judged = protocol.parts_by_name, defaultdict(list)
+    for values in responses.rows:
+        row = dict(zip(responses.columns, values, strict=True))
         file = row.get("stimulus") or row.get("first_stimulus")
         if row["analyzed"] and file and not row.get("missed"):
-            part = results.protocol.parts_by_name[row["part"]]
+            part = parts[row["part"]]
             key = (part.name, *_result(part, row), file, row.get("second_stimulus") or "")
-            judged[key].append({name: row.get(name) for name in ("answer", "truth")})
+            judged[key].append({"answer": row["answer"], "truth": row.get("truth")})
     ranked = []
     for (part_name, result, within, first, second), answers in judged.items():
         measure, score, commonest = _score([(row["answer"], row["truth"]) for row in answers])
-        if own := results.protocol.parts_by_name[part_name].clip_score(answers):
+        if own := parts[part_name].clip_score(answers):
             measure, score = own
         name = (result or commonest or "none") + within
         ranked.append(RankedClip(part_name, name, first, second, len(answers), measure, score))
@@ -55,7 +54,7 @@ def _result(part: Part, row: dict[str, Any]) -> tuple[str, str]:
     pair = " / ".join(sorted(filter(None, (row.get("first"), row.get("second")))))
     result = row.get("condition") if pair else None
     within = [row.get("scale"), row["group"], f"round {row['round']}" if row["round"] > 1 else ""]
-    is_label = part.choices() and isinstance(row["answer"], str)
+    is_label = isinstance(row["answer"], str) and part.choices()
     name = result or pair or row.get("truth" if is_label else "system") or ""
     return name, "".join(f" ({text})" for text in within if text)
 

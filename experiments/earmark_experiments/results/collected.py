@@ -1,14 +1,14 @@
 """Reads a study's results from the database."""
 
-import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
 from django.db.models import F
 
+from earmark_experiments.listening.given import answered_steps
 from earmark_experiments.listening.lists import read_steps
-from earmark_experiments.listening.models import SKIPPED, Listener
+from earmark_experiments.listening.models import Listener
 from earmark_experiments.results.sittings import Response, Results, Sitting
 from earmark_experiments.rounds.models import decisions_of
 from earmark_experiments.studies.models import GRACE, Study
@@ -75,13 +75,9 @@ def _minutes(listener: Listener) -> float | None:
 def _responses(
     study: Study, stimuli: Sequence[Stimulus], listener: Listener, deadline: datetime
 ) -> Iterator[Response]:
-    steps = list(read_steps(listener.trial_list_id, study.protocol, stimuli))
-    answers = listener.answers.exclude(content=SKIPPED).order_by("position")
-    for position, content, rt_ms, plays, at in answers.values_list(
-        "position", "content", "rt_ms", "plays", "received_at"
-    ):
-        step = steps[position - 1]
-        yield Response(step, json.loads(content), rt_ms, plays, _timestamp(at), at <= deadline)
+    stored = answered_steps(listener, study.protocol, stimuli, "rt_ms", "plays", "received_at")
+    for step, answer, rt_ms, plays, at in stored:
+        yield Response(step, answer, rt_ms, plays, _timestamp(at), at <= deadline)
 
 
 def _timestamp(moment: datetime | None) -> str:

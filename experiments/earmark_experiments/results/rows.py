@@ -1,6 +1,6 @@
 """The rows of responses.csv and listeners.csv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +22,7 @@ OF_LISTENERS = (
 @dataclass(frozen=True)
 class Rows:
     columns: list[str]
-    rows: Iterator[list[Any]]
+    rows: Iterable[list[Any]]
 
 
 def listener_rows(results: Results) -> Rows:

@@ -36,8 +36,8 @@ def store_report(job: Job, progress: Progress) -> None:
     with scratch_folder() as scratch:
         progress(0, "Reading the answers")
         results = stored_results(study).in_memory()
-        write_report(results, scratch / "report", progress)
-        write_ranking(results, scratch / "report")
+        responses = write_report(results, scratch / "report", progress)
+        write_ranking(responses, study.protocol, scratch / "report")
         name = store_zipped(scratch / "report", f"{study.folder}/reports")
     with write_turn(), transaction.atomic():
         kept = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()

@@ -34,20 +34,29 @@ def write_answers(results: Results, folder: Path) -> None:
         write_csv(folder / name, table.columns, table.rows)
 
 
-def write_report(results: Results, folder: Path, progress: Progress) -> None:
-    """From the very table that is exported, so that `earmark analyze` gives the same numbers."""
+def write_report(results: Results, folder: Path, progress: Progress) -> Rows:
+    """From the very table that is exported, so that `earmark analyze` gives the same numbers.
+
+    Returns that table.
+    """
     from earmark_analysis import analyze_study
 
     progress(0, "Reading the answers")
     # A report gets passed around.
     results = results.anonymized()
-    analyze_study(responses_frame(results), describe(results)).write(folder, progress)
+    table = response_rows(results)
+    table = Rows(table.columns, list(table.rows))
+    analyze_study(_as_frame(table), describe(results)).write(folder, progress)
+    return table
 
 
 def responses_frame(results: Results) -> "pd.DataFrame":
+    return _as_frame(response_rows(results))
+
+
+def _as_frame(table: Rows) -> "pd.DataFrame":
     import pandas as pd
 
-    table = response_rows(results)
     text = [[c if type(c) is str else _as_text(c) for c in row] for row in table.rows]
     return pd.DataFrame(text, columns=table.columns, dtype=str)
 

@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.forms.words import as_words
-from earmark_experiments.listening.flagging import answered_steps
+from earmark_experiments.listening.given import answered_steps
 from earmark_experiments.listening.joining import invite
 from earmark_experiments.listening.models import Answer, Listener, TrialList
 from earmark_experiments.listening.places import FINISHED, UNDER_WAY, at_work, tally
@@ -93,7 +93,6 @@ class GivenAnswer(NamedTuple):
 def answers_of(study: Study, listener: Listener) -> list[GivenAnswer]:
     clips = {clip.file: clip for clip in study.stimuli.all()}
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips.values()]
-    times = dict(listener.answers.values_list("position", "rt_ms"))
     return [
         GivenAnswer(
             step.position,
@@ -102,9 +101,9 @@ def answers_of(study: Study, listener: Listener) -> list[GivenAnswer]:
             step.trial.expected,
             [clips[clip.file] for clip in step.trial.stimuli],
             content,
-            times.get(step.position),
+            rt_ms,
         )
-        for step, content in answered_steps(listener, study.protocol, stimuli)
+        for step, content, rt_ms in answered_steps(listener, study.protocol, stimuli, "rt_ms")
     ]
 
 

@@ -1,0 +1,20 @@
+"""Reads a listener's stored answers, each with the step that it answers."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from earmark_experiments.listening.lists import read_steps
+from earmark_experiments.listening.models import SKIPPED, Listener
+from earmark_experiments.protocol.study import Protocol
+from earmark_experiments.vocabulary.stimulus import Stimulus
+
+
+def answered_steps(
+    listener: Listener, protocol: Protocol, stimuli: Sequence[Stimulus], *fields: str
+) -> Iterator[tuple[Any, ...]]:
+    """In the list's order: the step, the answer, and any further `fields` of the stored answer."""
+    steps = list(read_steps(listener.trial_list_id, protocol, stimuli))
+    answers = listener.answers.exclude(content=SKIPPED).order_by("position")
+    for position, content, *others in answers.values_list("position", "content", *fields):
+        yield steps[position - 1], json.loads(content), *others
