@@ -4,26 +4,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import connection
-from django.utils import timezone
-
 from earmark_analysis.errors import InputError
-from earmark_experiments.listening.models import Answer
+from earmark_experiments.listening.inserting import NewAnswer, commit_answer, insert_answer
 from earmark_experiments.listening.outcomes import act_on, finish
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat
 from earmark_experiments.listening.window import could_finish, window_of
-from earmark_experiments.studies.locking import locked, write_turn
+from earmark_experiments.studies.locking import locked
 from earmark_experiments.vocabulary.answers import MISSED
-
-# One statement, committed by itself: twice as quick as the ORM, and safe against a repeat or a
-# withdrawal at the same moment.
-_INSERT = """
-    INSERT INTO listening_answer (listener_id, position, content, rt_ms, plays, received_at)
-    SELECT id, %s, %s, %s, %s, %s FROM listening_listener WHERE id = %s AND state <> 'withdrawn' {}
-    ON CONFLICT DO NOTHING
-"""
-_INSERTS = {"sqlite": _INSERT.format(""), "postgresql": _INSERT.format("FOR KEY SHARE")}
 
 
 def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
@@ -39,14 +27,14 @@ def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
         timings = _read_timings(sent)
     except InputError as error:
         raise RefusedError(400, "invalid", str(error)) from None
-    content = json.dumps(answer, sort_keys=True)
+    new = NewAnswer(seat.listener_id, position, json.dumps(answer, sort_keys=True), *timings)
     if part.describes_listener:
         # The answer and what follows from it are stored together, or not at all.
         with locked(seat.study_id):
-            if insert_answer(seat, position, content, *timings):
+            if insert_answer(new):
                 act_on(seat, position, part.finding(answer, seat.step_secret(position)))
     else:
-        insert_answer(seat, position, content, *timings)
+        commit_answer(new)
     note_answered(seat, position)
 
 
@@ -55,26 +43,6 @@ def note_answered(seat: Seat, position: int) -> None:
     # After the commit, so that of two last answers at once, at least one sees both.
     if could_finish(seat, position) and not window_of(seat).positions:
         finish(seat)
-
-
-def insert_answer(seat: Seat, position: int, content: str, rt_ms: float | None, plays: str) -> bool:
-    """False for a repeat."""
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    with write_turn(), connection.cursor() as cursor:
-        row: list[Any] = [position, content, rt_ms, plays, now, seat.listener_id]
-        cursor.execute(_INSERTS[connection.vendor], row)
-        if cursor.rowcount == 1:
-            return True
-    _require_repeat(seat, position, content)
-    return False
-
-
-def _require_repeat(seat: Seat, position: int, content: str) -> None:
-    stored = Answer.objects.filter(listener_id=seat.listener_id, position=position).first()
-    if stored is None:
-        raise RefusedError(409, "withdrawn", "This listener has withdrawn from the study.")
-    if stored.content != content:
-        raise RefusedError(409, "answered", "This step already has a different answer.")
 
 
 def _read_timings(sent: Mapping[str, Any]) -> tuple[float | None, str]:

@@ -5,12 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import OperationalError, connection
+from django.db.backends.utils import CursorWrapper
 from django.test.utils import CaptureQueriesContext
 
-from earmark_experiments.listening import answering
+from earmark_experiments.listening import inserting
+from earmark_experiments.studies.locking import write_turn
 from tests.support.installation import read_csv
 from tests.support.listeners import ApiListener
 from tests.support.studies import RATING, grid, write_study
+from tests.support.waiting import wait_for
 
 PAIRS = {"type": "all-pairs", "condition": "system", "item": "sentence"}
 VOICES = {"name": "a", "paradigm": "same-different", "confidence": 3, "design": PAIRS}
@@ -123,17 +126,61 @@ def test_answers_sent_twice_and_all_at_once_are_stored_once(server, tmp_path):
     assert [row["state"] for row in read_csv(tmp_path / "out/listeners.csv")] == ["finished"] * 8
 
 
-def test_a_failing_database_is_not_an_acknowledgement(load, http, monkeypatch):
+@pytest.fixture
+def fail_once(monkeypatch):
+    """The next statement that adds answers fails."""
+    execute, failures = CursorWrapper.execute, [OperationalError("disk I/O error")]
+
+    def fail(cursor, sql, *arguments):
+        if failures and "INSERT INTO listening_answer" in sql:
+            raise failures.pop()
+        return execute(cursor, sql, *arguments)
+
+    monkeypatch.setattr(CursorWrapper, "execute", fail)
+
+
+def test_a_failing_database_is_not_an_acknowledgement(load, http, fail_once):
     load()
     listener = ApiListener(http)
-    step = listener.steps()[0]
-
-    def fail():
-        raise OperationalError("disk I/O error")
-
-    monkeypatch.setattr(answering, "write_turn", fail)
-    reply = listener.put(step)
+    reply = listener.put(listener.steps()[0])
     assert (reply.status_code, reply.json()["code"]) == (503, "unavailable")
+
+
+def queue_up(sends):
+    """Sends that all wait for SQLite's one writer, and so share a commit. Returns their codes."""
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite's answers share a statement.")
+
+    def send(listener, step, answer):
+        try:
+            return listener.put(step, answer).json().get("code", "stored")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(sends)) as pool:
+        with write_turn():
+            replies = [pool.submit(send, *one) for one in sends]
+            wait_for(lambda: len(inserting._waiting) == len(sends))
+        return [reply.result() for reply in replies]
+
+
+def test_answers_that_share_a_commit_each_get_their_own_reply(load, http, exported):
+    study = load()
+    one, gone = ApiListener(http), ApiListener(http)
+    (first, second, *_), late = one.steps(), gone.steps()[0]
+    gone.withdraw()
+    codes = queue_up([(one, first, 1), (one, first, 2), (one, second, 5), (gone, late, 3)])
+    assert (sorted(codes[:2]), codes[2:]) == (["answered", "stored"], ["stored", "withdrawn"])
+    assert [row["answer"] for row in exported(study)] == [str(1 + codes.index("stored")), "5"]
+
+
+def test_a_shared_commit_that_fails_acknowledges_nothing_unstored(load, http, exported, fail_once):
+    study = load()
+    listener = ApiListener(http)
+    codes = queue_up([(listener, step, 3) for step in listener.steps()[:4]])
+    assert sorted(codes) == ["stored", "stored", "stored", "unavailable"]
+    stored = [int(row["position"]) for row in exported(study)]
+    assert stored == [n for n, code in enumerate(codes, start=1) if code == "stored"]
 
 
 def test_a_long_list_costs_no_more_queries_or_bytes_than_a_shorter_one(load, http):
