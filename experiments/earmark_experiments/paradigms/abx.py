@@ -10,7 +10,7 @@ from pydantic import field_validator, model_validator
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.designs.base import Clips, Material
 from earmark_experiments.designs.dealing.hands import grouped, shuffled
-from earmark_experiments.paradigms.listening import FixedTrial
+from earmark_experiments.paradigms.listening_keys import FixedTrial
 from earmark_experiments.paradigms.pairs import SIDES, PairPart
 from earmark_experiments.vocabulary.answers import Answer, Judgment
 from earmark_experiments.vocabulary.simulated import SimulatedListener

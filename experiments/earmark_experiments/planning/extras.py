@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from random import Random
 
 from earmark_analysis.errors import InputError, listing, suggestion
-from earmark_experiments.paradigms.listening import FixedTrial, ListeningPart
+from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.paradigms.listening_keys import FixedTrial
 from earmark_experiments.planning.material import Stock
 from earmark_experiments.vocabulary.schema import Filter
 from earmark_experiments.vocabulary.stimulus import Stimulus

@@ -8,7 +8,8 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.designs.base import Clips
 from earmark_experiments.designs.dealing.cells import Key, key_of, named
 from earmark_experiments.designs.dealing.hands import grouped, shuffled
-from earmark_experiments.paradigms.listening import ListeningPart, Reference
+from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.paradigms.listening_keys import Reference
 from earmark_experiments.planning.material import Stock
 from earmark_experiments.vocabulary.stimulus import (
     Stimulus,

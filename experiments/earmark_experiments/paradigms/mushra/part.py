@@ -9,7 +9,8 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.hidden_reference import REFERENCE, missed_reference
 from earmark_experiments.designs.base import Clips
-from earmark_experiments.paradigms.listening import ListeningPart, Reference
+from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.paradigms.listening_keys import Reference
 from earmark_experiments.paradigms.mushra import arranging, methods, simulation, slots
 from earmark_experiments.paradigms.mushra.slots import ANCHORS, CONDITION, COPY, HIDDEN
 from earmark_experiments.paradigms.timing import Timing
