@@ -32,7 +32,9 @@ class TemplateReply(Shape):
 
 class NewStudy(Shape):
     title = serializers.CharField(required=False)
-    slug = serializers.CharField(required=False)
+    slug = serializers.CharField(
+        required=False, help_text="Gets a random ending, unless you are an administrator."
+    )
     template = serializers.CharField(required=False, help_text="By default, `rating`.")
     copy_of = serializers.SlugField(required=False, help_text="The slug of a study to copy.")
     files = serializers.ListField(

@@ -19,6 +19,9 @@ from earmark_experiments.studies.locking import write_turn
 from earmark_experiments.studies.models import Study
 from earmark_experiments.studies.templates import templates
 
+#: With its random ending, a slug then has at most 50 characters.
+LONGEST_NAME = 37
+
 
 def start_study(
     owner: User,
@@ -36,7 +39,7 @@ def start_study(
         return _copy(access_to(owner, copy_of).study, owner, title, slug)
     if files:
         check_uploads(files)
-        slug = slug or _free_slug(title or Path(files[0].name or "").stem)
+    slug = _new_slug(owner, slug, title or Path((files and files[0].name) or "").stem)
     study = _from_template(owner, title, slug, template)
     if files:
         request_upload(study, files, owner.username)
@@ -56,7 +59,7 @@ def _from_template(owner: User, title: str, slug: str, template: str) -> Study:
 def _copy(original: Study, owner: User, title: str, slug: str) -> Study:
     """Its protocol and its stimuli, without its listeners or members."""
     with write_turn(), transaction.atomic():
-        slug = slug or _free_slug(title or original.slug)
+        slug = _new_slug(owner, slug, title or str(original))
         study = _create(owner, keys_of(original), title, slug, original.template)
         original.events.create(by=owner.username, text="Exported a copy, as a new study.")
         if original.stimuli.exists():
@@ -64,14 +67,16 @@ def _copy(original: Study, owner: User, title: str, slug: str) -> Study:
     return study
 
 
-def _free_slug(name: str) -> str:
-    slug = slugify(name)[:40].strip("-") or "study"
-    taken = Study.objects.filter(slug=slug).exists()
-    return f"{slug}-{secrets.token_hex(2)}" if taken else slug
+def _new_slug(owner: User, typed: str, title: str) -> str:
+    """Only an administrator sees every study, and so may learn whether a slug is taken."""
+    slug = typed or slugify(title)[:LONGEST_NAME].strip("-_") or "study"
+    if owner.is_superuser and (typed or not Study.objects.filter(slug=slug).exists()):
+        return slug
+    return f"{slug[:LONGEST_NAME]}-{secrets.token_hex(6)}"
 
 
 def _create(owner: User, keys: dict[str, Any], title: str, slug: str, template: str) -> Study:
-    named = {"slug": slug or _free_slug(title)} | ({"title": title} if title else {})
+    named = {"slug": slug} | ({"title": title} if title else {})
     protocol = read_keys(keys | named)
     try:
         with write_turn(), transaction.atomic():
@@ -81,5 +86,5 @@ def _create(owner: User, keys: dict[str, Any], title: str, slug: str, template: 
             study.members.create(user=owner, role=Role.OWNER)
             study.events.create(by=owner.username, text="Created.")
     except IntegrityError:
-        raise InputError(f"The slug '{protocol.slug}' cannot be used. Choose another.") from None
+        raise InputError(f"The slug '{protocol.slug}' is taken. Choose another.") from None
     return study

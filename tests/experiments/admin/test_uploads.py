@@ -24,6 +24,14 @@ def wav(peak=0.1):
 CLIPS = {f"{system}/{sentence}.wav": wav() for system in "ab" for sentence in ("s1", "s2")}
 
 
+@pytest.fixture
+def ada(ada):
+    """As an administrator, she gets the slugs that she asks for."""
+    ada.is_superuser = True
+    ada.save()
+    return ada
+
+
 def create(api, *files, **fields):
     reply = api.post("/api/v1/studies", {"slug": "study", "files": list(files)} | fields)
     work()
