@@ -11,7 +11,7 @@ from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.paradigms.base import Part
 from earmark_experiments.paradigms.questions import Question
 from earmark_experiments.vocabulary.answers import Answer, Finding, Row
-from earmark_experiments.vocabulary.schema import Wording
+from earmark_experiments.vocabulary.schema import Wording, refuse_repeats
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.trial import Trial
 
@@ -29,8 +29,7 @@ class Questionnaire(Part):
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        if len({name.casefold() for name in self.listener_attributes()}) < len(self.questions):
-            raise ValueError("two questions have the same name. Give each its own.")
+        refuse_repeats(self.listener_attributes(), "questions")
         return self
 
     def listener_attributes(self) -> list[str]:

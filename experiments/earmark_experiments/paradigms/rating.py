@@ -12,7 +12,7 @@ from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.scales import PRESETS, Scale, Scales, ends, question_of
 from earmark_experiments.paradigms.texts import require_text
 from earmark_experiments.vocabulary.answers import Answer, Judgment, Row
-from earmark_experiments.vocabulary.schema import Attribute, is_number
+from earmark_experiments.vocabulary.schema import Attribute, is_number, refuse_repeats
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Trial
@@ -46,8 +46,7 @@ class Rating(ListeningPart):
 
     @model_validator(mode="after")
     def _scales_differ(self) -> Self:
-        if len({scale.name.casefold() for scale in self.scales}) < len(self.scales):
-            raise ValueError("two scales have the same name. Give each its own.")
+        refuse_repeats((scale.name for scale in self.scales), "scales")
         return self
 
     @cached_property

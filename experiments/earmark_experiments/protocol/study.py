@@ -27,6 +27,7 @@ from earmark_experiments.vocabulary.schema import (
     Schema,
     Text,
     Wording,
+    refuse_repeats,
 )
 from earmark_frontend.translation import translate
 from earmark_frontend.words import WORDS
@@ -122,18 +123,10 @@ class Protocol(Schema):
         return words
 
     @model_validator(mode="after")
-    def _listener_attributes_differ(self) -> Self:
-        names = [name.casefold() for part in self.parts for name in part.listener_attributes()]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"two parts ask a question named '{twice[0]}'. Rename one.")
-        return self
-
-    @model_validator(mode="after")
-    def _part_names_differ(self) -> Self:
-        # In any letter case, since each names a folder of tables.
-        names = [part.name.casefold() for part in self.parts]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"two parts are named '{twice[0]}'. Give each its own name.")
+    def _names_differ(self) -> Self:
+        refuse_repeats((part.name for part in self.parts), "parts")
+        asked = (name for part in self.parts for name in part.listener_attributes())
+        refuse_repeats(asked, "questions")
         return self
 
     @property

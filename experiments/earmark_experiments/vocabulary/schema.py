@@ -3,6 +3,8 @@
 A study file's scalars arrive as text, and these types convert them.
 """
 
+from collections import Counter
+from collections.abc import Iterable
 from enum import Enum
 from math import isfinite
 from typing import Annotated, Any, TypeVar, get_args
@@ -67,6 +69,13 @@ def is_number(text: Any) -> bool:
         return isfinite(float(text))
     except (TypeError, ValueError):
         return False
+
+
+def refuse_repeats(names: Iterable[str], things: str) -> None:
+    """In any letter case, since such names become columns and folders."""
+    for name, times in Counter(map(str.casefold, names)).items():
+        if times > 1:
+            raise ValueError(f"two {things} are named '{name}'. Give each its own name.")
 
 
 def _as_list(value: Any) -> Any:
