@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.analyzing import analyze
-from earmark_analysis.paradigms.detection import MOST_CURVES
+from earmark_analysis.paradigms.detection.analysis import MOST_CURVES
 from earmark_analysis.reports import charts
 from earmark_analysis.reports.document import Figure
 
