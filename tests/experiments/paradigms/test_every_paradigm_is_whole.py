@@ -22,8 +22,6 @@ from earmark_frontend.words import WORDS
 from tests.support.studies_in_memory import study
 
 DOCS = Path(__file__).parents[3] / "docs"
-#: Its takes are stimuli for another study, and there is nothing to analyze.
-WITHOUT_ANALYSIS = {"recording"}
 #: What only an experimenter can write, and so no template holds.
 OWN_WORDS = {
     "text": {"text": "Welcome."},
@@ -88,18 +86,14 @@ def test_its_simulated_listener_gives_answers_that_it_takes_screens_and_exports(
         if not part.take_seconds():
             assert part.read_answer(answer, len(step.trial.stimuli)) == answer
             assert all(row.cells.keys() <= columns for row in part.rows(step.trial, answer))
-        if isinstance(part, ListeningPart) and name not in WITHOUT_ANALYSIS:
-            assert list(part.judgments(step.trial, answer))
+        if isinstance(part, ListeningPart):
+            # A take is no judgment, so screening cannot weigh it against other listeners'.
+            assert bool(list(part.judgments(step.trial, answer))) != bool(part.take_seconds())
             assert part.required_seconds(step.trial) > 0
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        name
-        for name, kind in PARADIGMS.kinds.items()
-        if issubclass(kind, ListeningPart) and name not in WITHOUT_ANALYSIS
-    ],
+    "name", [name for name, kind in PARADIGMS.kinds.items() if issubclass(kind, ListeningPart)]
 )
 def test_its_export_has_an_analysis_with_findings_methods_and_a_report_section(name):
     assert find_analysis(name)
