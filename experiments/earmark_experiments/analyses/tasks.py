@@ -9,8 +9,9 @@ from earmark_experiments.analyses.runs import KIND, analysis_named
 from earmark_experiments.jobs.models import Job
 from earmark_experiments.jobs.registry import handles
 from earmark_experiments.results.reports import erased_since
-from earmark_experiments.studies.files import fetch, scratch_folder, store_zipped
+from earmark_experiments.studies.files import fetch, remove_folder, scratch_folder, store_zipped
 from earmark_experiments.studies.locking import locked
+from earmark_experiments.studies.models import Study
 from earmark_experiments.vocabulary.progress import Progress
 
 
@@ -19,6 +20,15 @@ def run_analysis(job: Job, progress: Progress) -> None:
     run = Run.objects.select_related("study").filter(pk=job.arguments["run"], archive="").first()
     if run is None:
         return
+    try:
+        _write(run, progress)
+    finally:
+        # A study that was deleted meanwhile may have been given new files since.
+        if not Study.objects.filter(key=run.study.key).exists():
+            remove_folder(run.study.folder)
+
+
+def _write(run: Run, progress: Progress) -> None:
     with scratch_folder() as scratch:
         uploads = {
             field: fetch(f"{run.folder}/{field}", scratch / f".{field}" / name)

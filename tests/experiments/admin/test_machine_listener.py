@@ -1,9 +1,12 @@
 import io
 
 import pandas as pd
+import pytest
 import yaml
 
+from earmark_analysis.errors import InputError
 from earmark_analysis.language.systems.acoustic import Acoustic
+from earmark_experiments.studies.deleting import delete_study
 from tests.support.experimenters import HOME, account, logged_in, text, work
 from tests.support.listeners import ApiListener
 from tests.support.speech import WHISPER, audiobooks, needs_extra
@@ -53,3 +56,28 @@ def test_a_part_without_speakers_fails_with_the_reason(load):
     page = client.post(f"{HOME}analyses/machine-listener/", ASKED).url
     work()
     assert "voices that it has not heard" in text(client.get(page))
+
+
+@pytest.mark.parametrize("case", ["afterwards", "meanwhile", "with a bucket"])
+def test_decodings_do_not_outlive_their_study(load, monkeypatch, settings, case):
+    study = load(rows=grid(language=["FR", "NL"], speaker=["a", "b"]), parts=[PART])
+    caches = []
+
+    def decode(*_, cache, **__):
+        if case == "meanwhile":
+            delete_study(study, "", "ada")
+        cache.mkdir(parents=True)
+        (cache / "clip.npz").touch()
+        caches.append(cache)
+        raise InputError("Only the decoding is simulated.")
+
+    monkeypatch.setattr("earmark_analysis.recognize_language", decode)
+    if case == "with a bucket":
+        settings.BUCKET = {"bucket_name": "clips"}
+    logged_in(account("ada", study)).post(f"{HOME}analyses/machine-listener/", ASKED)
+    work()
+    (cache,) = caches
+    if case == "afterwards":
+        assert (cache / "clip.npz").exists()
+        delete_study(study, "", "ada")
+    assert not cache.exists()

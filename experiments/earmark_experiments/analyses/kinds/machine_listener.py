@@ -1,10 +1,12 @@
 import os
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from django import forms
 from django.conf import settings
+from django.core.files.storage import default_storage
 
 import earmark_analysis
 from earmark_analysis.errors import InputError
@@ -48,7 +50,7 @@ class MachineListener(FurtherAnalysis):
             work.values["system"],
             label=str(part.truth),
             answers=_answers(work, part),
-            cache=settings.HOME / "decodings",
+            cache=_cache(work),
             jobs=max(1, (os.cpu_count() or 1) // 2),  # The other cores serve the listeners.
             progress=work.progress,
         )
@@ -57,6 +59,14 @@ class MachineListener(FurtherAnalysis):
             document = replace(document, notes=[SIMULATED, *document.notes])
         tables = {name: partial(report.tables.get, name) for name in report.tables}
         earmark_analysis.Report(tables, lambda: document).write(work.out, work.progress)
+
+
+def _cache(work: Work) -> Path:
+    """Decodings tell what was said, so they lie among the study's files, and go with them."""
+    if settings.BUCKET:
+        # Whoever deletes the study cannot reach a worker's own disk.
+        return work.scratch / "decodings"
+    return Path(default_storage.path(f"{work.study.folder}/decodings"))
 
 
 def _stimuli(work: Work, part: Classification) -> Stimuli:
