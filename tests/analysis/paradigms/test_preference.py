@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+import statsmodels.api as sm
+from scipy import optimize, special, stats
 
 from earmark_analysis import analyze
 from earmark_analysis.errors import InputError
@@ -104,6 +105,36 @@ def test_intervals_hold_where_listeners_and_sentences_have_tastes_and_a_binomial
     assert naive > 25
 
 
+@pytest.mark.parametrize("roles", [["listener"], ["listener", "sentence"]])
+def test_worths_intervals_match_a_logistic_regression_with_clustered_errors(roles):
+    rng = np.random.default_rng(0)
+    listener, sentence, pair = np.indices((40, 30, 3)).reshape(3, -1)
+    first, second = np.array(np.triu_indices(3, 1))[:, pair]
+    sides = np.eye(3)[first] - np.eye(3)[second]
+    liking = [1, 0.5, 0] + rng.normal(size=(40, 3))[listener] + rng.normal(size=(30, 3))[sentence]
+    won = (sides * liking).sum(axis=1) + rng.logistic(size=len(pair)) > 0
+    sampled = pd.DataFrame({"listener": listener, "sentence": sentence})[roles]
+    answers = sampled.assign(first=first, second=second, answer=np.where(won, "first", "second"))
+    found = analyze(answers, "preference").tables["worths"].sort_values("system")
+
+    groups = sampled.to_numpy().squeeze()
+    fit = sm.Logit(won, sides[:, :2]).fit(disp=0, cov_type="cluster", cov_kwds={"groups": groups})
+
+    def log_odds(strengths):
+        return special.logit(special.softmax([*strengths, 0]))
+
+    slopes = optimize.approx_fprime(fit.params, log_odds)
+    se = np.sqrt(np.diag(slopes @ fit.cov_params() @ slopes.T))
+    reach = stats.t.ppf(0.975, sampled.nunique().min() - 1) * se
+    limits = special.logit(found[["ci_low", "ci_high"]].to_numpy().T) - log_odds(fit.params)
+    assert limits == pytest.approx(np.array([-reach, reach]), rel=1e-3)
+
+
+def test_unanimous_answers_leave_a_worth_in_doubt():
+    table = analyze(trials(("a", "b", "first", 10)), "preference").tables["worths"]
+    assert 0.3 < table["ci_low"][0] < stats.binomtest(10, 10).proportion_ci().low
+
+
 def test_many_pairs_keep_their_own_figures():
     rng = np.random.default_rng(0)
     first, second = np.repeat(np.triu_indices(13, 1), 6, axis=1)
@@ -137,5 +168,6 @@ def test_answers_that_cannot_be_read_are_refused(answers, message):
 def test_a_single_answer_gives_a_report_without_intervals(tmp_path):
     report = analyze(trials(("a", "b", "1", 1)), "preference")
     assert report.tables["win_rates"]["ci_low"].isna().all()
+    assert report.tables["worths"]["ci_low"].isna().all()
     report.write(tmp_path)
     assert "too few listeners" in (tmp_path / "report.html").read_text("utf-8")

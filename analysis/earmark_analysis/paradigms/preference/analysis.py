@@ -12,6 +12,7 @@ from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.preference import pairs, report
+from earmark_analysis.paradigms.preference.worths import worth_intervals
 from earmark_analysis.paradigms.rating.analysis import BASELINE_NAMES, LARGEST_RATING
 from earmark_analysis.reports.document import Section
 from earmark_analysis.statistics.bradley_terry import Worths, bradley_terry
@@ -95,7 +96,10 @@ class Preference(Analysis[PreferenceOptions]):
         if self.sides.empty:
             return None
         names, worths = self.fit
-        rows = pd.DataFrame({"system": names, "worth": worths.values})
+        low, high = worth_intervals(self.sides, pd.Series(worths.values, names))
+        rows = pd.DataFrame(
+            {"system": names, "worth": worths.values, "ci_low": low, "ci_high": high}
+        )
         return rows.sort_values("worth", ascending=False, kind="stable", ignore_index=True)
 
     @table

@@ -94,6 +94,7 @@ def methods(preference: "Preference") -> Iterator[str]:
         if preference.fit[1].smoothed
         else "."
     )
+    yield f"Their 95% intervals are from a cluster-robust variance, by {effects}."
 
 
 def sections(preference: "Preference") -> Iterator[Section]:
@@ -106,13 +107,20 @@ def sections(preference: "Preference") -> Iterator[Section]:
         rows = Table(scores.drop(columns=["se", "df", "p"]), caption, "scores")
         yield Section("Graded scores", [figure, rows])
     yield Section("Pairs", list(_pairs(preference, pairs)))
-    caption = (
-        "A system of worth a is expected to beat one of worth b in a / (a + b) of their trials. "
-        "Unlike the percentage won, a worth allows for which systems it met."
-    )
-    both = worths.merge(rates.drop(columns=["se", "df"]))
-    figure = _intervals("win_rates", WON, rates.set_index("system"), "percent_won", 50)
-    yield Section("Systems", [figure, Table(both, caption, "worths")])
+    yield Section("Systems", list(_systems(worths, rates)))
+
+
+def _systems(worths: pd.DataFrame, rates: pd.DataFrame) -> Iterator[Block]:
+    if worths["worth"].notna().all():
+        caption = (
+            "A system of worth a is expected to beat one of worth b in a / (a + b) of their "
+            "trials. Unlike the percentage won, a worth allows for which systems it met."
+        )
+        yield _intervals("worths", "Worth", worths.set_index("system"), "worth", 1 / len(worths))
+        yield Table(worths, caption, "worths")
+    yield _intervals("win_rates", WON, rates.set_index("system"), "percent_won", 50)
+    caption = "The share of all its comparisons that each system won."
+    yield Table(rates.drop(columns=["se", "df"]), caption, "win_rates")
 
 
 def _pairs(preference: "Preference", pairs: pd.DataFrame) -> Iterator[Block]:
