@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from earmark_experiments.listening.lists import read_steps
@@ -16,5 +17,7 @@ def answered_steps(
     """In the list's order: the step, the answer, and any further `fields` of the stored answer."""
     steps = list(read_steps(listener.trial_list_id, protocol, stimuli))
     answers = listener.answers.exclude(content=SKIPPED).order_by("position")
+    # Most answers are one of a few, and nothing changes an answer once it is read.
+    parse = cache(json.loads)
     for position, content, *others in answers.values_list("position", "content", *fields):
-        yield steps[position - 1], json.loads(content), *others
+        yield steps[position - 1], parse(content), *others

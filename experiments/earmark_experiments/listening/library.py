@@ -21,11 +21,11 @@ class Library:
 
 
 def library_of(seat: Seat) -> Library:
-    return _library(seat.study_key)
+    return library_by_key(seat.study_key)
 
 
 @lru_cache(32)
-def _library(study_key: UUID) -> Library:
+def library_by_key(study_key: UUID) -> Library:
     study = Study.objects.get(key=study_key)
     stimuli = study.read_stimuli()
     return Library(

@@ -38,6 +38,8 @@ class ListeningPart(ListeningKeys):
     def role(self, role: str, stimulus: Stimulus) -> str:
         """The stimulus's value in one of the analysis's roles, or "" if it has none."""
         attributes = self.role_attributes.get(role, ())
+        if len(attributes) == 1:
+            return stimulus[attributes[0]]
         return "/".join(filter(None, map(stimulus.__getitem__, attributes)))
 
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:

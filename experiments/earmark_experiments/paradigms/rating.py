@@ -159,8 +159,10 @@ class Rating(ListeningPart):
 
     def _common(self, name: str, value: float) -> float:
         """As a number on `scale`, so that screening can weigh scales of any range alike."""
+        if not name:
+            return value
         low, high = ends(self._points[name])
-        return (value - low) * self.scale_span() / (high - low) if name else value
+        return (value - low) * self.scale_span() / (high - low)
 
     def scale_span(self) -> float:
         low, high = ends(self.scale)

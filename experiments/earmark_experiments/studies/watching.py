@@ -12,6 +12,7 @@ from earmark_analysis.errors import InputError, listing
 from earmark_experiments.forms.words import as_words
 from earmark_experiments.listening.given import answered_steps
 from earmark_experiments.listening.joining import invite
+from earmark_experiments.listening.library import library_by_key
 from earmark_experiments.listening.models import Answer, Listener, TrialList
 from earmark_experiments.listening.places import FINISHED, UNDER_WAY, at_work, tally
 from earmark_experiments.stimuli.models import StoredStimulus
@@ -91,8 +92,10 @@ class GivenAnswer(NamedTuple):
 
 
 def answers_of(study: Study, listener: Listener) -> list[GivenAnswer]:
-    clips = {clip.file: clip for clip in study.stimuli.all()}
-    stimuli = [clip.as_stimulus(study.attributes) for clip in clips.values()]
+    stimuli = library_by_key(study.key).stimuli
+    answered = list(answered_steps(listener, study.protocol, stimuli, "rt_ms"))
+    heard = {clip.file for step, *_ in answered for clip in step.trial.stimuli}
+    clips = {clip.file: clip for clip in study.stimuli.filter(file__in=heard)}
     return [
         GivenAnswer(
             step.position,
@@ -103,7 +106,7 @@ def answers_of(study: Study, listener: Listener) -> list[GivenAnswer]:
             content,
             rt_ms,
         )
-        for step, content, rt_ms in answered_steps(listener, study.protocol, stimuli, "rt_ms")
+        for step, content, rt_ms in answered
     ]
 
 
