@@ -11,7 +11,14 @@ from earmark_experiments.designs.base import Clips
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.suggestions import LABELS, varying
 from earmark_experiments.vocabulary.answers import Answer
-from earmark_experiments.vocabulary.schema import Attribute, OneOrMany, Schema, Text, Wording
+from earmark_experiments.vocabulary.schema import (
+    Attribute,
+    OneOrMany,
+    Schema,
+    Text,
+    Wording,
+    refuse_repeats,
+)
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
 from earmark_experiments.vocabulary.trial import Trial
@@ -81,8 +88,7 @@ class LabelPart(ListeningPart):
 
     @model_validator(mode="after")
     def _labels_are_sound(self) -> Self:
-        if len(self._names_by_folded) < len(self.labels):
-            raise ValueError("a label is listed twice. Remove one.")
+        refuse_repeats(self.names, "labels")
         for label in self.follow_up.when if self.follow_up else ():
             if label != SEVERAL and label not in self.names:
                 cure = suggestion(label, [SEVERAL, *self.names])
