@@ -55,7 +55,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponseBase:
 
     shape = {"hidden": ("slug", "stimuli", "parts"), "folded": RARE_SETTINGS}
     keys = editing.keys_of(access.study)
-    return _edit(request, access, "Settings", Protocol, keys, save, **shape)
+    return _edit(request, access, "Settings", Protocol, keys, None, save, **shape)
 
 
 @study_page(post=Role.EDITOR)
@@ -76,7 +76,11 @@ def part(request: HttpRequest, access: Access, number: int | None = None) -> Htt
     folded = RARE_IN_PARTS - ({"analysis"} if study.state != Study.State.DRAFT else set())
     heading = f"New {keys['paradigm']} part" if index is None else f"Part {number}: {keys['name']}"
     model = PARADIGMS.kinds[keys["paradigm"]]
-    return _edit(request, access, heading, model, keys, save, hidden=["paradigm"], folded=folded)
+    last = 0 if has_stand_in(study) else len(study.protocol.parts)
+    shape = {"hidden": ["paradigm"], "folded": folded}
+    return _edit(
+        request, access, heading, model, keys, last if index is None else index, save, **shape
+    )
 
 
 def _index(access: Access, number: int) -> int:
@@ -91,9 +95,11 @@ def _edit(
     heading: str,
     model: type[BaseModel],
     keys: dict[str, Any],
+    index: int | None,
     save: Callable[[dict[str, Any], Folder], None],
     **shape: Any,
 ) -> HttpResponseBase:
+    """`index` is that of the part, once it is saved, or None for the study's settings."""
     study = access.study
     clips = list(study.stimuli.all())
     values = attribute_values(clips, study.attributes) | {"file": [clip.file for clip in clips]}
@@ -107,7 +113,10 @@ def _edit(
             locked=study.state != Study.State.DRAFT,
             **shape,
         )
-        if request.method == "POST" and "do" not in request.POST:
+        saving = request.method == "POST" and "do" not in request.POST
+        if not saving:
+            form.blame(_dealing_faults(study, index))
+        else:
             try:
                 if revision != str(study.revision):
                     revision = str(study.revision)
@@ -118,6 +127,12 @@ def _edit(
             except InputError as error:
                 form.blame([Fault((), str(error))])
             else:
+                study.refresh_from_db()
+                if _dealing_faults(study, index):
+                    return go(
+                        access,
+                        "design/" + ("settings/" if index is None else f"parts/{index + 1}/"),
+                    )
                 messages.success(request, "Saved.")
                 return go(access, "design/")
     labels = [name for one in study.protocol.parts for name in one.choices() if name[:1].isalpha()]
@@ -127,8 +142,22 @@ def _edit(
         *(v for vs in values.values() for v in vs[:MOST_NAMES_OFFERED]),
     ]
     summary = "" if model is Protocol else summary_of(model)
-    context = {"heading": heading, "summary": summary, "revision": revision}
+    context = {"heading": heading, "summary": summary, "revision": revision, "refused": saving}
     return show(request, "schema_form", access, form=form, names=dict.fromkeys(names), **context)
+
+
+def _dealing_faults(study: Study, index: int | None) -> list[Fault]:
+    """What keeps a draft from being dealt, if its cause is in this form."""
+    if study.state != Study.State.DRAFT:
+        return []
+    found = review(study)
+    if not found.place or found.part_index != index:
+        return []
+    # Beside its field, a message need not begin by saying where it is.
+    if index is None:
+        return [Fault(found.place, found.problem.removeprefix(f"{found.place[0]}: "))]
+    message = found.problem.removeprefix(f"part '{study.protocol.parts[index].name}'")
+    return [Fault(found.place[2:], message.lstrip(",: "))]
 
 
 @study_page(get=None, post=Role.EDITOR, back="design/")

@@ -89,6 +89,7 @@ class MoreListeners(Shape):
 
 class ReviewReply(Shape):
     problem = serializers.CharField(help_text="Why it cannot be dealt, if so.")
+    place = serializers.ListField(help_text="The keys and positions that lead to its cause.")
     uneven = serializers.CharField(help_text="If not empty, opening needs the key `loudness`.")
     lists = serializers.IntegerField()
     set_size = serializers.IntegerField()

@@ -7,13 +7,14 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.errors import suggestion
 from earmark_experiments.designs.base import Clips, Material
 from earmark_experiments.designs.crossed import Crossed
 from earmark_experiments.designs.dealing.cells import Cells, Key, named
 from earmark_experiments.designs.dealing.hands import grouped, lists_to_cover, shuffled
 from earmark_experiments.designs.dealing.treatments import treat
 from earmark_experiments.designs.tally import ALL_LISTS, EACH_LIST, Tally, one_family
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import OneOrMany, Text
 
 
@@ -66,16 +67,20 @@ class Against(Crossed):
                         "A baseline is judged too, so give its clips the role test, and let them "
                         "pass the part's `where` and every group's filter."
                     )
-                raise InputError(
-                    f"the baseline '{baseline}' is not a {self.condition} of its clips. {cure}"
+                raise PlacedError(
+                    f"the baseline '{baseline}' is not a {self.condition} of its clips. {cure}",
+                    "baseline",
                 )
         if not self._sides(cells)[1]:
-            raise InputError(f"every {self.condition} is a baseline. Leave one to compare.")
+            raise PlacedError(
+                f"every {self.condition} is a baseline. Leave one to compare.", "baseline"
+            )
         cells.require_all()
         if self.items == "different" and len(cells.items) < 2:
-            raise InputError(
+            raise PlacedError(
                 f"the only clips are of {named(self.item, cells.items[0])}. Add another, or use "
-                "`items: same`."
+                "`items: same`.",
+                "items",
             )
 
     def _partner_items(self, cells: Cells, rng: Random) -> dict[Key, Key]:

@@ -17,6 +17,7 @@ from earmark_experiments.designs.dealing.items import ItemDealer, Slot, partners
 from earmark_experiments.designs.dealing.pairing import pair_hands, refuse_too_many, round_robin
 from earmark_experiments.designs.pair_tallies import DIFFERENT, KINDS, Pair, pair_tallies
 from earmark_experiments.designs.tally import Tally
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.schema import Attribute, Text
 
 MOST_LEVELS = 30
@@ -126,17 +127,21 @@ class _Layout:
         identity, present = self.design.identity, set(self.cells.sources)
         for level in self.used:
             if level not in self.known:
-                raise InputError(
+                raise PlacedError(
                     f"`pairs` names {self.across} '{level}', which none of its clips has. "
-                    f"{suggestion(level, self.known)}"
+                    f"{suggestion(level, self.known)}",
+                    "pairs",
                 )
         if len(self.identities) < 2:
-            raise InputError(
+            raise PlacedError(
                 f"every clip has {identity} '{self.identities[0]}', so no trial could be "
-                f"different. Add another {identity}, or loosen the filter."
+                f"different. Add another {identity}, or loosen the filter.",
+                "identity",
             )
-        refuse_too_many(identity, len(self.identities))
-        refuse_too_many(self.across, len(self.used), MOST_LEVELS)
+        with at("identity"):
+            refuse_too_many(identity, len(self.identities))
+        with at("across"):
+            refuse_too_many(self.across, len(self.used), MOST_LEVELS)
         wanted = (self.source(*source) for source in product(self.identities, self.used))
         if missing := [named(self.cells.source, one) for one in wanted if one not in present]:
             raise InputError(

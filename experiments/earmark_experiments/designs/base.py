@@ -7,29 +7,31 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from earmark_analysis.errors import InputError
 from earmark_experiments.designs.tally import EACH_LIST, Tally, clip_tally
 from earmark_experiments.designs.tally import Clips as Clips
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import Attribute, Schema
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
 MOST_TRIALS = 150_000
 
 
-class TooFewTrialsError(InputError):
+class TooFewTrialsError(PlacedError):
     def __init__(self, wanted: int, trials: int) -> None:
         super().__init__(
             f"per_listener is {wanted}, and the design has only {trials} trials. "
-            f"Ask for {trials} or fewer, or use `repeats`."
+            f"Ask for {trials} or fewer, or use `repeats`.",
+            "per_listener",
         )
         self.trials = trials
 
 
 def refuse_long_list(trials: int) -> None:
     if trials > MOST_TRIALS:
-        raise InputError(
+        raise PlacedError(
             f"it would have {trials:,} trials in each list, and may have {MOST_TRIALS:,}. "
-            "Shorten it with `per_listener`, or lower `repeats`."
+            "Shorten it with `per_listener`, or lower `repeats`.",
+            "per_listener",
         )
 
 

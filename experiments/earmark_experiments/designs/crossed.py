@@ -7,11 +7,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from earmark_analysis.errors import InputError
 from earmark_experiments.designs.base import Design, Material
 from earmark_experiments.designs.dealing.cells import Cells, Key, key_of, named
 from earmark_experiments.designs.dealing.hands import block_size, hands
 from earmark_experiments.designs.tally import EACH_LIST, Tally, clip_tally
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import Attribute, OneOrMany
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
@@ -51,9 +51,10 @@ class Crossed(Design):
 
     def require_two_conditions(self, cells: Cells) -> None:
         if len(cells.sources) < 2:
-            raise InputError(
+            raise PlacedError(
                 f"the only clips are of {named(cells.source, cells.sources[0])}, and the design "
-                f"compares two or more. Add another {self.condition}, or loosen the filter."
+                f"compares two or more. Add another {self.condition}, or loosen the filter.",
+                "condition",
             )
 
     def item_blocks(self, cells: Cells, treatments: int, rng: Random) -> Iterator[list[list[Key]]]:

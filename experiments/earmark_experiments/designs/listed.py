@@ -16,6 +16,7 @@ from earmark_experiments.designs.dealing.evening import Marks
 from earmark_experiments.designs.dealing.hands import diagonally, hands, lists_to_cover, shuffled
 from earmark_experiments.designs.tally import ALL_LISTS, Tally, clip_tally, system_tally
 from earmark_experiments.vocabulary.folder import Folder
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import Mark, Schema, Text
 
 NUMBERS = ("list", "position", "slot")
@@ -63,16 +64,21 @@ class Listed(Design):
         own = [one for one in self.contents if one.part in ("", material.part)]
         if not own:
             cure = suggestion(material.part, (one.part for one in self.contents))
-            raise InputError(f"{self.file} has no row whose part is '{material.part}'. {cure}")
+            raise PlacedError(
+                f"{self.file} has no row whose part is '{material.part}'. {cure}", "file"
+            )
         if not (own := [one for one in own if one.group in ("", material.group)]):
-            raise InputError(
+            raise PlacedError(
                 f"{self.file} has no list whose group is '{material.group}'. Add one, or empty "
-                "the group column for lists that any group may hear."
+                "the group column for lists that any group may hear.",
+                "file",
             )
         for file in (file for one in own for files in one.trials for file in files):
             if file not in material.table:
                 cure = suggestion(file, material.table)
-                raise InputError(f"{self.file} names '{file}', which is not a stimulus. {cure}")
+                raise PlacedError(
+                    f"{self.file} names '{file}', which is not a stimulus. {cure}", "file"
+                )
         return [[tuple(material.table[f] for f in files) for files in one.trials] for one in own]
 
     def _shares(
@@ -93,7 +99,7 @@ class Listed(Design):
     def set_size(self, material: Material) -> int:
         lengths = [sum(map(_is_test, trials)) for trials in self._own(material)]
         if not all(lengths):
-            raise InputError(f"a list in {self.file} has no trial of test clips. Add one.")
+            raise PlacedError(f"a list in {self.file} has no trial of test clips. Add one.", "file")
         return len(lengths) * max(lists_to_cover(n, self.list_length(n)) for n in lengths)
 
     def tallies(self, material: Material) -> list[Tally]:

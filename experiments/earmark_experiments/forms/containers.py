@@ -29,6 +29,9 @@ class Container(Widget):
         else:
             self.errors.append(message)
 
+    def is_blamed(self) -> bool:
+        return bool(self.errors) or any(inner.is_blamed() for inner in self.placed().values())
+
 
 class Group(Container):
     """A model's keys. `kept` holds those that have no control."""
@@ -133,6 +136,9 @@ class Switch(Container):
 
     def blame(self, place: Place, message: str) -> None:
         (self.inner or self.control).blame(place, message)
+
+    def is_blamed(self) -> bool:
+        return (self.inner or self.control).is_blamed()
 
 
 def bare(slot: Slot, key: str, initial: Any) -> Slot:

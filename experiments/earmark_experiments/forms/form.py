@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from earmark_experiments.forms.building import group_for
 from earmark_experiments.forms.widgets import Sheet, Slot
+from earmark_experiments.forms.words import with_labels
 from earmark_experiments.protocol.faults import Fault
 
 _IN_A_FORM = {"this key is needed. Add it.": "This is needed."}
@@ -32,12 +33,16 @@ class SchemaForm:
         self.folded = [widget for key, widget in self.root.widgets.items() if key in unused]
         self.has_faults = False
 
+    @property
+    def is_unfolded(self) -> bool:
+        return any(widget.is_blamed() for widget in self.folded)
+
     def keys(self) -> dict[str, Any]:
         return dict(self.root.value())
 
     def blame(self, faults: Iterable[Fault]) -> None:
         for fault in faults:
-            message = _IN_A_FORM.get(fault.message, fault.message)
+            message = with_labels(_IN_A_FORM.get(fault.message, fault.message))
             self.root.blame(fault.place, message[:1].upper() + message[1:])
             self.has_faults = True
 

@@ -87,6 +87,9 @@ class Widget:
         """Show a fault at the innermost widget that its place leads to."""
         self.errors.append(message)
 
+    def is_blamed(self) -> bool:
+        return bool(self.errors)
+
 
 def as_text(value: Any) -> str:
     if isinstance(value, bool):

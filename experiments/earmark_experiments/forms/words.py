@@ -3,6 +3,7 @@
 import inspect
 import re
 from functools import cache
+from textwrap import dedent
 
 from pydantic import BaseModel
 
@@ -18,6 +19,11 @@ def label_of(key: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def with_labels(message: str) -> str:
+    """A message that was written for a study file, with its keys called as a form calls them."""
+    return _CODE.sub(lambda code: f"“{code[1].replace('_', ' ')}”", message)
+
+
 @cache
 def help_of(model: type[BaseModel], key: str) -> str:
     """The field's docstring or `#:` comment, or else that of the field which it overrides."""
@@ -25,7 +31,7 @@ def help_of(model: type[BaseModel], key: str) -> str:
         if not issubclass(owner, BaseModel) or key not in owner.model_fields:
             continue
         if text := _notes(owner).get(key):
-            return " ".join(_CODE.sub(r"“\1”", text).split())
+            return " ".join(with_labels(text).split())
     return ""
 
 
@@ -45,6 +51,6 @@ def summary_of(kind: type) -> str:
 @cache
 def _notes(model: type[BaseModel]) -> dict[str, str]:
     """Pydantic can read docstrings too, but only on import, which would slow every command."""
-    source = inspect.getsource(model)
+    source = dedent(inspect.getsource(model))
     comments = {name: text.replace("#:", "") for text, name in _COMMENTED_FIELD.findall(source)}
     return comments | dict(_DOCUMENTED_FIELD.findall(source))

@@ -7,6 +7,7 @@ from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.listening_keys import FixedTrial
 from earmark_experiments.planning.material import Stock
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.schema import Filter
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Trial
@@ -20,11 +21,12 @@ def extra_trials(part: ListeningPart, group: str, stock: Stock) -> list[Trial]:
         for clip in _single_clips(stock)
         if _is_offered(clip, part) and _is_answerable(clip.expected, part) and _passes(clip, where)
     ]
-    return [
-        *(_fixed(trial, "practice", part, stock) for trial in part.practice),
-        *(_fixed(trial, "check", part, stock) for trial in part.checks),
-        *single,
-    ]
+    fixed = []
+    for key, role in (("practice", "practice"), ("checks", "check")):
+        for number, trial in enumerate(getattr(part, key)):
+            with at(key, number):
+                fixed.append(_fixed(trial, role, part, stock))
+    return [*fixed, *single]
 
 
 def refuse_unanswerable(stock: Stock) -> None:
@@ -73,8 +75,8 @@ def _is_answerable(expected: str, part: ListeningPart) -> bool:
     return not expected or part.can_be_answered(expected)
 
 
-def _unanswerable(file: str, expected: str, part: ListeningPart) -> InputError:
-    return InputError(
+def _unanswerable(file: str, expected: str, part: ListeningPart) -> str:
+    return (
         f"{file} expects '{expected}', which listeners cannot answer. "
         f"{suggestion(expected, part.choices())}"
     )
@@ -83,20 +85,22 @@ def _unanswerable(file: str, expected: str, part: ListeningPart) -> InputError:
 def _fixed(trial: FixedTrial, role: str, part: ListeningPart, stock: Stock) -> Trial:
     for file in trial.files:
         if file not in stock.table:
-            raise InputError(
+            raise PlacedError(
                 f"the {role} file '{file}' is not among the stimuli. "
-                f"{suggestion(file, stock.table)}"
+                f"{suggestion(file, stock.table)}",
+                "files",
             )
     files = listing(trial.files)
     if not trial.files or not fits(part, len(trial.files)):
-        raise InputError(
+        raise PlacedError(
             f"the {role} trial [{files}] has {len(trial.files)} clip(s), and a {part.paradigm} "
-            f"trial has {part.clips or 'more'}. Correct its `files`."
+            f"trial has {part.clips or 'more'}. Correct its `files`.",
+            "files",
         )
     if role == "check" and not trial.expected:
-        raise InputError(f"the check [{files}] needs `expected`, its right answer.")
+        raise PlacedError(f"the check [{files}] needs `expected`, its right answer.", "expected")
     if not _is_answerable(trial.expected, part):
-        raise _unanswerable(f"[{files}]", trial.expected, part)
+        raise PlacedError(_unanswerable(f"[{files}]", trial.expected, part), "expected")
     return Trial(tuple(stock.table[file] for file in trial.files), role, trial.expected)
 
 

@@ -8,6 +8,7 @@ from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.planning.lineup import Lineup
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.protocol.study_file import naming
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.schema import Filter
 from earmark_experiments.vocabulary.stimulus import (
     Stimulus,
@@ -28,7 +29,7 @@ class Stock:
         self.table = {clip.file: clip for clip in self.stimuli}
         self.tests = [clip for clip in self.stimuli if clip.role == "test"]
         self.parts = [part for part in protocol.parts if isinstance(part, ListeningPart)]
-        with naming("groups"):
+        with naming("groups"), at("groups"):
             # Sorted, since a database may store the keys of a protocol in any order.
             self.groups = dict(sorted(self._group_filters(protocol.groups).items()))
         self._lineup = lineup
@@ -39,8 +40,9 @@ class Stock:
         if not groups:
             return {"": ()}
         if not isinstance(groups, str):
-            for where in groups.values():
-                check_filter(self.stimuli, where)
+            for name, where in groups.items():
+                with at(name):
+                    check_filter(self.stimuli, where)
             return dict(groups)
         require_attribute(self.stimuli, groups)
         if not (values := values_of(self.tests, groups)):
@@ -64,13 +66,16 @@ class Stock:
                     heard, self.table, part.name, group, part.repeats, system
                 )
             elif not _attributes(where) & _attributes(part.where):
-                raise InputError(
+                raise PlacedError(
                     f"none of its clips belongs to group '{group}'. Add `grouped: false` if every "
                     f"group should hear it, or choose its groups by {listing(_attributes(where))} "
-                    "in `where`."
+                    "in `where`.",
+                    "grouped",
                 )
         if not materials:
-            raise InputError("none of its clips belongs to any group. Add `grouped: false`.")
+            raise PlacedError(
+                "none of its clips belongs to any group. Add `grouped: false`.", "grouped"
+            )
         return self._lineup.narrowed(part, materials) if self._lineup else materials
 
 

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from earmark_analysis.errors import InputError, listing
+from earmark_analysis.errors import listing
 from earmark_experiments.designs.base import Clips, Material
 from earmark_experiments.paradigms.listening import ListeningPart
+from earmark_experiments.planning.attributes import named_attributes, require_attributes
 from earmark_experiments.planning.extras import extra_trials, fits, with_extras
 from earmark_experiments.planning.material import Stock
 from earmark_experiments.planning.references import References
 from earmark_experiments.planning.runs import shorten_runs
-from earmark_experiments.vocabulary.stimulus import check_filter, require_attribute
+from earmark_experiments.vocabulary.places import PlacedError, at
+from earmark_experiments.vocabulary.stimulus import check_filter
 from earmark_experiments.vocabulary.trial import Trial
 
 
@@ -42,21 +44,26 @@ class PartPlan:
         design, extras = self.part.design, self._extras[material.group]
         # Generators of their own, so that adding a check changes nothing else.
         dealing, ordering, checking = (Random(f"{seed} {n}") for n in range(3))
-        for dealt in self.part.deal(material, dealing):
+        for dealt in self._designed(material, dealing):
             if design.verbatim:
                 trials = [self._verbatim(clips, material, extras) for clips in dealt]
                 given = {trial.role for trial in trials}
                 yield with_extras(trials, [t for t in extras if t.role not in given], checking)
                 continue
             if self.part.clips not in (None, len(dealt[0])):
-                raise InputError(
+                raise PlacedError(
                     f"a {self.part.paradigm} trial has {self.part.clips} clip(s), and the design "
-                    f"'{design.type}' deals {len(dealt[0])}. Choose another design."
+                    f"'{design.type}' deals {len(dealt[0])}. Choose another design.",
+                    "design",
                 )
             length = len(dealt) // material.repeats
             keys = [(i // length, design.order_key(clips)) for i, clips in enumerate(dealt)]
             dealt = shorten_runs(dealt, list(map(self.part.right_answer, dealt)), keys, ordering)
             yield with_extras([self._test(clips) for clips in dealt], extras, checking)
+
+    def _designed(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
+        with at("design"):
+            yield from self.part.deal(material, rng)
 
     def _test(self, clips: Clips) -> Trial:
         return Trial((self._references.of(clips), *clips) if self._references else clips)
@@ -70,9 +77,10 @@ class PartPlan:
     def _verbatim(self, clips: Clips, material: Material, extras: list[Trial]) -> Trial:
         part, files = self.part, listing(clip.file for clip in clips)
         if not fits(part, len(clips)):
-            raise InputError(
+            raise PlacedError(
                 f"the trial [{files}] has {len(clips)} clip(s), and a {part.paradigm} trial has "
-                f"{part.clips}. Give the clips of a trial one position, and each a slot."
+                f"{part.clips}. Give the clips of a trial one position, and each a slot.",
+                "design",
             )
         bare = part.clips == len(clips)
         judged = clips if bare else part.judged(Trial(clips))
@@ -81,23 +89,31 @@ class PartPlan:
         for extra in extras:
             if part.judged(extra) == judged or extra.stimuli == clips:
                 return extra if bare else replace(extra, stimuli=clips)
-        raise InputError(
+        raise PlacedError(
             f"the trial [{files}] is not of test clips, and is no practice or check trial of this "
-            "part. Remove it, or change the clips' role."
+            "part. Remove it, or change the clips' role.",
+            "design",
         )
 
 
 def _check(part: ListeningPart, stock: Stock) -> None:
-    check_filter(stock.stimuli, part.where)
+    with at("where"):
+        check_filter(stock.stimuli, part.where)
     if not (stimuli := stock.of_part(part)):
-        raise InputError("it has no clip whose role is test. Add some, or loosen `where`.")
+        raise PlacedError(
+            "it has no clip whose role is test. Add some, or loosen `where`.", "where"
+        )
     design = part.design
-    attributes = [name for names in design.roles().values() for name in names]
-    for attribute in attributes + ([design.spread] if design.spread else []):
-        require_attribute(stimuli, attribute)
-        if empty := [clip.file for clip in stimuli if not clip[attribute]]:
-            raise InputError(
+    with at("design"):
+        require_attributes(design, stimuli)
+    filled = {design.spread, *(name for names in design.roles().values() for name in names)}
+    for key, attribute in named_attributes(design):
+        if attribute in filled and (empty := [c.file for c in stimuli if not c[attribute]]):
+            raise PlacedError(
                 f"the design needs the {attribute} of {listing(empty)}. Fill in the stimuli "
-                "table, or leave such clips out with `where`."
+                "table, or leave such clips out with `where`.",
+                "design",
+                key,
             )
+    require_attributes(part, stimuli)
     part.check(stimuli)

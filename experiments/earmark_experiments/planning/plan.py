@@ -1,11 +1,11 @@
 """Deals a study into lists: a pure function of its protocol, stimuli and seed."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, count, islice
 from math import lcm
 from random import Random
 
-from earmark_analysis.errors import InputError
 from earmark_experiments.designs.base import Material
 from earmark_experiments.designs.dealing.hands import LARGEST_SET
 from earmark_experiments.designs.dealing.williams import williams_rows
@@ -17,6 +17,7 @@ from earmark_experiments.planning.part_plan import PartPlan
 from earmark_experiments.planning.separation import separated
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.protocol.study_file import naming
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute
 from earmark_experiments.vocabulary.trial import PlannedList, Step, Trial
 
@@ -35,15 +36,15 @@ class Plan:
         stock = Stock(protocol, stimuli, lineup)
         self._round = lineup.round if lineup else 1
         parts = []
-        for part in protocol.parts:
-            with naming(f"part '{part.name}'"):
+        for number, part in enumerate(protocol.parts):
+            with naming(f"part '{part.name}'"), at("parts", number):
                 if isinstance(part, ListeningPart):
                     parts.append(PartPlan(part, stock, protocol.seed))
                 else:
                     part.check(stock.tests)
         refuse_unanswerable(stock)
         if protocol.separate:
-            with naming("separate"):
+            with naming("separate"), at("separate"):
                 require_attribute(stock.stimuli, protocol.separate)
         self._groups = [_GroupPlan(protocol, group, parts) for group in stock.playing]
         self.groups = stock.playing
@@ -54,10 +55,11 @@ class Plan:
         """The groups' lists in turn. Asking for more never changes the earlier ones."""
         steps = sum(group.length for group in self._groups)
         if steps * per_group > MOST_STEPS:
-            raise InputError(
+            raise PlacedError(
                 f"the lists would hold {steps * per_group:,} trials, and a study may have "
                 f"{MOST_STEPS:,}. Ask for at most {MOST_STEPS // steps:,} listeners, or shorten "
-                "the lists with `per_listener`."
+                "the lists with `per_listener`.",
+                "listeners",
             )
         turns = zip(*(group.lists() for group in self._groups), strict=True)
         return (
@@ -71,11 +73,13 @@ class _GroupPlan:
         self._protocol = protocol
         self._parts = [plan for plan in parts if group in plan.materials]
         if parts and not self._parts:
-            raise InputError(f"group '{group}' hears no part. Remove it, or give it clips.")
+            raise PlacedError(
+                f"group '{group}' hears no part. Remove it, or give it clips.", "groups"
+            )
         self._turns = [[plan.materials[group] for plan in self._parts]]
         if protocol.separate:
             rng = Random(f"{protocol.seed} {group} separate")
-            with naming("separate"):
+            with naming("separate"), at("separate"):
                 listening = [plan.part for plan in self._parts]
                 self._turns = separated(listening, self._turns[0], protocol.separate, rng)
         places = len(self._parts)
@@ -106,7 +110,7 @@ class _GroupPlan:
         streams = self._streams(turn)
         for plan, material, lists in zip(self._parts, self._turns[turn], streams, strict=True):
             design = plan.part.design
-            with naming(self._place(material)):
+            with self._blaming(material), at("design"):
                 unlike = design.set_size(material) if design.verbatim else 1
             length += max(map(len, islice(lists, unlike)))
         return length
@@ -118,13 +122,16 @@ class _GroupPlan:
         ]
 
     def _named_lists(self, plan: PartPlan, material: Material, turn: int) -> Iterator[list[Trial]]:
-        with naming(self._place(material)):
+        with self._blaming(material):
             yield from plan.lists(material, turn)
 
-    def _place(self, material: Material) -> str:
+    @contextmanager
+    def _blaming(self, material: Material) -> Iterator[None]:
         group = f", group '{material.group}'" if material.group else ""
         share = f", with its share of each {self._protocol.separate}" * (len(self._turns) > 1)
-        return f"part '{material.part}'{group}{share}"
+        number = list(self._protocol.parts_by_name).index(material.part)
+        with naming(f"part '{material.part}'{group}{share}"), at("parts", number):
+            yield
 
     def _steps(self, dealt: list[tuple[str, list[Trial]]]) -> list[Step]:
         """Dealt parts take each other's places, and the other parts keep theirs."""

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from random import Random
 
-from earmark_analysis.errors import InputError
 from earmark_experiments.designs.base import Clips
 from earmark_experiments.designs.dealing.cells import Key, key_of, named
 from earmark_experiments.designs.dealing.hands import grouped, shuffled
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.listening_keys import Reference
+from earmark_experiments.planning.attributes import require_attributes
 from earmark_experiments.planning.material import Stock
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.stimulus import (
     Stimulus,
     check_filter,
     matches,
-    require_attribute,
 )
 
 
@@ -23,9 +23,10 @@ class References:
     """One reference for all conditions of an item, so that it favors none of them."""
 
     def __init__(self, part: ListeningPart, rule: Reference, stock: Stock, rng: Random) -> None:
-        check_filter(stock.stimuli, rule.where)
-        for attribute in (*rule.match, *rule.differ):
-            require_attribute(stock.stimuli, attribute)
+        with at("reference", "where"):
+            check_filter(stock.stimuli, rule.where)
+        with at("reference"):
+            require_attributes(rule, stock.stimuli)
         self._rule = rule
         self._item = (*rule.match, *part.role_attributes["sentence"])
         self._allowed = [clip for clip in stock.stimuli if matches(clip, rule.where)]
@@ -73,9 +74,11 @@ class References:
     def _choose(self, clips: Clips) -> Stimulus:
         match = self._rule.match
         if len({key_of(clip, match) for clip in clips}) > 1:
-            raise InputError(
+            raise PlacedError(
                 f"{clips[0].file} and {clips[-1].file} share a trial, so no reference can match "
-                f"the {' and '.join(match)} of both. Add that to the design's `item`."
+                f"the {' and '.join(match)} of both. Add that to the design's `item`.",
+                "reference",
+                "match",
             )
         matching = self._matching[key_of(clips[0], match)]
         items = {key_of(clip, self._item) for clip in clips}
@@ -98,13 +101,14 @@ class References:
             for clip in clips
         )
 
-    def _none_for(self, clip: Stimulus) -> InputError:
+    def _none_for(self, clip: Stimulus) -> PlacedError:
         match, differ = self._rule.match, self._rule.differ
         needs = [named(match, key_of(clip, match))] if match else []
         needs += [f"a {attribute} other than '{clip[attribute]}'" for attribute in differ]
-        return InputError(
+        return PlacedError(
             f"no clip can be the reference for {clip.file}. It needs a clip whose role is "
             f"{' or '.join(self._roles)}, which passes the reference's `where`"
             f"{' and has ' if needs else ''}{' and '.join(needs)}. Add one, or change `where`, "
-            "`match` or `differ`."
+            "`match` or `differ`.",
+            "reference",
         )

@@ -6,9 +6,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from earmark_experiments.vocabulary.places import Place as Place
 from earmark_experiments.vocabulary.schema import UnknownKeyError
-
-Place = tuple[str | int, ...]
 
 _PLAIN_WORDS = {
     "missing": "this key is needed. Add it.",

@@ -7,6 +7,7 @@ from random import Random
 
 from earmark_analysis.errors import MOST_NAMED, InputError, listing
 from earmark_experiments.designs.dealing.hands import grouped, interleave, shuffled
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
 #: The values of one or more attributes.
@@ -84,11 +85,12 @@ class Cells:
             if (source, item) not in self.takes
         )
         if filled == len(items) > MOST_NAMED:
-            raise InputError(
+            raise PlacedError(
                 f"each {'/'.join(self.item)} has only one {'/'.join(self.source)}, and the design "
                 f"needs every one with all. For instance, there is no clip of "
                 f"{next(missing)}. Choose another `item`, or the design `every` with "
-                f"`per_listener` and `spread: {self.source[0]}`."
+                f"`per_listener` and `spread: {self.source[0]}`.",
+                "item",
             )
         count = len(sources) * len(items) - filled
         more = f" and {count - MOST_NAMED:,} more" if count > MOST_NAMED else ""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, count, cycle
 from random import Random
 
-from earmark_analysis.errors import InputError
 from earmark_experiments.designs.dealing.cells import Cells, Key, named
 from earmark_experiments.designs.dealing.hands import grouped, shuffled
+from earmark_experiments.vocabulary.places import PlacedError
 
 TRIES = 4
 #: Hearing a clip again in one list is worse than any unevenness between lists.
@@ -44,10 +44,11 @@ class ItemDealer:
     def require_two_items(self, first: Key, second: Key) -> None:
         pool, cells = self._pools[first], self._cells
         if len(pool) == 1 and pool == self._pools[second]:
-            raise InputError(
+            raise PlacedError(
                 f"{named(cells.source, first)} has only {named(cells.item, pool[0])}, and the two "
                 f"clips of a trial must differ in {' or '.join(cells.item)}. Add another, or use "
-                "`all-pairs` with `items: same` and `self_pairs: false`."
+                "`all-pairs` with `items: same` and `self_pairs: false`.",
+                "item",
             )
 
     def fill(self, slots: Sequence[Slot]) -> None:

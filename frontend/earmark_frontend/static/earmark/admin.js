@@ -39,3 +39,6 @@ addEventListener("click", (event) => {
 addEventListener("change", ({ target }) => {
   if (target instanceof HTMLSelectElement && "submit" in target.dataset) target.form?.submit();
 });
+
+// A long form opens at its first fault.
+document.querySelector("#schema .errorlist")?.scrollIntoView({ block: "center" });
