@@ -124,6 +124,23 @@ def test_unions_and_optional_settings_are_chosen_and_then_filled_in(own, client)
     assert saved.breaks.minutes is None
 
 
+def test_a_question_shows_only_the_fields_of_its_type(own, client):
+    def shown(form):
+        names = {name.split(".")[3] for name in form.fields if name.startswith("keys.questions.")}
+        return names - {"name", "question", "type", "optional"}
+
+    age = {"name": "age", "question": "Age?", "min": 18}
+    own(opened=False, parts=[{"name": "you", "paradigm": "questionnaire", "questions": [age]}])
+    form = Form(client, PART)
+    assert shown(form) == {"min", "max", "eligible_min", "eligible_max"}
+    assert 'data-redraw id="keys.questions.0.type"' in form.html
+    form = form.send({"questions.0.type": "bipolar"}, do="")
+    assert shown(form) == {"left", "right", "points"}
+    assert form.send({"questions.0.left": "young", "questions.0.right": "old"}) is None
+    (question,) = protocol().parts[0].questions
+    assert (question.type, question.left, question.min) == ("bipolar", "young", None)
+
+
 def test_ones_own_lists_are_uploaded_in_the_form_and_kept(own, client):
     own(opened=False)
     form = Form(client, PART).send({"design": "listed"}, do="")
