@@ -15,7 +15,7 @@ def write_rating_study(folder, slug, *, systems, sentences, listeners, per_liste
         system=[f"v{n}" for n in range(systems)], sentence=[f"s{n}" for n in range(sentences)]
     )
     part = RATING | {"design": {"type": "every", "per_listener": per_listener}}
-    keys |= {"slug": slug, "listeners": listeners, "parts": [part], "screening": None}
+    keys = {"slug": slug, "listeners": listeners, "parts": [part], "screening": None} | keys
     return write_study(folder / slug, rows=rows, seconds=0.2, **keys)
 
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from benchmarks.stored import add_answers, write_rating_study
 from benchmarks.wide.answers import PARADIGMS, PER_LISTENER, SENTENCES, SYSTEMS, rating
-from tests.support.changed_speech import simulated_corpus
 from tests.support.installation import is_healthy
 from tests.support.waiting import wait_for
 
@@ -38,11 +37,11 @@ def restore(site):
         return empty.command("restore", site.folder / "backup.zip")
 
 
-def finish_study(site, listeners, **keys):
-    """On the usual number of clips."""
+def finish_study(site, listeners, *, spare=0, **keys):
+    """On the usual number of clips. `spare` of its lists stay free."""
     sizes = {"systems": SYSTEMS, "sentences": SENTENCES, "listeners": listeners}
     site.run("load", write_rating_study(site.folder, "study", **sizes, **keys), "--open")
-    add_answers(site, "study", listeners)
+    add_answers(site, "study", listeners - spare)
 
 
 def advance(site):
@@ -83,11 +82,15 @@ def power(site):
 
 
 def compare_groups(site):
-    """12 recordings, and 120."""
-    (folder := site.folder / "corpus").mkdir()
-    simulated_corpus(folder, speakers=6 * site.scale)
     groups = ("--by", "Style", "--groups", "plain", "stressed")
-    return site.command("compare-groups", folder / "stimuli.csv", *groups, *OUT)
+    return site.command("compare-groups", site.recordings, *groups, *OUT)
+
+
+def recognize_language(system, site):
+    """The first run, which decodes. It needs the extra `language`."""
+    with closing(site.beside(system)) as new:
+        options = ("--system", system, "--label", "Style", "--jobs", 1)
+        return new.command("recognize-language", site.recordings, *options, *OUT)
 
 
 CASES = {
@@ -111,4 +114,8 @@ CASES = {
     "command compare": compare,
     "command power": power,
     "command compare-groups": compare_groups,
+    **{
+        f"command recognize-language {system}": partial(recognize_language, system)
+        for system in ("pprlm", "acoustic")
+    },
 }

@@ -8,6 +8,7 @@ import psutil
 from benchmarks.stored import add_answers, write_rating_study
 from benchmarks.wide.answers import LISTENERS, PARADIGMS, PER_LISTENER, SENTENCES, SYSTEMS
 from benchmarks.wide.measuring import cost_of_command, cost_to
+from tests.support.changed_speech import simulated_corpus
 from tests.support.installation import Installation
 from tests.support.waiting import wait_for
 
@@ -32,6 +33,12 @@ class Site(Installation):
         if not (path := self.folder / f"{paradigm}.csv").exists():
             PARADIGMS[paradigm][0](self.scale).to_csv(path, index=False)
         return path
+
+    @cached_property
+    def recordings(self):
+        """The table of 12 simulated speakers' recordings, times the scale."""
+        (folder := self.folder / "recordings").mkdir()
+        return simulated_corpus(folder, speakers=6 * self.scale)
 
     @cached_property
     def study_file(self):
@@ -68,6 +75,9 @@ class Site(Installation):
         token, self.http.cookies = self.credentials
         self.http.headers["Authorization"] = f"Bearer {token}"
         self.http.timeout = 600
+        return self.serve_at_rest()
+
+    def serve_at_rest(self):
         process = psutil.Process(self.serve().pid)
         processes = [process, *process.children(recursive=True)]
         # The worker may still be starting.
