@@ -49,10 +49,11 @@ def new_study(request: HttpRequest) -> HttpResponseBase:
 @study_page(get=Role.EDITOR, post=Role.EDITOR)
 def upload(request: HttpRequest, access: Access) -> HttpResponseBase:
     if request.method == "POST":
-        request_upload(access.study, request.FILES.getlist("files"), access.by)
+        files, replace = request.FILES.getlist("files"), bool(request.POST.get("replace"))
+        request_upload(access.study, files, access.by, replace=replace)
         return go(access, "stimuli/attributes/")
     require_draft(access.study)
-    return show(request, "upload", access, limits=LIMITS)
+    return show(request, "upload", access, limits=LIMITS, total=access.study.stimuli.count())
 
 
 @study_page(get=Role.EDITOR, post=Role.EDITOR)

@@ -38,6 +38,7 @@ class ClipChange(Shape):
 
 class Upload(Shape):
     files = serializers.ListField(child=serializers.FileField())
+    replace = serializers.BooleanField(default=False, help_text="Drop the clips that are there.")
 
 
 class Naming(Shape):
@@ -73,8 +74,8 @@ class Stimuli(Listing, StudyEndpoint):
 
     @extend_schema(request=Upload, responses={202: StudyDetail})
     def post(self, request: Request, slug: str) -> Response:
-        """Replace a draft's stimuli."""
-        request_upload(self.study, self.asked(Upload)["files"], self.access.by)
+        """Add to a draft's stimuli. A clip of the same name is replaced."""
+        request_upload(self.study, by=self.access.by, **self.asked(Upload))
         return detail(request, self.study, 202)
 
 

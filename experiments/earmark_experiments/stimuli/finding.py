@@ -53,8 +53,7 @@ def find_in(root: Path, expected: str) -> Found:
             f"The upload holds no audio, only: {listing(names) or 'empty folders'}. "
             "Clips are files such as WAV, FLAC, MP3, Ogg or M4A."
         )
-    if len(audio) > MOST_STIMULI:
-        raise InputError(f"A study may have at most {MOST_STIMULI:,} stimuli.")
+    refuse_too_many(len(audio))
     wrapping = posixpath.commonpath([posixpath.dirname(name) for name in audio])
     files = [name.removeprefix(f"{wrapping}/") for name in audio]
     fits = expected and is_tame(expected) and all(map(compile_pattern(expected).fullmatch, files))
@@ -62,6 +61,11 @@ def find_in(root: Path, expected: str) -> Found:
     paths = {clip: root / wrapping / clip.file for clip in named_by_pattern(files, pattern)}
     others = tuple(name for name in names if not name.lower().endswith(AUDIO))
     return Found(inspect_sources(paths), pattern=pattern, passed_over=others)
+
+
+def refuse_too_many(clips: int) -> None:
+    if clips > MOST_STIMULI:
+        raise InputError(f"A study may have at most {MOST_STIMULI:,} stimuli.")
 
 
 def _only(names: list[str], what: str) -> str | None:

@@ -25,14 +25,17 @@ def check_uploads(files: Sequence[UploadedFile]) -> None:
             pass
 
 
-def request_upload(study: Study, files: Sequence[UploadedFile], by: str) -> Job:
-    """They will replace the draft's stimuli, and its protocol too if they hold a study file."""
+def request_upload(
+    study: Study, files: Sequence[UploadedFile], by: str, *, replace: bool = False
+) -> Job:
+    """They join the draft's stimuli, or `replace` them. A study file replaces everything."""
     require_draft(study)
     check_uploads(files)
     folder = f"{study.folder}/uploads/{uuid.uuid4()}"
     for number, file in enumerate(files):
         default_storage.save(f"{folder}/{number}", file)
-    return enqueue(KIND, study.pk, folder=folder, names=[file.name for file in files], by=by)
+    names = [file.name for file in files]
+    return enqueue(KIND, study.pk, folder=folder, names=names, by=by, replace=replace)
 
 
 def request_copy(study: Study, original: Study) -> Job:

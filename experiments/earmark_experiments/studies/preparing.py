@@ -8,10 +8,12 @@ from statistics import median
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.jobs.models import Job
 from earmark_experiments.protocol.study import StimulusFolder
+from earmark_experiments.stimuli.adding import joined
 from earmark_experiments.stimuli.finding import Found, find_in
 from earmark_experiments.stimuli.importing import import_audio
 from earmark_experiments.stimuli.models import StoredStimulus
@@ -21,7 +23,7 @@ from earmark_experiments.stimuli.unpacking import Allowance, entries_of, unpack
 from earmark_experiments.studies.audio import request_loudness, require_draft
 from earmark_experiments.studies.files import fetch, remove_folder, scratch_folder
 from earmark_experiments.studies.locking import locked
-from earmark_experiments.studies.models import Study
+from earmark_experiments.studies.models import Event, Study
 from earmark_experiments.studies.previews import discard_previews
 from earmark_experiments.vocabulary.progress import Progress
 
@@ -31,7 +33,8 @@ def prepare_audio(job: Job, progress: Progress) -> None:
     with scratch_folder() as scratch:
         if "folder" in asked:
             try:
-                _take_upload(study, asked["folder"], asked["names"], asked["by"], scratch, progress)
+                _unpack(asked["folder"], asked["names"], scratch, progress)
+                _take_upload(study, asked["by"], asked["replace"], scratch, progress)
             except InputError:
                 remove_folder(asked["folder"])
                 raise
@@ -44,9 +47,7 @@ def prepare_audio(job: Job, progress: Progress) -> None:
             _store(study, found, study.target_loudness, progress)
 
 
-def _take_upload(
-    study: Study, folder: str, names: list[str], by: str, scratch: Path, progress: Progress
-) -> None:
+def _unpack(folder: str, names: list[str], scratch: Path, progress: Progress) -> None:
     allowance = Allowance()
     for number, name in enumerate(names):
         with (
@@ -56,11 +57,30 @@ def _take_upload(
             for done, entry in enumerate(entries):
                 progress(done / len(entries), "Unpacking")
                 unpack(entry, scratch)
+
+
+def _take_upload(study: Study, by: str, replace: bool, scratch: Path, progress: Progress) -> None:
     progress(0, "Reading the clips")
-    found = find_in(scratch, pattern_of(study.protocol))
+    pattern = pattern_of(study.protocol)
+    found = find_in(scratch, pattern)
+    count = len(found.sources.paths)
+    event = f"Uploaded {count:,} clip{pluralize(count)}"
+    if found.protocol:
+        event += ", with a study file"
+    elif not replace and (present := _stored_sources(study, scratch / ".present").paths):
+        found = joined(present, pattern, found, scratch)
+        event += f", {len(found.sources.paths) - len(present):,} of them new"
+    if found.passed_over:
+        event += f". Passed over, as not audio: {listing(found.passed_over)}"
     # Without a study file, a target that would clip must not cost the upload: it is tried next.
     loudness = found.protocol.loudness if found.protocol else None
-    _store(study, found, loudness if isinstance(loudness, float) else None, progress, uploader=by)
+    _store(
+        study,
+        found,
+        loudness if isinstance(loudness, float) else None,
+        progress,
+        Event(by=by, text=f"{event}."),
+    )
 
 
 def _stored_sources(study: Study, scratch: Path) -> Sources:
@@ -74,7 +94,11 @@ def _stored_sources(study: Study, scratch: Path) -> Sources:
 
 
 def _store(
-    study: Study, found: Found, target: float | None, progress: Progress, uploader: str = ""
+    study: Study,
+    found: Found,
+    target: float | None,
+    progress: Progress,
+    upload: Event | None = None,
 ) -> None:
     folder = f"{study.folder}/clips/{uuid.uuid4()}"
     try:
@@ -84,8 +108,9 @@ def _store(
             _replace_clips(current, clips)
             current.attributes = list(next(iter(found.sources.paths)).attributes)
             current.sample_rate, current.prepared_loudness = found.sources.rate, target
-            if uploader:
-                _note_upload(current, found, uploader)
+            if upload:
+                _note_upload(current, found)
+                current.events.add(upload, bulk=False)
             current.revision += 1
             current.save()
             request_loudness(current)
@@ -107,7 +132,7 @@ def _replace_clips(study: Study, clips: list[StoredStimulus]) -> None:
         study.usual_loudness = median(levels)
 
 
-def _note_upload(study: Study, found: Found, by: str) -> None:
+def _note_upload(study: Study, found: Found) -> None:
     if found.protocol:
         named = {"slug": study.slug, "title": found.protocol.title or study.protocol.title}
         protocol, study.template = found.protocol.model_copy(update=named), ""
@@ -115,8 +140,3 @@ def _note_upload(study: Study, found: Found, by: str) -> None:
         source = StimulusFolder(folder="audio", pattern=found.pattern) if found.pattern else None
         protocol = study.protocol.model_copy(update={"stimuli": source or "stimuli.csv"})
     study.protocol_json = protocol.model_dump_json()
-    text = f"Uploaded {len(found.sources.paths):,} stimuli"
-    text += ", with a study file." if found.protocol else "."
-    if found.passed_over:
-        text += f" Passed over, as not audio: {listing(found.passed_over)}."
-    study.events.create(by=by, text=text)

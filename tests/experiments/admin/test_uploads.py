@@ -99,6 +99,32 @@ def test_attributes_are_corrected_by_pattern_by_table_and_by_hand(api, client):
     assert api.get(f"{API}/stimuli?is_role=practice").json()["results"][0]["file"] == "b/s1.wav"
 
 
+def test_a_further_upload_adds_to_the_clips_or_replaces_them_all(api, client, settings):
+    def send(files, **fields):
+        client.post(f"{HOME}stimuli/upload/", {"files": zipped(files), **fields})
+        work()
+        return clips(api)
+
+    create(api, zipped(CLIPS))
+    first = Study.objects.get().stimuli.first()
+    client.post(f"{HOME}stimuli/{first.pk}/", {"is_system": "a", "is_sentence": "corrected"})
+    before = clips(api)
+    third = {f"c/{name}.wav": {"system": "c", "sentence": name} for name in ("s1", "s2")}
+    assert send({f"more/{name}": wav() for name in third}) == before | third
+    assert send({"fixed/a/s1.wav": wav(0.4)}) == before | third
+    assert Study.objects.get().stimuli.first().peak == pytest.approx(0.4, abs=0.01)
+    assert "Uploaded 1 clip, 0 of them new." in text(client.get(f"{HOME}log/"))
+    assert send({"odd.wav": wav()})["odd.wav"] == {"system": "", "sentence": ""}
+    tabled = send({"odd.wav": wav(), "stimuli.csv": "file,system,note\nodd.wav,d,hum"})
+    assert tabled["odd.wav"] == {"system": "d", "sentence": "", "note": "hum"}
+    assert tabled["c/s1.wav"] == third["c/s1.wav"] | {"note": ""}
+    assert len(stored_files(settings)) == 2 * 7
+    assert list(send(CLIPS, replace="all")) == list(CLIPS)
+    api.post(f"{API}/stimuli", {"files": zipped({"x.wav": wav()}), "replace": True})
+    work()
+    assert list(clips(api)) == ["x.wav"]
+
+
 def test_missing_cells_and_uneven_loudness_are_shown_and_settled_before_opening(
     api, client, settings
 ):
