@@ -1,11 +1,7 @@
 """Each example plans, simulates and reports through the real commands, at its paper's size."""
 
-import os
-import subprocess
-import sys
 from collections import Counter
 from itertools import permutations
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,23 +10,16 @@ from tests.support.papers import EXAMPLES, FILES, make_example
 
 
 class Rehearsal:
-    def __init__(self, name, folder):
+    def __init__(self, name, installation):
+        folder = installation.folder
         study = make_example(name, folder / "study")
-        own = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "REDIS_URL")}
-        self.environment = own | {"EARMARK_HOME": str(folder / "home")}
         self.out = folder / "report"
-        self.printed = self.earmark("plan", study, "--out", folder / "plan.csv")
-        self.earmark("load", study)
-        self.earmark("simulate", name, "--out", self.out)
+        self.printed = installation.run("plan", study, "--out", folder / "plan.csv").stdout
+        installation.run("load", study)
+        installation.run("simulate", name, "--out", self.out)
         self.plan = pd.read_csv(folder / "plan.csv")
         for file in ("report.html", "report.pdf", "results.xlsx"):
             assert (self.out / file).stat().st_size > 1_000
-
-    def earmark(self, *arguments):
-        command = [Path(sys.executable).with_name("earmark"), *arguments]
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
 
     def table(self, part, name):
         return pd.read_csv(self.out / "tables" / part / f"{name}.csv")
@@ -46,8 +35,8 @@ class Rehearsal:
 
 
 @pytest.fixture
-def rehearse(tmp_path):
-    return lambda name: Rehearsal(name, tmp_path)
+def rehearse(installation):
+    return lambda name: Rehearsal(name, installation)
 
 
 def cells(trials, level, speaker):
