@@ -75,7 +75,9 @@ def attributes(request: HttpRequest, access: Access) -> HttpResponseBase:
         return go(access, "stimuli/attributes/")
     clips, template = list(study.stimuli.all()), templates().get(study.template)
     bare = [clip for clip in clips if clip.role == "test" and not any(clip.attributes.values())]
-    spread = clips[:: max(1, len(clips) // CLIPS_PREVIEWED)][:CLIPS_PREVIEWED]
+    shown = min(len(clips), CLIPS_PREVIEWED)
+    # From the first to the last, which may have just been added.
+    spread = [clips[n * (len(clips) - 1) // max(1, shown - 1)] for n in range(shown)]
     return show(
         request,
         "attributes",

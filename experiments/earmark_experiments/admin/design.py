@@ -1,6 +1,7 @@
 """A study's settings and parts, in forms made from the schema, and checking the result."""
 
 from collections.abc import Callable
+from inspect import get_annotations
 from typing import Any
 
 from django.contrib import messages
@@ -9,7 +10,7 @@ from django.shortcuts import redirect
 from pydantic import BaseModel
 
 from earmark_analysis.errors import InputError
-from earmark_experiments.accounts.access import Access
+from earmark_experiments.accounts.access import Access, visible_studies
 from earmark_experiments.accounts.models import Role
 from earmark_experiments.admin.pages import go, number_in, show, study_page, text_in
 from earmark_experiments.forms.form import SchemaForm
@@ -27,10 +28,17 @@ from earmark_experiments.studies.previews import start_preview
 from earmark_experiments.studies.reviewing import review
 from earmark_experiments.studies.templates import has_stand_in, suggested_part, templates
 from earmark_experiments.vocabulary.folder import Folder
+from earmark_frontend.words import WORDS
 
 #: What few experimenters need, and so is folded away until it is used.
 RARE_SETTINGS = ("seed", "idle_minutes", "breaks", "part_order", "separate", "words", "not_after")
-RARE_IN_PARTS = ListeningPart.model_fields.keys() - {"name", "question", "instructions", "design"}
+RARE_IN_PARTS = ListeningPart.model_fields.keys() - {
+    "name",
+    "question",
+    "instructions",
+    "where",
+    "design",
+}
 MOST_NAMES_OFFERED = 200
 _CHANGED = "Someone has changed the study since this form was opened. Save again to overrule them."
 
@@ -74,8 +82,10 @@ def part(request: HttpRequest, access: Access, number: int | None = None) -> Htt
 
     # In an open study, the analysis is what is most often changed.
     folded = RARE_IN_PARTS - ({"analysis"} if study.state != Study.State.DRAFT else set())
-    heading = f"New {keys['paradigm']} part" if index is None else f"Part {number}: {keys['name']}"
     model = PARADIGMS.kinds[keys["paradigm"]]
+    # A key that a paradigm spells out again, as MUSHRA does its reference, matters to it.
+    folded -= get_annotations(model).keys()
+    heading = f"New {keys['paradigm']} part" if index is None else f"Part {number}: {keys['name']}"
     last = 0 if has_stand_in(study) else len(study.protocol.parts)
     shape = {"hidden": ["paradigm"], "folded": folded}
     return _edit(
@@ -135,15 +145,22 @@ def _edit(
                     )
                 messages.success(request, "Saved.")
                 return go(access, "design/")
-    labels = [name for one in study.protocol.parts for name in one.choices() if name[:1].isalpha()]
-    names = [
-        *study.attributes,
-        *labels,
-        *(v for vs in values.values() for v in vs[:MOST_NAMES_OFFERED]),
-    ]
+    names = _study_names(access) if model is Protocol else _part_names(study, values)
     summary = "" if model is Protocol else summary_of(model)
     context = {"heading": heading, "summary": summary, "revision": revision, "refused": saving}
     return show(request, "schema_form", access, form=form, names=dict.fromkeys(names), **context)
+
+
+def _study_names(access: Access) -> list[str]:
+    """What the settings may name: earlier studies, and the player's words."""
+    others = visible_studies(access.user).exclude(pk=access.study.pk)
+    return [*others.values_list("slug", flat=True)[:MOST_NAMES_OFFERED], *WORDS]
+
+
+def _part_names(study: Study, values: dict[str, list[str]]) -> list[str]:
+    labels = [name for one in study.protocol.parts for name in one.choices() if name[:1].isalpha()]
+    some = [value for own in values.values() for value in own[:MOST_NAMES_OFFERED]]
+    return [*study.attributes, *labels, *some]
 
 
 def _dealing_faults(study: Study, index: int | None) -> list[Fault]:

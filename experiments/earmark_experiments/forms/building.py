@@ -25,7 +25,7 @@ from earmark_experiments.forms.widgets import (
     Widget,
     as_text,
 )
-from earmark_experiments.forms.words import help_of, label_of, summary_of
+from earmark_experiments.forms.words import help_of, label_of, noun_of, summary_of
 from earmark_experiments.vocabulary.schema import Mark
 
 
@@ -126,6 +126,8 @@ def _list(shape: Shape, slot: Slot) -> Widget:
     if options := _options(item, replace(slot, examples=())):
         return Several(slot, options)
     adding = "Add a filter" if item.origin is dict else "Add"
+    if _is_model(item.origin):
+        adding = f"Add a {noun_of(item.origin)}"
     return Rows(slot, partial(widget_for, shape.inner[0], listed=True), adding)
 
 

@@ -19,6 +19,11 @@ def label_of(key: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def noun_of(kind: type) -> str:
+    """`trial` for a FixedTrial."""
+    return re.split(r"(?=[A-Z])", kind.__name__)[-1].lower()
+
+
 def with_labels(message: str) -> str:
     """A message that was written for a study file, with its keys called as a form calls them."""
     return _CODE.sub(lambda code: f"“{code[1].replace('_', ' ')}”", message)

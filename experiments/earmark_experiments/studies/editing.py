@@ -63,7 +63,7 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
         if current.state == Study.State.DRAFT:
             if any(change.place.startswith("parts") for change in changed):
                 current.template = ""
-            texts = [f"Changed {listing(change.place for change in changed)}."] if changed else []
+            texts = _draft_events(study, protocol, [change.place for change in changed])
         elif frozen := [change.place for change in changed if not change.correctable]:
             raise InputError(
                 f"{listing(frozen)} cannot change once a study has opened, since its answers "
@@ -80,6 +80,20 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
         request_loudness(current)
         if changed:
             request_report(current)
+
+
+def _draft_events(study: Study, protocol: Protocol, places: list[str]) -> list[str]:
+    """A part that comes or goes is named, and not each of its keys."""
+    others = [place for place in places if not place.startswith("parts")]
+    before = [] if has_stand_in(study) and others != places else list(study.protocol.parts_by_name)
+    after, texts = list(protocol.parts_by_name), []
+    if len(before) != len(after):
+        texts += [f"Added the part '{name}'." for name in after if name not in before]
+        texts += [f"Removed the part '{name}'." for name in before if name not in after]
+        places = others
+    elif before != after and set(before) == set(after):
+        places = [*others, "the order of the parts"]
+    return [*texts, f"Changed {listing(places)}."] if places else texts
 
 
 def put_part(

@@ -149,6 +149,28 @@ def test_ones_own_lists_are_uploaded_in_the_form_and_kept(own, client):
     assert protocol().parts[0].design.contents[0].trials == (("beta-s2.wav",),)
 
 
+def test_a_drafts_log_names_the_parts_that_come_move_and_go(own, client):
+    study = own(opened=False)
+    Study.objects.update(template="rating")
+    client.post(f"{HOME}stimuli/attributes/", {"confirm": ""})
+    Form(client, f"{HOME}design/parts/new/?paradigm=rating").send()
+    for how in ("down", "remove"):
+        client.post(f"{PART}move/", {"how": how})
+    assert [event.text for event in study.events.all()][1:] == [
+        "Added the part 'rating'.",
+        "Added the part 'rating-2'.",
+        "Changed the order of the parts.",
+        "Removed the part 'rating-2'.",
+    ]
+
+
+def test_the_settings_offer_ones_own_earlier_studies_and_no_others(own, load, client):
+    own(opened=False), own(slug="pilot", opened=False), load(slug="secret", opened=False)
+    page = text(client.get(SETTINGS))
+    assert '<option value="pilot">' in page
+    assert "secret" not in page
+
+
 def test_a_form_opened_before_anothers_change_does_not_silently_undo_it(own, client):
     own(opened=False)
     first, second = Form(client, SETTINGS), Form(client, SETTINGS)

@@ -46,7 +46,7 @@ function takeUploads(zone, form) {
     const fits = bytes <= Number(zone.dataset.mostBytes);
     const what = files.length === 1 ? files[0][0] : `${files.length.toLocaleString("en")} files`;
     chosen = fits ? files : [];
-    status.textContent = `${what}, ${(bytes / 1e6).toFixed(1)} MB`;
+    status.textContent = `${what}, ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB`;
     refuse(fits ? "" : "That is over the limit. Leave out what the study does not play.");
   };
 
