@@ -46,8 +46,9 @@ def measure(case, pilots, studies, rng):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pilots", type=int, default=20)
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--pilots", type=int, default=50)
+    # The power found then has a standard error of at most 1.6 points.
+    parser.add_argument("--studies", type=int, default=1000)
     parser.add_argument("--only", default="", help="The cases whose names hold this.")
     asked = parser.parse_args()
     rows = pd.DataFrame(
