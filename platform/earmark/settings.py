@@ -120,12 +120,11 @@ AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
 ]
 LOGIN_REDIRECT_URL = "/admin/"
-# Failed logins are counted by name. Behind a proxy all share one address, and none is stored.
-AXES_LOCKOUT_PARAMETERS = ["username"]
-AXES_CLIENT_IP_CALLABLE = lambda request: None  # noqa: E731
-# The other two would force HTTPS on a lab's other hosts, which is not Earmark's to decide.
-SILENCED_SYSTEM_CHECKS = ["axes.W006", "security.W005", "security.W021"]
-AXES_FAILURE_LIMIT = 5
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "earmark_experiments.accounts.logins.pseudonym"
+# These two would force HTTPS on a lab's other hosts, which is not Earmark's to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+AXES_FAILURE_LIMIT = "earmark_experiments.accounts.logins.failure_limit"
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True

@@ -34,12 +34,16 @@ def _allowance(address: str, study_id: int) -> _Allowance:
     return _Allowance()
 
 
-def limit_joins(request: HttpRequest, study_id: int) -> None:
-    address = request.META.get("REMOTE_ADDR", "")
+def client_address(request: HttpRequest) -> str:
+    address: str = request.META.get("REMOTE_ADDR", "")
     if settings.SECURE_PROXY_SSL_HEADER:
         # The last entry is the one that our own proxy added.
         address = request.headers.get("X-Forwarded-For", address).rpartition(",")[2]
+    return address
+
+
+def limit_joins(request: HttpRequest, study_id: int) -> None:
     with _lock:
-        allowed = _allowance(address, study_id).take()
+        allowed = _allowance(client_address(request), study_id).take()
     if not allowed:
         raise RefusedError(429, "too_many", "Too many have joined from here. Wait a minute.")

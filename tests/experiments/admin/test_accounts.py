@@ -23,8 +23,8 @@ def earmark_account(name, password=PASSWORD):
     return CliRunner().invoke(main, ["account", name, "--password", password])
 
 
-def log_in(name, password=PASSWORD):
-    client = Client()
+def log_in(name, password=PASSWORD, **origin):
+    client = Client(**origin)
     reply = client.post("/admin/login/", {"username": name, "password": password}, follow=True)
     return client, reply
 
@@ -48,15 +48,34 @@ def test_djangos_own_superuser_makes_accounts_that_can_log_in(load, monkeypatch)
     assert "no studies yet" in text(log_in("bob")[1])
 
 
-def test_logins_are_limited_by_name_until_a_reset_and_no_address_is_kept():
+def test_logins_are_limited_by_name_and_address_until_a_reset_and_no_address_is_kept():
     earmark_account("ada"), earmark_account("bob")
     for _ in range(5):
         log_in("ada", "wrong")
     assert log_in("ada")[1].status_code == 429
     assert "Studies" in text(log_in("bob")[1])
-    assert {attempt.ip_address for attempt in AccessAttempt.objects.all()} == {None}
+    assert "Studies" in text(log_in("ada", REMOTE_ADDR="192.0.2.7")[1])
+    assert log_in("ada", HTTP_X_FORWARDED_FOR="192.0.2.7")[1].status_code == 429
+    assert "127.0.0.1" not in str(list(AccessAttempt.objects.values()))
     earmark_account("ada", "another long password")
     assert "Studies" in text(log_in("ada", "another long password")[1])
+
+
+def test_one_address_that_tries_many_names_is_locked_unless_all_may_share_it(settings, monkeypatch):
+    def status(forwarded):
+        return log_in("ada", HTTP_X_FORWARDED_FOR=forwarded)[1].status_code
+
+    def try_names():
+        for number in range(3):
+            log_in(f"guess{number}", HTTP_X_FORWARDED_FOR=f"192.0.2.{number}, 2001:db8::{number}")
+
+    monkeypatch.setattr("earmark_experiments.accounts.logins.MOST_FOR_AN_ADDRESS", 3)
+    earmark_account("ada")
+    try_names()
+    assert status("2001:db8::9") == 200
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    try_names()
+    assert (status("2001:db8::9"), status("2001:db8:1::9")) == (429, 200)
 
 
 def test_a_token_is_shown_once_and_works_until_it_or_its_account_is_revoked(client, ada):
