@@ -1,12 +1,9 @@
 """Reads what a field's type says: its core, its marks, and whether it may be empty."""
 
-import sys
-from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
-from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from earmark_experiments.vocabulary.schema import Mark
@@ -48,13 +45,6 @@ def shape_of(annotation: Any) -> Shape:
         shape = shape_of(branches[0]) if len(branches) == 1 else Shape(branches)
         return replace(shape, nullable=NoneType in get_args(annotation))
     return Shape((annotation,))
-
-
-def keys_by_type(model: type[BaseModel]) -> Mapping[str, Set[str]]:
-    """Where a model's `type` decides which keys it takes: the table by which it checks them."""
-    tables = vars(sys.modules[model.__module__]) if "type" in model.model_fields else {}
-    own: Mapping[str, Set[str]] = tables.get("_OWN_KEYS", {})
-    return own
 
 
 def is_correctable(key: str, field: FieldInfo) -> bool:

@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from earmark_analysis.paradigms import find_analysis
 from earmark_experiments.designs import DESIGNS
 from earmark_experiments.designs.base import Design
-from earmark_experiments.forms.annotations import Shape, is_correctable, keys_by_type, shape_of
+from earmark_experiments.forms.annotations import Shape, is_correctable, shape_of
 from earmark_experiments.forms.containers import Entries, Group, Pair, Rows, Switch, bare, within
 from earmark_experiments.forms.presets import with_presets
 from earmark_experiments.forms.widgets import (
@@ -76,7 +76,8 @@ def group_for(model: type[BaseModel], slot: Slot, hidden: Collection[str] = ()) 
             widgets[key] = widget_for(field, own)
         elif analysis := find_analysis(model.model_fields["paradigm"].default):
             widgets[key] = _AnalysisOptions(analysis.options_type, own)
-    if (by_type := keys_by_type(model)) and isinstance(kind := widgets.get("type"), Choice):
+    by_type = getattr(model, "keys_by_type", {})
+    if by_type and isinstance(kind := widgets.get("type"), Choice):
         kind.redraws = True
         unused = set().union(*by_type.values()).difference(by_type.get(kind.chosen, ()))
         widgets = {key: widget for key, widget in widgets.items() if key not in unused}

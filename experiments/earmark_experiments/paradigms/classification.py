@@ -6,6 +6,7 @@ from typing import Any, Literal
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.paradigms.labels import LabelPart
 from earmark_experiments.vocabulary.answers import Answer
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import Attribute, is_number
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
@@ -31,9 +32,13 @@ class Classification(LabelPart):
         require_attribute(stimuli, name)
         steps = values_of(stimuli, name)
         if wrong := [step for step in steps if not is_number(step)]:
-            raise InputError(f"a continuum's steps are numbers, and {name} has: {listing(wrong)}.")
+            raise PlacedError(
+                f"a continuum's steps are numbers, and {name} has: {listing(wrong)}.", "continuum"
+            )
         if len(set(map(float, steps))) < 2:
-            raise InputError(f"a continuum needs two steps or more. Add clips of another {name}.")
+            raise PlacedError(
+                f"a continuum needs two steps or more. Add clips of another {name}.", "continuum"
+            )
 
     def analysis_options(self) -> dict[str, Any]:
         own = {"continuum": self.continuum} if self.continuum else {}

@@ -11,6 +11,7 @@ from earmark_experiments.designs.base import Clips
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.suggestions import LABELS, varying
 from earmark_experiments.vocabulary.answers import Answer
+from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import (
     Attribute,
     OneOrMany,
@@ -121,10 +122,11 @@ class LabelPart(ListeningPart):
         for clip in stimuli:
             for label in self.labels_in(clip[self.truth]) if clip.role == "test" else ():
                 if label not in self.names:
-                    raise InputError(
+                    raise PlacedError(
                         f"the {self.truth} of {clip.file} is '{label}', which listeners cannot "
                         f"choose. Add it to the labels, or correct it. "
-                        f"{suggestion(label, self.names)}"
+                        f"{suggestion(label, self.names)}",
+                        "truth",
                     )
 
     def examples(self, stimuli: Sequence[Stimulus]) -> list[Stimulus]:

@@ -11,6 +11,7 @@ from earmark_experiments.designs.base import Clips, Material
 from earmark_experiments.paradigms.listening_keys import ROLES, ListeningKeys
 from earmark_experiments.paradigms.suggestions import crossing, is_full
 from earmark_experiments.vocabulary.answers import MISSED, Answer, Judgment, Row
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
 from earmark_experiments.vocabulary.trial import Trial
 
@@ -69,7 +70,8 @@ class ListeningPart(ListeningKeys):
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         if self.analysis:
             # Only then, since it loads pandas.
-            earmark_analysis.check_options(self.paradigm, self.analysis)
+            with at("analysis"):
+                earmark_analysis.check_options(self.paradigm, self.analysis)
         for attributes in self.roles.values():
             for attribute in attributes:
                 require_attribute(stimuli, attribute)
@@ -79,10 +81,11 @@ class ListeningPart(ListeningKeys):
 
     def require_systems(self, stimuli: Sequence[Stimulus]) -> None:
         if not any(self.role("system", clip) for clip in stimuli):
-            raise InputError(
+            raise PlacedError(
                 "answers are compared by system, and the stimuli have no such attribute. Name "
                 f"the one to compare by, as in `roles: {{system: file}}`. "
-                f"The attributes are: {listing(['file', *stimuli[0].attributes])}."
+                f"The attributes are: {listing(['file', *stimuli[0].attributes])}.",
+                "roles",
             )
 
     def check_extra(self, trial: Trial) -> None:

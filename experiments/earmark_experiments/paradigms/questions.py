@@ -1,6 +1,6 @@
 """The kinds of question in a questionnaire."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -46,6 +46,9 @@ class Question(Schema):
     """The pole at the last point."""
     points: int = Field(default=5, ge=2, le=11)
     """How many points lie from pole to pole."""
+
+    #: So that a form shows only those of the chosen type.
+    keys_by_type: ClassVar[dict[str, set[str]]] = _OWN_KEYS
 
     @model_validator(mode="before")
     @classmethod

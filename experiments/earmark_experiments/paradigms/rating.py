@@ -12,6 +12,7 @@ from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.scales import PRESETS, Scale, Scales, ends, question_of
 from earmark_experiments.paradigms.texts import require_text
 from earmark_experiments.vocabulary.answers import Answer, Judgment, Row
+from earmark_experiments.vocabulary.places import at
 from earmark_experiments.vocabulary.schema import Attribute, is_number, refuse_repeats
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus
@@ -61,7 +62,8 @@ class Rating(ListeningPart):
         super().check(stimuli)
         self.require_systems(stimuli)
         if self.show_text:
-            require_text(stimuli, self.show_text, _SHOWN)
+            with at("show_text"):
+                require_text(stimuli, self.show_text, _SHOWN)
 
     def check_extra(self, trial: Trial) -> None:
         if self.show_text:

@@ -10,6 +10,7 @@ from earmark_experiments.designs.base import Design
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.texts import require_text, text_attribute
 from earmark_experiments.vocabulary.answers import Answer, Judgment
+from earmark_experiments.vocabulary.places import at
 from earmark_experiments.vocabulary.schema import Attribute
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus
@@ -57,7 +58,8 @@ class Recording(ListeningPart):
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
-        require_text(stimuli, self.text, "the line to say")
+        with at("text"):
+            require_text(stimuli, self.text, "the line to say")
 
     def check_extra(self, trial: Trial) -> None:
         require_text(trial.stimuli, self.text, "the line to say")

@@ -12,6 +12,7 @@ from earmark_analysis.transcripts import Normalizer, read_spellings, word_error_
 from earmark_experiments.paradigms.listening import ListeningPart
 from earmark_experiments.paradigms.texts import require_text, text_attribute
 from earmark_experiments.vocabulary.answers import Answer, Judgment
+from earmark_experiments.vocabulary.places import PlacedError, at
 from earmark_experiments.vocabulary.schema import Attribute, is_number
 from earmark_experiments.vocabulary.simulated import SimulatedListener
 from earmark_experiments.vocabulary.stimulus import Stimulus
@@ -58,10 +59,13 @@ class Transcription(ListeningPart):
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
-        require_text(stimuli, self.truth, "what the clip says")
+        with at("truth"):
+            require_text(stimuli, self.truth, "what the clip says")
         for clip in stimuli:
             if not self._normalizer.words(clip[self.truth]):
-                raise InputError(f"the {self.truth} of {clip.file} has no words. Correct it.")
+                raise PlacedError(
+                    f"the {self.truth} of {clip.file} has no words. Correct it.", "truth"
+                )
         self.require_systems(stimuli)
 
     def display(self) -> dict[str, Any]:

@@ -23,6 +23,8 @@ IN_A_PART = [
     ({"reference": UNMATCHED}, "reference", "No clip can be the reference"),
     ({"reference": {"differ": "voice"}}, "reference.on.differ", "no attribute"),
     (LABELS | {"truth": "manner"}, "truth", "no attribute"),
+    (LABELS | {"truth": "system"}, "truth", "listeners cannot choose"),
+    (LABELS | {"continuum": "system"}, "continuum", "steps are numbers"),
     ({"practice": [{"files": "beta-s1.wav", "expected": "9"}]}, "practice.0.expected", "cannot"),
 ]
 IN_THE_SETTINGS = [
