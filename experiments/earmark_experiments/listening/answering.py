@@ -13,6 +13,8 @@ from earmark_experiments.listening.window import could_finish, window_of
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.vocabulary.answers import MISSED
 
+_stored_form = json.JSONEncoder(sort_keys=True).encode
+
 
 def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
     """Returns only once the answer is committed, or was before."""
@@ -27,7 +29,7 @@ def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
         timings = _read_timings(sent)
     except InputError as error:
         raise RefusedError(400, "invalid", str(error)) from None
-    new = NewAnswer(seat.listener_id, position, json.dumps(answer, sort_keys=True), *timings)
+    new = NewAnswer(seat.listener_id, position, _stored_form(answer), *timings)
     if part.describes_listener:
         # The answer and what follows from it are stored together, or not at all.
         with locked(seat.study_id):

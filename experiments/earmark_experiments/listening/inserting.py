@@ -1,25 +1,28 @@
 """Writes answers' rows with plain SQL, which is twice as quick as the ORM."""
 
+import threading
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.utils import timezone
 
 from earmark_experiments.listening.models import Answer
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.studies.locking import write_turn
 
-# One statement, so that it is safe against a repeat or a withdrawal at the same moment.
+# One statement, so that it is safe against a repeat or a withdrawal at the same moment. The order
+# keeps two processes that hold the same answers from each waiting for the other.
 _INSERT = """
     INSERT INTO listening_answer (listener_id, position, content, rt_ms, plays, received_at)
-    {} ON CONFLICT DO NOTHING
+    SELECT id, column2, column3, CAST(column4 AS double precision), column5, %s
+    FROM (VALUES {rows}) AS sent CROSS JOIN listening_listener
+    WHERE id = column1 AND state <> 'withdrawn' ORDER BY column1, column2 {lock}
+    ON CONFLICT DO NOTHING
 """
-_ROW = (
-    "SELECT id, %s, %s, %s, %s, %s FROM listening_listener WHERE id = %s AND state <> 'withdrawn'"
-)
-_ROWS = {"sqlite": _ROW, "postgresql": f"{_ROW} FOR KEY SHARE"}
+_LOCKS = {"sqlite": "", "postgresql": "FOR KEY SHARE OF listening_listener"}
 
 
 @dataclass(slots=True)
@@ -34,22 +37,21 @@ class NewAnswer:
 
 
 _waiting: deque[NewAnswer] = deque()
+_committing = threading.Lock()
 
 
 def commit_answer(answer: NewAnswer) -> None:
     """Returns only once it is committed, or was before. Not for use in a transaction.
 
-    SQLite has one writer, which spends its time waiting for the disk. So whoever has the turn
-    commits the answers that queued meanwhile too. If that fails, each tries again by itself.
+    Several rows cost little more than one, so whoever has the turn also commits the answers that
+    queued meanwhile. If that fails, each of those tries again in its own turn.
     """
-    if connection.vendor == "sqlite":
-        _waiting.append(answer)
-        with write_turn():
-            if answer.all_added is None:
+    _waiting.append(answer)
+    with _committing:
+        if answer.all_added is None:
+            with write_turn():
                 queued = [_waiting.popleft() for _ in range(len(_waiting))]
                 _insert([answer, *(other for other in queued if other is not answer)])
-    else:
-        _insert([answer])
     if not answer.all_added:
         _require_stored(answer)
 
@@ -64,15 +66,12 @@ def insert_answer(answer: NewAnswer) -> bool:
 
 def _insert(answers: Sequence[NewAnswer]) -> None:
     database = connections[DEFAULT_DB_ALIAS]
-    now = database.ops.adapt_datetimefield_value(timezone.now())
-    rows = " UNION ALL ".join([_ROWS[database.vendor]] * len(answers))
-    cells = [
-        cell
-        for one in answers
-        for cell in (one.position, one.content, one.rt_ms, one.plays, now, one.listener_id)
-    ]
+    rows = ", ".join(["(%s, %s, %s, %s, %s)"] * len(answers))
+    cells: list[Any] = [database.ops.adapt_datetimefield_value(timezone.now())]
+    for one in answers:
+        cells += [one.listener_id, one.position, one.content, one.rt_ms, one.plays]
     with database.cursor() as cursor:
-        cursor.execute(_INSERT.format(rows), cells)
+        cursor.execute(_INSERT.format(rows=rows, lock=_LOCKS[database.vendor]), cells)
         all_added = cursor.rowcount == len(answers)
     for answer in answers:
         answer.all_added = all_added

@@ -9,7 +9,6 @@ from django.db.backends.utils import CursorWrapper
 from django.test.utils import CaptureQueriesContext
 
 from earmark_experiments.listening import inserting
-from earmark_experiments.studies.locking import write_turn
 from tests.support.installation import read_csv
 from tests.support.listeners import ApiListener
 from tests.support.studies import RATING, grid, write_study
@@ -147,9 +146,7 @@ def test_a_failing_database_is_not_an_acknowledgement(load, http, fail_once):
 
 
 def queue_up(sends):
-    """Sends that all wait for SQLite's one writer, and so share a commit. Returns their codes."""
-    if connection.vendor != "sqlite":
-        pytest.skip("Only SQLite's answers share a statement.")
+    """Sends that all wait for their turn, and so share a commit. Returns their codes."""
 
     def send(listener, step, answer):
         try:
@@ -158,7 +155,7 @@ def queue_up(sends):
             connection.close()
 
     with ThreadPoolExecutor(len(sends)) as pool:
-        with write_turn():
+        with inserting._committing:
             replies = [pool.submit(send, *one) for one in sends]
             wait_for(lambda: len(inserting._waiting) == len(sends))
         return [reply.result() for reply in replies]
