@@ -1,10 +1,11 @@
 """Fit the mixed model to a long table of answers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.estimates import Estimates
@@ -21,6 +22,10 @@ from earmark_analysis.statistics.mixed_model.weights import (
     adjusted_means,
     plain_means,
 )
+
+# The matrices are small, and NumPy's and SciPy's threads get in each other's way: with two cores,
+# a fit took half as long again.
+_one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,8 @@ class MixedModel:
     @cached_property
     def means(self) -> Estimates:
         """The plain mean of each system's answers."""
-        return self._estimates(plain_means(self.response, self.system), None)
+        with _one_thread():
+            return self._estimates(plain_means(self.response, self.system), None)
 
     @property
     def adjusted_means(self) -> FloatArray:
@@ -80,12 +86,15 @@ class MixedModel:
     def _adjusted(self) -> WeightedMeans:
         if not self.has_uncertainty:
             return plain_means(self.response, self.system)
-        return adjusted_means(self.response, self.system, self.sampled["listener"], self.components)
+        listener = self.sampled["listener"]
+        with _one_thread():
+            return adjusted_means(self.response, self.system, listener, self.components)
 
     @cached_property
     def _all_pairs(self) -> Estimates:
         first, second = np.triu_indices(len(self.names), 1)
-        return self._estimates(self._adjusted, (first, second))
+        with _one_thread():
+            return self._estimates(self._adjusted, (first, second))
 
     def _estimates(
         self, means: WeightedMeans, pairs: tuple[IndexArray, IndexArray] | None
@@ -133,6 +142,7 @@ def fit_mixed_model(
     system = Term(by, codes)
     sampled = sampled_terms(table)
     terms = random_terms(table, sampled, system)
-    # Shifted, so that answers that are all the same give exact zeros.
-    components = variance_components(values - values[0], system, terms)
+    with _one_thread():
+        # Shifted, so that answers that are all the same give exact zeros.
+        components = variance_components(values - values[0], system, terms)
     return MixedModel(pd.Index(names), values, system, sampled, components)
