@@ -38,6 +38,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
+    # Files that start servers and commands go first, so that quick ones fill the end of a run.
+    slow = {item.path for item in items if {"new_installation", "machine"} & {*item.fixturenames}}
+    items.sort(key=lambda item: (item.path not in slow, item.path))
     if config.postgres:
         storing = {"transactional_db", "new_installation"}
         config.hook.pytest_deselected(items=[i for i in items if not storing & {*i.fixturenames}])
