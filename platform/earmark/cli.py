@@ -1,5 +1,6 @@
 """The `earmark` command. Each module of `earmark.commands` holds one subcommand."""
 
+import atexit
 import gc
 import importlib
 import pkgutil
@@ -45,3 +46,5 @@ def main() -> None:
     """Listening tests, from a folder of audio to a report fit for a paper."""
     # At its default, the collector keeps searching imports and answers that are not garbage.
     gc.set_threshold(50_000)
+    # Nor need it take them apart one by one at the end, which the user would wait for.
+    atexit.register(gc.freeze)

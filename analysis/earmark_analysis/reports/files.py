@@ -1,6 +1,7 @@
 """Write a report's folder."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -41,6 +42,10 @@ def write_report(report: Report, folder: Path, progress: Progress) -> None:
         svgs[figure] = draw_svg(figure, fonts)
     pages = lay_out(document, svgs.__getitem__, sounds)
 
+    # Typst lets go of the interpreter, so it typesets while the tables are written.
+    typesetter = ThreadPoolExecutor(1)
+    pdf = typesetter.submit(render_pdf, pages, fonts)
+    figure_pdfs = {figure: typesetter.submit(figure_pdf, svg) for figure, svg in svgs.items()}
     try:
         progress(0.8, "Writing the tables")
         for name, rows in tables.items():
@@ -51,16 +56,18 @@ def write_report(report: Report, folder: Path, progress: Progress) -> None:
         (folder / "figures").mkdir(exist_ok=True)
         for figure, stem in figures.items():
             _made(folder / "figures" / f"{stem}.svg").write_text(svgs[figure], encoding="utf-8")
-            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdf(svgs[figure]))
+            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdfs[figure].result())
         for sound, file_name in sounds.items():
             _made(folder / file_name).write_bytes(sound.wav)
-        (folder / "report.pdf").write_bytes(render_pdf(pages, fonts))
+        (folder / "report.pdf").write_bytes(pdf.result())
         (folder / "report.html").write_text(render_html(pages), encoding="utf-8")
     except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise InputError(
             f"{error.filename}: cannot be written ({error.strerror}). "
             "Close it if it is open, or choose another folder."
         ) from error
+    finally:
+        typesetter.shutdown(cancel_futures=True)
     progress(1, "Done")
 
 

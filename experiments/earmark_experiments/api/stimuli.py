@@ -70,7 +70,9 @@ class Stimuli(Listing, StudyEndpoint):
     def rows(self) -> Any:
         query = self.request.query_params.dict()
         asked = {name[3:]: value for name, value in query.items() if name.startswith("is_")}
-        return filtered(list(self.study.stimuli.all()), asked)
+        clips = self.study.stimuli.all()
+        # With no filter, only the page itself is read.
+        return filtered(list(clips), asked) if asked else clips
 
     @extend_schema(request=Upload, responses={202: StudyDetail})
     def post(self, request: Request, slug: str) -> Response:

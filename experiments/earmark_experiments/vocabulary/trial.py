@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from earmark_experiments.vocabulary.stimulus import Stimulus
 
@@ -20,8 +21,7 @@ class Trial:
     slots: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     """A trial at its place in a list."""
 
     #: Counted from 1 through the whole list.

@@ -49,7 +49,7 @@ def test_a_list_that_was_dealt_wrongly_is_caught(design):
     protocol = designed(design)
     lists = planned(protocol)
     steps = list(lists[0].steps)
-    steps[1:3] = [replace(step, trial=steps[0].trial) for step in steps[1:3]]
+    steps[1:3] = [step._replace(trial=steps[0].trial) for step in steps[1:3]]
     rows = audit(protocol, STIMULI, [replace(lists[0], steps=steps), *lists[1:]])
     assert not all(row.balanced for row in rows)
 
