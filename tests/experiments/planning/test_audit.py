@@ -101,7 +101,7 @@ def test_groups_part_order_and_shared_sentences_are_counted():
     assert counts(protocol, lists)["part × place", "all lists"] == (4, 4, True)
     assert counts(protocol, lists[1:])["lists in a group", "all lists"] == (7, 8, False)
     *steps, last = lists[1].steps
-    leaked = replace(lists[1], steps=[*steps, replace(last, trial=Trial(steps[0].trial.stimuli))])
+    leaked = replace(lists[1], steps=[*steps, last._replace(trial=Trial(steps[0].trial.stimuli))])
     assert counts(protocol, [leaked])["sentence in more than one part", "each list"][1:] == (
         1,
         False,
