@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from earmark_analysis.errors import InputError
-from earmark_experiments.listening.inserting import NewAnswer, commit_answer, insert_answer
+from earmark_experiments.listening.inserting import NewAnswer, insert_answer
 from earmark_experiments.listening.outcomes import act_on, finish
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat
@@ -33,10 +33,11 @@ def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
     if part.describes_listener:
         # The answer and what follows from it are stored together, or not at all.
         with locked(seat.study_id):
-            if insert_answer(new):
+            insert_answer(new)
+            if new.all_added:
                 act_on(seat, position, part.finding(answer, seat.step_secret(position)))
     else:
-        commit_answer(new)
+        insert_answer(new)
     note_answered(seat, position)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.utils import timezone
 
 from earmark_experiments.listening.models import Answer
@@ -40,11 +40,20 @@ _waiting: deque[NewAnswer] = deque()
 _committing = threading.Lock()
 
 
-def commit_answer(answer: NewAnswer) -> None:
-    """Returns only once it is committed, or was before. Not for use in a transaction.
+def insert_answer(answer: NewAnswer) -> None:
+    """Returns only once it is committed, or was before, or is part of the caller's transaction."""
+    if connection.in_atomic_block:
+        _insert([answer])
+    else:
+        _commit_with_others(answer)
+    if not answer.all_added:
+        _require_stored(answer)
 
-    Several rows cost little more than one, so whoever has the turn also commits the answers that
-    queued meanwhile. If that fails, each of those tries again in its own turn.
+
+def _commit_with_others(answer: NewAnswer) -> None:
+    """Several rows cost little more than one, so whoever has the turn commits all that wait.
+
+    If that fails, each of the others tries again in its own turn.
     """
     _waiting.append(answer)
     with _committing:
@@ -52,16 +61,6 @@ def commit_answer(answer: NewAnswer) -> None:
             with write_turn():
                 queued = [_waiting.popleft() for _ in range(len(_waiting))]
                 _insert([answer, *(other for other in queued if other is not answer)])
-    if not answer.all_added:
-        _require_stored(answer)
-
-
-def insert_answer(answer: NewAnswer) -> bool:
-    """As part of the caller's transaction. False for a repeat."""
-    _insert([answer])
-    if not answer.all_added:
-        _require_stored(answer)
-    return bool(answer.all_added)
 
 
 def _insert(answers: Sequence[NewAnswer]) -> None:
