@@ -46,7 +46,7 @@
   ]
 } else if item.kind == "table" {
   block(sticky: true, above: 1.6em, below: 0.7em, caption(item))
-  if item.columns.len() > 0 { block(breakable: item.rows.len() > 12, below: 1.6em, rows(item)) }
+  if item.columns.len() > 0 { block(breakable: item.rows.len() > 20, below: 1.6em, rows(item)) }
 } else if item.kind == "note" { note(item.text) } else { par(item.text) }
 
 #block(below: 1em, text(21pt, weight: "bold", report.title))
