@@ -73,6 +73,18 @@ def test_the_methods_say_what_ran(responses):
         assert phrase in methods
 
 
+def test_the_subtitle_says_how_many_listeners_were_analyzed(responses):
+    subtitle = analyze_study(responses, CONTEXT).document().subtitle
+    assert subtitle == "5 parts · 5 listeners, 3 analyzed"
+
+
+def test_one_listeners_ratings_are_shown_with_no_intervals_or_tests(responses):
+    ratings = responses.query("part == 'likeness' and listener == 'L0'")
+    shown = repr(analyze(ratings, "rating").document().chapters)
+    assert "No intervals or tests are given" in shown
+    assert ("with 95% intervals" in shown, "Wilcoxon" in shown) == (False, False)
+
+
 @pytest.mark.parametrize("part", CONTEXT.parts[1:], ids=lambda part: part.paradigm)
 def test_analyzing_a_part_of_the_export_gives_the_same_numbers(responses, tmp_path, part):
     write_csv(tmp_path / "responses.csv", responses.columns, responses.to_numpy().tolist())

@@ -1,6 +1,8 @@
 """The sentences of the methods paragraph that every paradigm shares."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
 import pandas as pd
@@ -11,6 +13,7 @@ from earmark_analysis.reports.wording import count, joined
 
 SIMULATED = "The listeners were simulated: these results say nothing about the audio."
 COUNTED = {"stimulus": "clip", "system": "system", "sentence": "sentence", "speaker": "speaker"}
+_FIGURE = re.compile(r"(?<!\S)(\d+(?:\.\d+)?)(?=[\s%),;]|$)")
 
 
 def software() -> str:
@@ -86,6 +89,24 @@ def set_aside(part: PartAnalysis) -> Iterator[str]:
 
 def _with_reasons(listeners: pd.DataFrame) -> str:
     excluded = listeners[listeners["excluded"]]
-    reasons = [f"{why}: {n}" for why, n in excluded["reason"].value_counts().items() if why]
+    reasons = _tallied(filter(None, excluded["reason"]))
     shown = "; ".join(reasons[:6] + ["others are in the table of listeners"] * (len(reasons) > 6))
     return count(len(excluded), "listener") + (f" ({shown})" if shown else "")
+
+
+def _tallied(reasons: Iterable[str]) -> list[str]:
+    """The commonest first. Reasons that differ only in their figures count as one.
+
+    >>> _tallied(["left part 2b", "failed 10 of 12 checks", "failed 3 of 12 checks"])
+    ['failed 3–10 of 12 checks: 2', 'left part 2b: 1']
+    """
+    figures = defaultdict(list)
+    for pieces in map(_FIGURE.split, reasons):
+        figures[tuple(pieces[::2])].append(pieces[1::2])
+    tallies = []
+    for words, rows in sorted(figures.items(), key=lambda item: -len(item[1])):
+        ends = [(min(own, key=float), max(own, key=float)) for own in zip(*rows, strict=True)]
+        spans = ["–".join(dict.fromkeys(pair)) for pair in ends]
+        text = "".join(word + span for word, span in zip(words, [*spans, ""], strict=True))
+        tallies.append(f"{text}: {len(rows)}")
+    return tallies

@@ -68,7 +68,10 @@ def study_document(
         chapters.append(Chapter("The study as a whole", sections))
     counts = [count(len(context.parts), "part")]
     if len(listeners):
-        counts.append(count(len(listeners), "listener"))
+        parts = [one for one in outcomes.values() if isinstance(one, PartAnalysis)]
+        analyzed = {name for part in parts for name in part.whole.answers["listener"].unique()}
+        some = f", {len(analyzed):,} analyzed" if parts and len(analyzed) < len(listeners) else ""
+        counts.append(count(len(listeners), "listener") + some)
     notes = [SIMULATED] if context.simulated else []
     return Document(context.title, " · ".join(counts), notes, findings, methods, chapters)
 

@@ -51,7 +51,8 @@ def _score_figures(rating: "Rating", attribute: str, suffix: str) -> Iterator[Fi
         scores = by[by["attribute"] == attribute].set_index("value")
     height = height_for(len(scores))
     draw = partial(figures.means, scores=scores, label=rating.label)
-    caption = f"{rating.label} by {attribute}, with 95% intervals."
+    intervals = ", with 95% intervals" if scores["ci_low"].notna().any() else ""
+    caption = f"{rating.label} by {attribute}{intervals}."
     yield Figure(f"scores{suffix}", caption, draw, height)
 
     counts = rating.distribution[rating.distribution["attribute"] == attribute]
@@ -84,13 +85,13 @@ def _differences(rating: "Rating") -> Iterator[Block]:
         "comparisons",
         MOST_ROWS,
     )
-    yield Table(
-        rating.wilcoxon,
-        "Wilcoxon tests on each listener's mean ratings, for venues that ask for them. They take "
-        "the sentences as fixed, so they can find differences that other sentences would not show.",
-        "wilcoxon",
-        MOST_ROWS,
-    )
+    if rating.model.has_uncertainty:
+        caption = (
+            "Wilcoxon tests on each listener's mean ratings, for venues that ask for them. They "
+            "take the sentences as fixed, so they can find differences that other sentences would "
+            "not show."
+        )
+        yield Table(rating.wilcoxon, caption, "wilcoxon", MOST_ROWS)
 
 
 def _equivalence(rating: "Rating") -> Iterator[Block]:
