@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 
 from benchmarks.stored import add_answers, write_rating_study
 from benchmarks.wide.answers import PARADIGMS, PER_LISTENER, SENTENCES, SYSTEMS, rating
@@ -87,7 +88,7 @@ def compare_groups(site):
 
 
 def recognize_language(system, site):
-    """The first run, which decodes. It needs the extra `language`."""
+    """The first run, which decodes. It is left out without the extra `language`."""
     with closing(site.beside(system)) as new:
         options = ("--system", system, "--label", "Style", "--jobs", 1)
         return new.command("recognize-language", site.recordings, *options, *OUT)
@@ -117,5 +118,6 @@ CASES = {
     **{
         f"command recognize-language {system}": partial(recognize_language, system)
         for system in ("pprlm", "acoustic")
+        if find_spec("pocketsphinx")
     },
 }

@@ -125,8 +125,8 @@ def test_the_demo_runs_from_the_wheel_and_leaves_real_data_alone(new_installatio
         form = {"username": printed["Username"], "password": printed["Password"]}
         admin.post("/admin/login/", data=form | {"csrfmiddlewaretoken": admin.cookies["csrftoken"]})
         # Until the worker has written it, the link leads to the page that shows its progress.
-        wait_for(lambda: not admin.get(printed["Read a report"]).history)
-        report = admin.get(printed["Read a report"]).text
+        wait_for(lambda: not admin.get(printed["Then a report"]).history)
+        report = admin.get(printed["Then a report"]).text
     assert "simulated" in report
     assert "piper-cori" in report
     assert not demo.home.exists()

@@ -25,13 +25,15 @@ TABLES: dict[str, Callable[[Results], Rows]] = {
 }
 
 
-def write_answers(results: Results, folder: Path) -> None:
-    """With the records of payment and consent, where the listeners are real and named."""
+def write_answers(results: Results, folder: Path) -> list[str]:
+    """With records of payment and consent, if listeners are real and named. Returns the names."""
     folder.mkdir(parents=True, exist_ok=True)
     named = not (results.anonymous or results.simulated)
-    for name, rows_of in (_ANSWERS | _RECORDS if named else _ANSWERS).items():
+    tables = _ANSWERS | _RECORDS if named else _ANSWERS
+    for name, rows_of in tables.items():
         table = rows_of(results)
         write_csv(folder / name, table.columns, table.rows)
+    return list(tables)
 
 
 def write_report(results: Results, folder: Path, progress: Progress) -> Rows:

@@ -33,10 +33,10 @@ def demo(port: int) -> None:
         origin = f"http://{address}:{port}"
         click.echo(
             f"Take the test:  {origin}{to_take.get_absolute_url()}\n"
-            f"Read a report:  {origin}/admin/studies/{answered.slug}/report.html\n"
             f"Admin:          {origin}/admin/\n"
             f"Username:       demo\n"
             f"Password:       {password}\n"
+            f"Then a report:  {origin}/admin/studies/{answered.slug}/report.html\n"
             "The speech is synthetic, and the report's listeners are simulated.\n"
             "Ctrl-C stops the demo, and deletes its data."
         )

@@ -29,7 +29,7 @@ def export(slug: str, out: Path, anonymous: bool) -> None:
             click.echo(f"Wrote {out / 'report.html'}.")
     finally:
         results = stored_results(study)
-        write_answers(results.anonymized() if anonymous else results, out)
-        click.echo(f"Wrote {out / 'responses.csv'} and {out / 'listeners.csv'}.")
+        names = write_answers(results.anonymized() if anonymous else results, out)
+        click.echo(f"Wrote {', '.join(names)} into {out}.")
         if records(study) and not anonymous:
             click.echo(f"Wrote {write_takes(study, out)}.")

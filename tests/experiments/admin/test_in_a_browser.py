@@ -157,7 +157,7 @@ def test_the_documented_script_starts_a_test_and_fetches_its_scores(admin, serve
     script = re.search(r"```python\n(.*?)```", (DOCS / "api.md").read_text("utf-8"), re.S)[1]
     with subprocess.Popen(
         [sys.executable, "-c", script],
-        env=server.environment | {"EARMARK_URL": server.origin, "EARMARK_TOKEN": token},
+        env=server.environment | {"SERVER_URL": server.origin, "API_TOKEN": token},
         cwd=samples.parent,
         stdout=subprocess.PIPE,
         text=True,

@@ -97,7 +97,7 @@ class Cells:
         raise InputError(
             f"there is no clip of {listing(islice(missing, MOST_NAMED))}{more}. The design needs "
             f"every {' and '.join(self.source)} with every {' and '.join(self.item)}. "
-            "Add the clips, or leave out what is incomplete with `where`."
+            "Add the clips, correct a misspelt value, or leave out what is incomplete with `where`."
         )
 
     def in_even_order(self, items: Iterable[Key], rng: Random) -> list[Key]:
