@@ -61,8 +61,10 @@ def _require_newcomer_is_wanted(study: Study, participant: str) -> None:
     protocol = study.protocol
     if not participant and (protocol.panel or protocol.not_after):
         raise RefusedError(400, "no_participant", "This study needs a participant id in its link.")
+    if not protocol.not_after:
+        return
     earlier = Listener.objects.filter(study__slug__in=protocol.not_after, participant=participant)
-    if protocol.not_after and earlier.exclude(state=Listener.State.INVITED).exists():
+    if earlier.exclude(state=Listener.State.INVITED).exists():
         raise RefusedError(403, "took_part", "You took part in an earlier study of this series.")
 
 

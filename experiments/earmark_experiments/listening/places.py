@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from earmark_experiments.listening.models import Listener, TrialList
@@ -37,8 +37,10 @@ def rounds_to_come(study: Study) -> int:
 
 def _lists_without(study: Study, holder: Q) -> QuerySet[TrialList]:
     """Of the current round. A hole in an earlier one stays, since that round has been decided."""
-    held = Exists(Listener.objects.filter(holder, trial_list=OuterRef("pk")))
-    return study.lists.filter(~held, round=current_round(study))
+    # Not NOT EXISTS: until its statistics catch up with a launch, PostgreSQL would run that as a
+    # loop over every list and listener.
+    held = study.listeners.filter(holder).values("trial_list")
+    return study.lists.filter(round=current_round(study)).exclude(pk__in=held)
 
 
 def unfinished_lists(study: Study) -> QuerySet[TrialList]:

@@ -2,8 +2,8 @@
 
 import hashlib
 import hmac
-import time
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, lru_cache
 from uuid import UUID
 
@@ -34,7 +34,7 @@ class Seat:
     length: int
     #: Its wording may be out of date. What an answer means is frozen.
     protocol: Protocol
-    seen_noted: float = float("-inf")
+    seen_at: datetime | None
     answer_noted: bool = False
 
     @cached_property
@@ -75,14 +75,15 @@ class Seat:
         return numbers if hmac.compare_digest(self.sign(purpose, *numbers), name) else None
 
     def note_seen(self, *, answering: bool = False) -> None:
-        now = time.monotonic()
+        now = timezone.now()
         every = min(SEEN_EVERY_SECONDS, self.protocol.idle_minutes * 60 / 20)
-        if now - self.seen_noted > every or (answering and not self.answer_noted):
+        stale = self.seen_at is None or abs(now - self.seen_at).total_seconds() > every
+        if stale or (answering and not self.answer_noted):
             answered = {"has_answered": True} if answering else {}
             listener = Listener.objects.filter(pk=self.listener_id)
             with write_turn():
-                listener.update(seen_at=timezone.now(), **answered)
-            self.seen_noted, self.answer_noted = now, self.answer_noted or answering
+                listener.update(seen_at=now, **answered)
+            self.seen_at, self.answer_noted = now, self.answer_noted or answering
 
 
 @lru_cache(SEATS_KEPT)
@@ -98,6 +99,7 @@ def seat_by_key(key: str) -> Seat:
         list_id=listener.trial_list_id,
         length=listener.trial_list.length,
         protocol=listener.study.protocol,
+        seen_at=listener.seen_at,
     )
 
 
