@@ -17,17 +17,19 @@ SPARE = 40
 
 
 class Site(Installation):
-    def __init__(self, folder, scale):
+    def __init__(self, folder, scale, postgres):
         folder.mkdir()
-        super().__init__(folder, DATABASE_URL="", REDIS_URL="")
-        self.scale, self.listeners = scale, LISTENERS * scale
+        super().__init__(
+            folder, DATABASE_URL=postgres.new_database() if postgres else "", REDIS_URL=""
+        )
+        self.scale, self.listeners, self.postgres = scale, LISTENERS * scale, postgres
 
     def command(self, *arguments, **how):
         return cost_of_command(self, *arguments, **how)
 
     def beside(self, name):
         """Another, with an empty home."""
-        return Site(self.folder / name, self.scale)
+        return Site(self.folder / name, self.scale, self.postgres)
 
     def answers_file(self, paradigm):
         if not (path := self.folder / f"{paradigm}.csv").exists():
