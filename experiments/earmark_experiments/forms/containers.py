@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from earmark_experiments.forms.widgets import ABSENT, Choice, Flag, Slot, Widget
-from earmark_experiments.protocol.faults import Place
+from earmark_experiments.vocabulary.places import Place
 
 Maker = Callable[[Slot], Widget]
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.utils.datastructures import MultiValueDict
 from pydantic_core import PydanticUndefined
 
-from earmark_experiments.protocol.faults import Place
 from earmark_experiments.studies.files import copy_upload
 from earmark_experiments.vocabulary.folder import Folder
+from earmark_experiments.vocabulary.places import Place
 
 #: No value: the key is left out, and takes its default.
 ABSENT: Any = PydanticUndefined

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from earmark_experiments.vocabulary.places import Place as Place
+from earmark_experiments.vocabulary.places import Place
 from earmark_experiments.vocabulary.schema import UnknownKeyError
 
 _PLAIN_WORDS = {

@@ -9,9 +9,10 @@ import yaml
 from pydantic import ValidationError
 
 from earmark_analysis.errors import InputError
-from earmark_experiments.protocol.faults import Place, faults_in
+from earmark_experiments.protocol.faults import faults_in
 from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.vocabulary.folder import Folder
+from earmark_experiments.vocabulary.places import Place
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
@@ -27,13 +28,25 @@ def read_protocol(path: Path, folder: Folder) -> Protocol:
     try:
         return Protocol.model_validate(keys, context={"folder": folder})
     except ValidationError as error:
-        messages = []
-        for fault in faults_in(error, keys):
-            place = fault.place
-            while place not in lines:
-                place = place[:-1]
-            messages.append(f"{path.name}, line {lines[place]}: {fault}")
+        messages = [
+            f"{path.name}, line {_nearest_line(fault.place, lines)}: {fault}"
+            for fault in faults_in(error, keys)
+        ]
         raise InputError("\n".join(messages)) from None
+
+
+def line_of(place: Place, path: Path) -> int:
+    """For a fault that is found after the file has been read."""
+    lines: dict[Place, int] = {(): 1}
+    _plain(_compose(path), (), lines)
+    return _nearest_line(place, lines)
+
+
+def _nearest_line(place: Place, lines: dict[Place, int]) -> int:
+    """Of the innermost key that the file spells out."""
+    while place not in lines:
+        place = place[:-1]
+    return lines[place]
 
 
 @contextmanager

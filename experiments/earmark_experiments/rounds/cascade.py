@@ -16,6 +16,7 @@ from earmark_experiments.protocol.study import Protocol
 from earmark_experiments.protocol.study_file import naming
 from earmark_experiments.rounds.decisions import Decision
 from earmark_experiments.rounds.rules import built_in_anchors, require_rankable
+from earmark_experiments.vocabulary.places import at
 from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import PlannedList
 
@@ -142,7 +143,8 @@ def checked_plan(protocol: Protocol, stimuli: Sequence[Stimulus]) -> Plan:
     """The first round's plan. A later round that cannot be dealt is refused now, not mid-study."""
     first = Plan(protocol, stimuli)
     if protocol.rounds:
-        cascade = Cascade(protocol, stimuli)
-        for lineup in cascade.foreseen():
-            cascade.plan(lineup)
+        with at("rounds"):
+            cascade = Cascade(protocol, stimuli)
+            for lineup in cascade.foreseen():
+                cascade.plan(lineup)
     return first

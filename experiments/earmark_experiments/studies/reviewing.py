@@ -7,8 +7,8 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.forms.words import with_labels
 from earmark_experiments.planning.audit import AuditRow, audit
 from earmark_experiments.planning.duration import list_seconds
+from earmark_experiments.rounds.cascade import checked_plan
 from earmark_experiments.stimuli.levels import uneven_loudness
-from earmark_experiments.studies.checking import plan_or_fault
 from earmark_experiments.studies.lifecycle import require_ready
 from earmark_experiments.studies.models import Study
 from earmark_experiments.vocabulary.places import Place, PlacedError, at
@@ -56,7 +56,7 @@ def _review(study: Study, audited: bool, version: object) -> Review:
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     try:
         with at():
-            plan = plan_or_fault(protocol, stimuli)
+            plan = checked_plan(protocol, stimuli)
             dealt = plan.lists(protocol.listeners)
             lists = list(dealt) if audited else [next(dealt) for _ in plan.groups]
     except PlacedError as error:
