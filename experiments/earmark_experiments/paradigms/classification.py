@@ -9,7 +9,7 @@ from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.places import PlacedError
 from earmark_experiments.vocabulary.schema import Attribute, is_number
 from earmark_experiments.vocabulary.simulated import SimulatedListener
-from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
+from earmark_experiments.vocabulary.stimulus import Stimulus, values_of
 from earmark_experiments.vocabulary.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
@@ -29,7 +29,6 @@ class Classification(LabelPart):
         super().check(stimuli)
         if not (name := self.continuum):
             return
-        require_attribute(stimuli, name)
         steps = values_of(stimuli, name)
         if wrong := [step for step in steps if not is_number(step)]:
             raise PlacedError(

@@ -21,7 +21,7 @@ from earmark_experiments.vocabulary.schema import (
     refuse_repeats,
 )
 from earmark_experiments.vocabulary.simulated import SimulatedListener
-from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
+from earmark_experiments.vocabulary.stimulus import Stimulus, values_of
 from earmark_experiments.vocabulary.trial import Trial
 
 SEVERAL = "several"
@@ -118,7 +118,6 @@ class LabelPart(ListeningPart):
         super().check(stimuli)
         if not self.truth:
             return
-        require_attribute(stimuli, self.truth)
         for clip in stimuli:
             for label in self.labels_in(clip[self.truth]) if clip.role == "test" else ():
                 if label not in self.names:

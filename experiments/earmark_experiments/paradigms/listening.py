@@ -12,7 +12,7 @@ from earmark_experiments.paradigms.listening_keys import ROLES, ListeningKeys
 from earmark_experiments.paradigms.suggestions import crossing, is_full
 from earmark_experiments.vocabulary.answers import MISSED, Answer, Judgment, Row
 from earmark_experiments.vocabulary.places import PlacedError, at
-from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute, values_of
+from earmark_experiments.vocabulary.stimulus import Stimulus, values_of
 from earmark_experiments.vocabulary.trial import Trial
 
 
@@ -72,9 +72,6 @@ class ListeningPart(ListeningKeys):
             # Only then, since it loads pandas.
             with at("analysis"):
                 earmark_analysis.check_options(self.paradigm, self.analysis)
-        for attributes in self.roles.values():
-            for attribute in attributes:
-                require_attribute(stimuli, attribute)
         for attributes in self.compared_attributes():
             for attribute in attributes:
                 _refuse_two_spellings(attribute, values_of(stimuli, attribute))

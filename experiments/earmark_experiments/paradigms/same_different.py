@@ -11,7 +11,7 @@ from earmark_experiments.paradigms.pairs import PairPart
 from earmark_experiments.vocabulary.answers import Answer
 from earmark_experiments.vocabulary.schema import Attribute
 from earmark_experiments.vocabulary.simulated import SimulatedListener
-from earmark_experiments.vocabulary.stimulus import Stimulus, require_attribute
+from earmark_experiments.vocabulary.stimulus import Stimulus
 from earmark_experiments.vocabulary.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
@@ -33,11 +33,6 @@ class SameDifferent(PairPart):
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:
         return _("Is it the same speaker, or two different speakers?")
-
-    def check(self, stimuli: Sequence[Stimulus]) -> None:
-        super().check(stimuli)
-        if self.truth and self.truth != NO_TRUTH:
-            require_attribute(stimuli, self.truth)
 
     def display(self) -> dict[str, Any]:
         return super().display() | {"confidence": self.confidence}
