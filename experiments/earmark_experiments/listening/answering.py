@@ -1,19 +1,16 @@
 """Stores an answer: durably, and once."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from earmark_analysis.errors import InputError
-from earmark_experiments.listening.inserting import NewAnswer, insert_answer
+from earmark_experiments.listening.inserting import NewAnswer, insert_answer, stored_form
 from earmark_experiments.listening.outcomes import act_on, finish
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat
 from earmark_experiments.listening.window import could_finish, window_of
 from earmark_experiments.studies.locking import locked
 from earmark_experiments.vocabulary.answers import MISSED
-
-_stored_form = json.JSONEncoder(sort_keys=True).encode
 
 
 def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
@@ -29,7 +26,7 @@ def store_answer(seat: Seat, step_id: str, sent: Any) -> None:
         timings = _read_timings(sent)
     except InputError as error:
         raise RefusedError(400, "invalid", str(error)) from None
-    new = NewAnswer(seat.listener_id, position, _stored_form(answer), *timings)
+    new = NewAnswer(seat.listener_id, position, stored_form(answer), *timings)
     if part.describes_listener:
         # The answer and what follows from it are stored together, or not at all.
         with locked(seat.study_id):

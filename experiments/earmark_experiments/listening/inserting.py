@@ -1,5 +1,6 @@
 """Writes answers' rows with plain SQL, which is twice as quick as the ORM."""
 
+import json
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ _INSERT = """
     ON CONFLICT DO NOTHING
 """
 _LOCKS = {"sqlite": "", "postgresql": "FOR KEY SHARE OF listening_listener"}
+#: With its keys in order, so that a repeat is known by its text.
+stored_form = json.JSONEncoder(sort_keys=True).encode
 
 
 @dataclass(slots=True)

@@ -18,7 +18,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import HttpRequest
 
 from earmark_experiments.listening.answering import note_answered
-from earmark_experiments.listening.inserting import NewAnswer, insert_answer
+from earmark_experiments.listening.inserting import NewAnswer, insert_answer, stored_form
 from earmark_experiments.listening.models import Answer, takes_folder
 from earmark_experiments.listening.refusals import RefusedError
 from earmark_experiments.listening.seats import Seat
@@ -45,7 +45,7 @@ def store_take(seat: Seat, step_id: str, request: HttpRequest) -> None:
     name = _save(f"{folder}/{position}-{secrets.token_hex(8)}.flac", sound.flac)
     take = sound.measures | {"retakes": int(retakes), "stored": name, "digest": digest}
     try:
-        insert_answer(NewAnswer(seat.listener_id, position, json.dumps(take, sort_keys=True)))
+        insert_answer(NewAnswer(seat.listener_id, position, stored_form(take)))
     except RefusedError:
         # The step has a take already, or its speaker has withdrawn.
         default_storage.delete(name)
