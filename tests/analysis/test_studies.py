@@ -111,7 +111,7 @@ def test_each_speakers_discrimination_stands_beside_their_rated_similarity(respo
         (lambda rows: rows.assign(analyzed="false"), "No answers are left"),
         (lambda rows: rows.query("listener == 'L0'"), "from 1 listener"),
         (lambda rows: rows.groupby("part").head(1), "1 answer from"),
-        (lambda rows: rows.assign(system="one", truth=""), "Called the same"),
+        (lambda rows: rows.assign(system="one", truth=""), "said “same”"),
         (lambda rows: rows.replace({"answer": {"2": "two"}}), "could not be analyzed"),
     ],
     ids=["empty", "all excluded", "one listener", "one answer", "one system", "invalid part"],

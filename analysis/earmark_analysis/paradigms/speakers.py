@@ -1,5 +1,6 @@
 """Whom a result holds for: the voices that were tested, or new ones too."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import pandas as pd
@@ -10,13 +11,14 @@ LEAST_RANDOM = 5
 _WORDS = {2: "two", 3: "three", 4: "four"}
 
 
-def count_voices(table: pd.DataFrame) -> int:
-    """An empty cell names no voice.
+def count_voices(table: pd.DataFrame, columns: Iterable[str] = ("speaker",)) -> int:
+    """Those named in any of the `columns` that the table has. An empty cell names no voice.
 
     >>> count_voices(pd.DataFrame({"speaker": ["a", "", "b", "a"]}))
     2
     """
-    return len({*table["speaker"].dropna().unique()} - {""}) if "speaker" in table else 0
+    sides = (table[column].dropna().unique() for column in columns if column in table)
+    return len(set().union(*sides) - {""})
 
 
 def are_random(option: Speakers | None, voices: int) -> bool:

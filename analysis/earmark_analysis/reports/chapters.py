@@ -85,12 +85,21 @@ def _findings(part: PartAnalysis, heading: str) -> list[Findings]:
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE, *_left_out(part, heading)])]
     lead, heats = part.context.lead, part.context.heats
+    listeners = _left_out(part, heading) + _looks(part.options.looks)
     return [
         *([Findings(heading, lead)] if lead else []),
         *labeled_findings(part.claiming, heading),
         *(Findings(_labeled(heading, f"round {name}"), said) for name, said in heats.items()),
-        *(Findings(_labeled(heading, "listeners"), [told]) for told in _left_out(part, heading)),
+        *([Findings(_labeled(heading, "listeners"), listeners)] if listeners else []),
     ]
+
+
+def _looks(looks: int) -> list[str]:
+    told = (
+        f"Listeners were added after results had been seen, so the tests allow for {looks} looks "
+        "at the data. A difference may therefore fail its test though its interval leaves out zero."
+    )
+    return [told] * (looks > 1)
 
 
 def _left_out(part: PartAnalysis, heading: str) -> list[str]:

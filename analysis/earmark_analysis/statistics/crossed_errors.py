@@ -35,10 +35,12 @@ class Sample:
     #: What another study would have in the same proportions, so that its differences are no error.
     stratum: Codes
     sentence: Codes | None = None
+    #: Given where the unit is the speaker.
+    clip: Codes | None = None
 
     def take(self, rows: Codes) -> Self:
-        sentence = None if self.sentence is None else self.sentence[rows]
-        return type(self)(self.listener[rows], self.unit[rows], self.stratum[rows], sentence)
+        sentence, clip = (None if own is None else own[rows] for own in (self.sentence, self.clip))
+        return type(self)(self.listener[rows], self.unit[rows], self.stratum[rows], sentence, clip)
 
 
 class _Spread(NamedTuple):
@@ -72,7 +74,11 @@ class CrossedMeans:
         units, own = self._units, pull or self
         listeners = own._listeners
         shared = own._interaction(listeners, own._units, self.sample.listener, self.sample.unit)
-        variance = units.variance + np.maximum(listeners.variance - shared, 0)
+        variance = units.variance
+        if self.sample.clip is not None:
+            # A few speakers may happen to be alike, but new ones are never surer than new clips.
+            variance = np.maximum(variance, self._spread(self.sample.clip).variance)
+        variance = variance + np.maximum(listeners.variance - shared, 0)
         least = np.where((units.df == 0) | (pull is None), listeners.variance, 0)
         variance = np.maximum(variance, least)
         spreads = [units, listeners]

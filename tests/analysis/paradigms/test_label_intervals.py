@@ -128,3 +128,19 @@ def test_the_errors_among_trusted_clips_are_counted_against_the_truth():
     assert (row["n"], row["wrong"]) == (len(trusted), wrong)
     assert row["ci_low"] < 100 * wrong / len(trusted) < row["ci_high"]
     assert f"wrong on {wrong} of {len(trusted)} trusted clips" in " ".join(found.findings())
+
+
+def test_labels_with_one_speaker_each_say_nothing_of_new_voices():
+    found = analysis(accents(labels=6, speakers=1))
+    said = " ".join(found.findings())
+    assert "for these 6 voices" in said
+    assert "new voices" not in said
+
+
+def test_speakers_who_happen_to_be_alike_are_no_surer_than_their_clips():
+    """Each of six speakers has five clips that everyone gets right, and five that nobody does."""
+    listener, speaker, take = np.indices((4, 6, 10)).reshape(3, -1)
+    columns = {"listener": listener, "speaker": speaker, "stimulus": 10 * speaker + take}
+    answers = pd.DataFrame(columns).assign(truth="a", answer=np.where(take < 5, "a", "b"))
+    new, tested = (analysis(answers, speakers=one).accuracy[:1] for one in ("random", "fixed"))
+    assert width(new) > 0.9 * width(tested) > 20

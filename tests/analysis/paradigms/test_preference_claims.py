@@ -1,5 +1,7 @@
 """What preferences may claim, given the playing order, the speakers and the looks."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,6 +80,7 @@ def test_a_side_bias_in_uneven_orders_is_no_win():
     pair = found.comparisons.iloc[0]
     assert pair["percent_won"] == pytest.approx(50, abs=0.5)
     assert pair["p"] > 0.9
+    assert "leaned toward the first clip" in said(answers)
     assert found.win_rates["percent_won"].tolist() == pytest.approx([50, 50], abs=0.5)
     assert found.worths["worth"].tolist() == pytest.approx([0.5, 0.5], abs=0.005)
     # As wide as the mean of the two orders' rates is uncertain.
@@ -178,3 +181,9 @@ def test_measures_are_by_pair_so_that_other_opponents_change_none():
     assert one["estimate"]["a against z"] == other["estimate"]["a against z"] == 25
     values = weak.observations()["Comparisons won (%)"].groupby("name")["value"].mean()
     assert values.to_dict() == pytest.approx(one["estimate"].to_dict())
+
+
+def test_the_few_pairs_that_differ_are_named_with_the_winner_first():
+    pairs = [("a", "b", 1, 20), ("a", "c", 10, 10), ("b", "c", 20, 1)]
+    answers = trials(*(row for pair in pairs for row in both_orders(*pair)))
+    assert {"b over a", "b over c"} == set(re.findall(r"\w over \w", said(answers)))

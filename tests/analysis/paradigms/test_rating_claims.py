@@ -185,3 +185,32 @@ def test_a_short_scale_is_not_said_to_be_mushras():
     analysis = analysis_of(voiced(2), "mushra")
     assert "No rating is above 10" in " ".join(analysis.findings())
     assert "to 100" not in " ".join(analysis.methods())
+
+
+@pytest.mark.parametrize("stray", [55, 99, -1])
+def test_a_value_far_from_the_other_ratings_is_refused_unless_the_scale_holds_it(stray):
+    answers = voiced(2)
+    answers.loc[7, "answer"] = stray
+    with pytest.raises(InputError, match=f"'{stray}' lies far .* from 1 to 5"):
+        analyze(answers, "rating")
+    assert analyze(answers, "rating", scale="-1,100").tables["scores"]["n"].sum() == len(answers)
+
+
+@pytest.mark.parametrize("rare", [0, 7, 10])
+def test_a_seldom_used_point_of_a_usual_scale_is_a_rating(rare):
+    answers = voiced(2)
+    answers.loc[7, "answer"] = rare
+    assert analyze(answers, "rating").tables["scores"]["n"].sum() == len(answers)
+
+
+def test_perfect_transcripts_still_leave_an_upper_limit():
+    answers = as_transcripts(voiced(2).assign(answer=5))
+    scores = analyze(answers, "transcription").tables["scores"]
+    exact = proportion_confint(0, scores["words"], method="beta")[1]
+    assert scores["ci_low"].tolist() == pytest.approx([0, 0])
+    assert scores["ci_high"].between(exact, 1.5 * exact).all()
+
+
+def test_the_findings_tell_of_looks():
+    told = [analyze(voiced(2), "rating", looks=looks).document().findings for looks in (1, 3)]
+    assert ["3 looks" in str(own) for own in told] == [False, True]

@@ -305,3 +305,14 @@ def test_conditions_that_share_no_kind_of_pair_are_not_compared():
     report = analyze(leaning_to_same({"x": (2, 0), "y": (0, 2), "z": (1, 1)}), "same-different")
     assert report.tables["comparisons"]["p"].isna().tolist() == [True, False, False]
     assert "nan" not in " ".join(report.document().findings[0].sentences).split()
+
+
+def test_names_that_leave_some_truths_open_are_systems_and_not_voices():
+    answers = balanced_pairs(3).filter(["listener", "first", "second", "answer", "truth"])
+    converted = answers.assign(first="converted", truth="")
+    whole, partly = (
+        str(analyze(rows, "same-different").document().findings)
+        for rows in (answers, pd.concat([answers, converted], ignore_index=True))
+    )
+    assert "voices" in whole
+    assert "voices" not in partly

@@ -13,11 +13,11 @@ def findings(results: LabelTables) -> Iterator[str]:
         yield "Nobody chose any tag."
         return
     shown = (
-        f"“{row['label']}” in {row['percent']:.0f}%"
+        f"“{row['label']}”, in {row['percent']:.0f}% of answers"
         + sampling.interval(row["ci_low"], row["ci_high"], 0, whom=False)
         for row in chosen.nlargest(3, "percent").to_dict("records")
     )
-    yield f"The answers most often named {joined(shown)}{sampling.whom}."
+    yield f"Listeners most often chose {', then '.join(shown)}{sampling.whom}."
     yield from _accuracy(results)
     if results.annotation.ballots.voters.max() == 1:
         yield (
@@ -47,9 +47,11 @@ def _accuracy(results: LabelTables) -> Iterator[str]:
     )
     what = "the true label" if results.annotation.exclusive else "exactly the true tags"
     yield f"Listeners chose {what} in {single[0]}% of answers{single[1]}{sampling.whom}."
-    if sampling.voices > 1 and not sampling.random and single[1]:
+    if sampling.voices_vary and not sampling.random and single[1]:
         new = replace(results.scoring, sampling=replace(sampling, option="random")).of_answers()
-        low, high = (number(new[end].item(), 1) for end in ("ci_low", "ci_high"))
+        both = results.accuracy.iloc[0], new.iloc[0]
+        low = number(min(row["ci_low"] for row in both), 1)
+        high = number(max(row["ci_high"] for row in both), 1)
         yield f"For new voices, that interval would be {low} to {high}."
     if results.annotation.ballots.voters.max() > 1:
         yield (
@@ -62,7 +64,7 @@ def _agreement(results: LabelTables) -> Iterator[str]:
     table = results.agreement.dropna(subset="fleiss_kappa")
     overall = table[table["kind"] == "overall"]
     if overall.empty:
-        yield "Listeners always gave the same answer, so agreement beyond chance is undefined."
+        yield "Listeners always gave the same answer, so agreement cannot be measured."
         return
     row = overall.iloc[0]
     mean = "" if results.annotation.exclusive else ", averaged over the tags"
@@ -106,8 +108,8 @@ def _trusted_errors(results: LabelTables) -> Iterator[str]:
     if results.options.smoothing and clips["trusted"].any():
         doubt = 100 * (1 - clips["probability"][clips["trusted"]].mean())
         yield (
-            f"A large panel would be expected to label {number(doubt, 1)}% of the trusted clips "
-            "differently."
+            f"Many more listeners would be expected to change the label of {number(doubt, 1)}% of "
+            "the trusted clips."
         )
     if results.trusted_errors is not None:
         (row,) = results.trusted_errors.to_dict("records")
@@ -116,6 +118,11 @@ def _trusted_errors(results: LabelTables) -> Iterator[str]:
             f"{count(row['n'], 'trusted clip')}, or {number(row['percent_wrong'], 1)}%"
             f"{results.sampling.interval(row['ci_low'], row['ci_high'], 1)}."
         )
+        if results.options.smoothing and row["ci_low"] > row["percent_expected"]:
+            yield (
+                "That is more than further listeners would correct, so some clips mislead most "
+                "listeners, or their truth is wrong."
+            )
 
 
 def quoted(names: tuple[str, ...]) -> str:

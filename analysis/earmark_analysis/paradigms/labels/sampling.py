@@ -33,9 +33,16 @@ class Sampling:
     def _mostly_unnamed(self) -> bool:
         return self.speaker is not None and bool(self.clips["speaker"].eq("").mean() > 0.5)
 
+    @cached_property
+    def voices_vary(self) -> bool:
+        """Not where each true label has one speaker, who cannot then be told from the label."""
+        if self.voices < 2 or "truth" not in self.clips or not self.annotation.exclusive:
+            return self.voices > 1
+        return bool(self.clips.groupby("truth")["speaker"].nunique().max() > 1)
+
     @property
     def random(self) -> bool:
-        return are_random(self.option, self.voices)
+        return self.voices_vary and are_random(self.option, self.voices)
 
     @property
     def whom(self) -> str:
@@ -88,7 +95,9 @@ class Sampling:
         if self.voices and not self.random:
             stratum = combined(stratum, pd.factorize(self.clips["speaker"])[0])
         sentence = None if self.sentence is None else self.sentence[clip]
-        return Sample(listener, self._unit[clip], stratum[clip], sentence)
+        return Sample(
+            listener, self._unit[clip], stratum[clip], sentence, clip if self.random else None
+        )
 
     def _codes(self, column: str) -> Codes | None:
         """A clip whose cell is empty shares it with no other."""

@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.scoring.mushra_rules import HIDDEN_REFERENCE, LEAST_RATING, MOST_PERCENT
+from earmark_analysis.scoring.mushra_rules import HIDDEN_REFERENCE, missed_reference
 from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import IndexArray
@@ -28,8 +28,8 @@ def fair_answers(
 ) -> Iterator[tuple[Pair, pd.DataFrame]]:
     """Each pair with `reference` that gains listeners, and the ratings to compare the two on."""
     own = screened_out[screened_out["excluded_by"] == HIDDEN_REFERENCE]
-    missed = own["answer"].lt(LEAST_RATING).groupby([own["system"], own["listener"]]).mean()
-    passing = missed[100 * missed <= MOST_PERCENT + 1e-9].reset_index()
+    reasons = own.groupby(["system", "listener"])["answer"].agg(list).map(missed_reference)
+    passing = reasons[reasons == ""].reset_index()
     for other, rows in passing.groupby("system"):
         pair = frozenset({reference, str(other)}).intersection(kept["system"].unique())
         if len(pair) == 2:

@@ -8,9 +8,11 @@ import pandas as pd
 from earmark_analysis.document.wording import joined, number, p_value
 from earmark_analysis.paradigms.preference.pairs import turned
 from earmark_analysis.paradigms.preference.tables import PreferenceTables
+from earmark_analysis.paradigms.preference.trials import Trials
 from earmark_analysis.paradigms.systems.prose import few_sampled
 from earmark_analysis.statistics.estimates import ALPHA
 
+MOST_NAMED = 5
 ONE_ORDER = (
     "Each pair was played in one order only, so a liking for a system cannot be told from a "
     "leaning to the first or the second clip. No pair is tested, and the figures hold only for "
@@ -26,9 +28,18 @@ def findings(preference: PreferenceTables) -> Iterator[str]:
     if not preference.trials.confounded:
         yield from _grades(preference)
         yield from _one_pair(preference, pairs) if len(pairs) == 1 else _systems(preference)
+        yield from _side(preference.trials)
     elif pd.notna(first := preference.percent_first):
         yield f"Of the answers that chose a side, {number(first, 1)}% chose the first clip."
     yield from cautions(preference)
+
+
+def _side(trials: Trials) -> Iterator[str]:
+    if bias := (trials.grade_bias if trials.graded else trials.choice_bias).value:
+        yield (
+            f"Listeners leaned toward the {'first' if bias > 0 else 'second'} clip, and these "
+            "figures are corrected to what equal playing orders would have given."
+        )
 
 
 def _grades(preference: PreferenceTables) -> Iterator[str]:
@@ -69,7 +80,10 @@ def _systems(preference: PreferenceTables) -> Iterator[str]:
     fit, whom = preference.fit, preference.voices.whom
     if (best := fit.values.max()) > fit.values.min():
         leaders = joined(fit.names[fit.values > best * (1 - 1e-9)], 3)
-        yield f"The highest worth went to {leaders}, with {number(best, 3)}."
+        yield (
+            f"Listeners preferred {leaders} overall, with a worth of {number(best, 3)}. A system’s "
+            "worth is its estimated chance of being chosen from among them all."
+        )
     if (rates := preference.win_rates) is not None and rates["percent_won"].nunique() > 1:
         most, least = (
             _with_interval(row, "percent_won", "ci_low", "ci_high", 1, "%")
@@ -85,11 +99,20 @@ def _systems(preference: PreferenceTables) -> Iterator[str]:
             continue
         yield (
             f"After correcting for their number, {_differing(rows):,} of the {tested:,} pairs "
-            f"differed significantly {how}{whom}."
+            f"differed significantly {how}{whom}{_named(rows) * (name == 'comparisons')}."
         )
         if (other := _other_voices(preference, name)) is not None:
             others = preference.for_other_voices.voices.whom.removeprefix(", for")
             yield f"For{others}, {_differing(other):,} of them did."
+
+
+def _named(pairs: pd.DataFrame) -> str:
+    """Which pairs differ, where they are few enough for a sentence."""
+    pairs = pairs[pairs["p_adjusted"] < ALPHA]
+    if not 0 < len(pairs) <= MOST_NAMED:
+        return ""
+    ahead = pd.concat([pairs[pairs["difference"] > 0], turned(pairs[pairs["difference"] < 0])])
+    return ": " + joined(ahead["first"] + " over " + ahead["second"])
 
 
 def _differing(pairs: pd.DataFrame) -> int:

@@ -48,9 +48,8 @@ class PreferenceTables(Analysis[PreferenceOptions]):
             raise self.origin.error(answers[huge], "{} is no grade. Correct it.")
         if self._played.empty:
             raise InputError(f"{file}: `first` and `second` never differ. Name the systems.")
-        orders = self._played.groupby("pair")["order"].nunique()
         one_sided = len(answers) >= MANY_ANSWERS and self.leads.min() >= 0 < self.leads.max()
-        if self.graded and one_sided and (orders > 1).any():
+        if self.graded and one_sided and self._played.groupby("pair")["order"].nunique().max() > 1:
             raise InputError(
                 f"{file}: no grade is below 0, so the first clip would never have won. Use "
                 "negative numbers for the first clip and positive ones for the second, or the "

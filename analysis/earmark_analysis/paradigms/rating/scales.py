@@ -6,12 +6,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
-from earmark_analysis.statistics.arrays import FloatArray
+from earmark_analysis.statistics.arrays import BoolArray, FloatArray
 from earmark_analysis.statistics.bounded import Scale
 
 Ends = tuple[float, float]
 #: The first that holds every rating is assumed.
 USUAL = ((0, 1), (1, 5), (1, 7), (-3, 3), (1, 9), (1, 10), (0, 10), (0, 100))
+_SHORT = USUAL[1:-1]
+#: Beyond this share of the ratings, or this many values, those far from the rest belong to a scale.
+MOST_STRAY, MOST_CODES = 0.15, 3
 _EXPECTED = 'give the lowest and the highest rating, as "1,5" or "quality=1,5, accent=1,9"'
 
 
@@ -54,3 +57,23 @@ def scale_of(ratings: FloatArray, stated: Ends | None) -> Scale:
     usual = (ends for ends in USUAL if ends[0] <= points[0] and points[-1] <= ends[1])
     low, high = stated or next(usual, (points[0], points[-1] + (len(points) == 1)))
     return Scale(low, high, float(np.diff(points).min(initial=1)))
+
+
+def strays(ratings: FloatArray) -> tuple[Ends, BoolArray] | None:
+    """The short scale that nearly all ratings are on, and the few that lie far off it, if any do.
+
+    Such a value is a slip or a code for "no answer" more often than it is a rating.
+
+    >>> ends, off = strays(np.array([1, 2, 3, 4, 5, 4, 3, 2, 4, 55.0]))
+    >>> ends, int(off.sum()), strays(np.array([1, 2, 3, 4, 5, 4, 3, 2, 4, 7.0]))
+    ((1, 5), 1, None)
+    """
+    if any(low <= ratings.min() and ratings.max() <= high for low, high in _SHORT):
+        return None
+    for low, high in _SHORT:
+        off = (ratings < low) | (ratings > high)
+        if off.mean() <= MOST_STRAY and len(np.unique(ratings[off])) <= MOST_CODES:
+            far = (ratings[off] < low - 1) | (ratings[off] > 2 * high)
+            if far.all() and len(np.unique(ratings[~off])) > 2:
+                return (low, high), off
+    return None

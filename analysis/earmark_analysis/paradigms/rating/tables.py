@@ -11,7 +11,7 @@ from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.rating import descriptions, inference
-from earmark_analysis.paradigms.rating.scales import Ends, ScaleOption, ends_on, scale_of
+from earmark_analysis.paradigms.rating.scales import Ends, ScaleOption, ends_on, scale_of, strays
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.voices import fit_for
 from earmark_analysis.scoring.best_end import Best, best_on, read_best
@@ -76,12 +76,20 @@ class RatingTables(Analysis[RatingOptions]):
                     cure = suggestion(name, names)
                     raise InputError(f"{self.origin.name}: no scale is named '{name}'. {cure}")
         for scale, ratings in self.answers["answer"].groupby(scales):
-            ends = ends_on(self.options.scale, str(scale))
-            if ends and (off := ~ratings.between(*ends)).any():
-                cause = (
-                    f"is off the scale of {ends[0]:g} to {ends[1]:g}. Correct it, or the option."
-                )
-                raise self.origin.error(ratings[off].map("{:g}".format), "{} " + cause)
+            self._check_ends(ratings, ends_on(self.options.scale, str(scale)))
+
+    def _check_ends(self, ratings: "pd.Series[float]", ends: Ends | None) -> None:
+        if ends and (off := ~ratings.between(*ends)).any():
+            cause = f"is off the scale of {ends[0]:g} to {ends[1]:g}. Correct it, or the option."
+            raise self.origin.error(ratings[off].map("{:g}".format), "{} " + cause)
+        if not (ends or self.stated_ends()) and (found := strays(ratings.to_numpy(float))):
+            (low, high), apart = found
+            cause = (
+                f"lies far from the other ratings, which run from {low:g} to {high:g}. Correct it, "
+                "or remove its row. If it is a real rating, give the scale's ends in the option "
+                "scale."
+            )
+            raise self.origin.error(ratings[apart].map("{:g}".format), "{} " + cause)
 
     def fit(self, answers: pd.DataFrame) -> MixedModel:
         return fit_for(answers, self.options.speakers)

@@ -77,7 +77,9 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable):
             return None
         trials = self.trials[known]
         trials = trials.assign(is_same=trials["truth"].isin(["same"]))
-        sample = Sample.of(trials, self.options)
+        # Names that decide the truth of every trial are voices. Other names are systems.
+        decide = known.all() and trials["first"].eq(trials["second"]).eq(trials["is_same"]).all()
+        sample = Sample.of(trials, self.options, names_are_voices=bool(decide))
         return Discrimination(sample, int((~known).sum()), self.options.merge_mirrors)
 
     @cached_property

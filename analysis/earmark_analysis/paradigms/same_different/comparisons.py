@@ -64,7 +64,7 @@ class Comparisons:
         elif len(only) == len(clear) > 0:
             yield "That is not shown for new voices."
         elif len(only):
-            yield f"For new voices, these are not shown: {_orders(only)}."
+            yield f"Some of those differences are not shown for new voices: {_orders(only)}."
 
     def methods(self) -> Iterator[str]:
         if self.rows is not None and self.rows["p"].notna().any():
@@ -106,8 +106,11 @@ def _orders(rows: pd.DataFrame) -> str:
 def _clearest(rows: pd.DataFrame, *, several: bool) -> str:
     pair = _higher_first(rows).iloc[0]
     gap, low, high = (number(pair[name], 1) for name in ("difference", "ci_low", "ci_high"))
+    test = f"(95% interval {low} to {high}, adjusted {p_value(pair['p_adjusted'])})"
+    if gap == "0.0":
+        return f"Listeners did as well in {pair['first']} as in {pair['second']} {test}."
+    lead = "Where the evidence was strongest, listeners" if several else "Listeners"
     return (
-        f"{'In the clearest pair, listeners' if several else 'Listeners'} did {gap} points better "
-        f"in {pair['first']} than in {pair['second']} (95% interval {low} to {high}, adjusted "
-        f"{p_value(pair['p_adjusted'])})."
+        f"{lead} did {gap} percentage points better in {pair['first']} than in {pair['second']} "
+        f"{test}."
     )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from earmark_analysis.document.wording import joined
 from earmark_analysis.paradigms.options import Options
-from earmark_analysis.paradigms.speakers import are_random, for_whom
+from earmark_analysis.paradigms.speakers import are_random, count_voices, for_whom
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.pair_rates import SENTENCES, SPEAKERS
 
@@ -28,10 +28,8 @@ class Sample:
     looks: int
 
     @classmethod
-    def of(cls, trials: pd.DataFrame, options: Options) -> Self:
-        # Names that decide the truth are the voices themselves.
-        named = "is_same" in trials and trials["first"].eq(trials["second"]).eq(trials["is_same"])
-        speakers = [SPEAKERS, *[NAMES] * bool(pd.Series(named).all()), ["speaker"] * 2]
+    def of(cls, trials: pd.DataFrame, options: Options, *, names_are_voices: bool = False) -> Self:
+        speakers = [SPEAKERS, *[NAMES] * names_are_voices, ["speaker"] * 2]
         sentences = [SENTENCES, ["sentence"] * 2, CLIPS]
         columns = _sides(trials, SPEAKERS, speakers) | _sides(trials, SENTENCES, sentences)
         sample = cls(trials.assign(**columns), False, options.looks)
@@ -53,8 +51,7 @@ class Sample:
 
     @cached_property
     def voices(self) -> int:
-        sides = [self.trials[side].unique() for side in SPEAKERS if side in self.trials]
-        return len({name for side in sides for name in side if name})
+        return count_voices(self.trials, SPEAKERS)
 
     @cached_property
     def modeled(self) -> pd.DataFrame:

@@ -120,10 +120,10 @@ class Similarity(Topic):
         whom = replace(self.sample, random=False).whom
         for target, rows in self._targets.items():
             if len(others := rows[rows["name"] != target]):
-                yield f"Called the same as {target}{whom}: {_range(others['name'], others)}."
+                yield f"Against {target}, listeners {_said_same(others['name'], others)}{whom}."
         if len(pairs := self._most_alike) and not self._targets:
             names = pairs["first"] + " with " + pairs["second"]
-            yield f"Called the same{whom}: {_range(names, pairs)}."
+            yield f"Listeners {_said_same(names, pairs)}{whom}."
         if pairs.empty:
             yield f"Listeners said “same” in {self.trials['said_same'].mean():.1%} of trials."
 
@@ -145,11 +145,11 @@ class Similarity(Topic):
         yield TableBlock(rows, caption, "similarity", most_rows=15)
 
 
-def _range(names: pd.Series, rows: pd.DataFrame) -> str:
+def _said_same(names: pd.Series, rows: pd.DataFrame) -> str:
     """The two ends of rows that are sorted by falling percent "same"."""
     top, bottom = (f"{names.iloc[i]} ({rows['percent_same'].iloc[i]:.1f}%)" for i in (0, -1))
     if len(rows) == 1:
-        return top
+        return f"said “same” to {top}"
     if rows["percent_same"].nunique() == 1:
-        return f"{rows['percent_same'].iloc[0]:.1f}% of the time for every pair"
-    return f"most often {top}, and least often {bottom}"
+        return f"said “same” {rows['percent_same'].iloc[0]:.1f}% of the time to every pair"
+    return f"said “same” most often to {top}, and least often to {bottom}"

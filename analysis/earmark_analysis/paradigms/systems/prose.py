@@ -26,7 +26,7 @@ def cautions(model: MixedModel) -> Iterator[str]:
             "the means are: each system had only one. No intervals or tests are given."
         )
     elif not model.has_uncertainty:
-        yield "There are too few ratings, or they vary too little, for intervals or tests."
+        yield "There are too few answers, or they vary too little, to test any difference."
     elif few := [
         count(term.levels, role, PLURALS[role])
         for role, term in model.sampled.items()
@@ -44,7 +44,7 @@ def few_sampled(answers: pd.DataFrame) -> Iterator[str]:
 
 def _rough(few: list[str]) -> str:
     return (
-        f"With only {joined(few)}, there are too few to tell well how others would differ. "
+        f"A test with only {joined(few)} shows little of how others would differ. "
         "Treat the intervals and tests as rough."
     )
 

@@ -41,7 +41,14 @@ def scores(model: MixedModel, best: Best = "highest", scale: Scale | None = None
 def mean_interval(
     model: MixedModel, means: Estimates, scale: Scale | None
 ) -> tuple[FloatArray, FloatArray]:
-    return bounded_interval(means, model.system.sizes, scale) if scale else means.interval()
+    if scale is None:
+        return means.interval()
+    if not model.has_uncertainty and not model.unreplicated:
+        # Answers that are all at an end, such as perfect transcripts, still set a limit.
+        at_an_end = np.isclose(means.value, scale.low) | np.isclose(means.value, scale.high)
+        df = np.full(len(at_an_end), model.roles["listener"].levels - 1.0)
+        means = Estimates(means.value, np.where(at_an_end, 0, np.nan), df)
+    return bounded_interval(means, model.system.sizes, scale)
 
 
 def comparisons(
