@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, PositiveFloat
 
@@ -82,7 +83,7 @@ class RatingTables(Analysis[RatingOptions]):
         if ends and (off := ~ratings.between(*ends)).any():
             cause = f"is off the scale of {ends[0]:g} to {ends[1]:g}. Correct it, or the option."
             raise self.origin.error(ratings[off].map("{:g}".format), "{} " + cause)
-        if not (ends or self.stated_ends()) and (found := strays(ratings.to_numpy(float))):
+        if not (ends or self.stated_ends()) and (found := strays(np.asarray(ratings, float))):
             (low, high), apart = found
             cause = (
                 f"lies far from the other ratings, which run from {low:g} to {high:g}. Correct it, "
