@@ -17,6 +17,7 @@ from earmark_experiments.protocol.designs.tally import ALL_LISTS, EACH_LIST, Tal
 from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import OneOrMany, Text
 from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class Against(Crossed):
@@ -142,11 +143,11 @@ class Against(Crossed):
     def baseline_clips(self, stimuli: Sequence[Stimulus]) -> list[Stimulus]:
         return [clip for clip in stimuli if self.condition_of(clip) in self.baseline]
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         items = "the same" if self.items == "same" else "a different"
         return (
-            f"Each {self.item_name} made one trial of a list, which paired another "
-            f"{self.condition} with {' or '.join(self.baseline)} speaking {items} "
-            f"{self.item_name}. Conditions and their order rotated between listeners."
-            + self.describe_share()
+            f"Each {self.item_name} {tense('made')} one trial of a list, which {tense('paired')} "
+            f"another {self.condition} with {' or '.join(self.baseline)} speaking {items} "
+            f"{self.item_name}. Conditions and their order {tense('rotated')} between listeners."
+            + self.describe_share(tense)
         )

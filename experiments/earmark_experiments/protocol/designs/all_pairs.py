@@ -23,6 +23,7 @@ from earmark_experiments.protocol.designs.tally import (
     clip_tally,
     one_family,
 )
+from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class AllPairs(Crossed):
@@ -122,11 +123,11 @@ class AllPairs(Crossed):
             ),
         ]
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         itself = " and with itself" if self.self_pairs else ""
         items = "the same" if self.items == "same" else "a different"
         return (
-            f"Each {self.condition} was paired once with every other{itself}, with {items} "
-            f"{self.item_name} in the two clips, whose order was balanced between listeners."
-            + self.describe_share()
+            f"Each {self.condition} {tense('was')} paired once with every other{itself}, with "
+            f"{items} {self.item_name} in the two clips, whose order {tense('was')} balanced "
+            "between listeners." + self.describe_share(tense)
         )

@@ -28,6 +28,7 @@ from earmark_experiments.protocol.designs.pair_tallies import DIFFERENT, KINDS, 
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import Attribute, Text
+from earmark_experiments.protocol.types.tense import Tense, past
 
 MOST_LEVELS = 30
 
@@ -95,14 +96,14 @@ class BalancedPairs(Design):
         across = {"condition": (self.across,)} if self.across else {}
         return {"system": (self.identity,), "sentence": self.item, **across}
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         chosen = listing("/".join(pair) for pair in self.pairs)
         cells = f"of {chosen}" if chosen else f"ordered pair of values of {self.across}"
         return (
-            f"There were {self.per_cell} same-{self.identity} and {self.per_cell} "
+            f"There {tense('were')} {self.per_cell} same-{self.identity} and {self.per_cell} "
             f"different-{self.identity} trials{f' for each {cells}' if self.across else ''}, "
             f"balanced over {self.identity} and {'/'.join(self.item)}. The two clips of a trial "
-            f"never had the same {'/'.join(self.item)}." + self.describe_share()
+            f"{tense('never had')} the same {'/'.join(self.item)}." + self.describe_share(tense)
         )
 
 

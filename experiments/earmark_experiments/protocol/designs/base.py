@@ -12,6 +12,7 @@ from earmark_experiments.protocol.designs.tally import Clips as Clips
 from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import Attribute, Schema
 from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.tense import Tense, future, past
 
 MOST_TRIALS = 150_000
 
@@ -103,9 +104,13 @@ class Design(Schema):
         """Those that it sets all others against. Every round plays them."""
         return []
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         """A sentence for the methods paragraph."""
         raise NotImplementedError
+
+    def foretell(self) -> str:
+        """The same, of a study that is still to run."""
+        return self.describe(future)
 
     def list_length(self, whole: int) -> int:
         """The trials in a list, when the whole design has `whole`."""
@@ -121,11 +126,11 @@ class Design(Schema):
             clip_tally(spread, EACH_LIST, material.stimuli, lambda clip: clip[spread], slots=slots)
         ]
 
-    def describe_share(self) -> str:
+    def describe_share(self, tense: Tense) -> str:
         if not self.per_listener:
             return ""
         spread = f", spread evenly over {self.spread}" if self.spread else ""
         return (
-            f" Each listener was given {self.per_listener} of these trials{spread}, "
-            "so that the lists together covered them evenly."
+            f" Each listener {tense('was')} given {self.per_listener} of these trials{spread}, "
+            f"so that the lists together {tense('covered')} them evenly."
         )

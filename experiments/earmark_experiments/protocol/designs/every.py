@@ -21,6 +21,7 @@ from earmark_experiments.protocol.designs.tally import (
     system_tally,
 )
 from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class Every(Design):
@@ -49,7 +50,10 @@ class Every(Design):
             tallies.append(system_tally(stimuli, system))
         return tallies + self.spread_tallies(material)
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         if self.per_listener:
-            return "Each stimulus made one trial, and the order was random." + self.describe_share()
-        return "Each listener heard every stimulus once, in a random order."
+            return (
+                f"Each stimulus {tense('made')} one trial, and the order {tense('was')} random."
+                + self.describe_share(tense)
+            )
+        return f"Each listener {tense('heard')} every stimulus once, in a random order."

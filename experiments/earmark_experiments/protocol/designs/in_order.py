@@ -9,6 +9,7 @@ from earmark_experiments.protocol.designs.base import Clips, Material, refuse_lo
 from earmark_experiments.protocol.designs.every import Every
 from earmark_experiments.protocol.types.schema import Attribute, OneOrMany
 from earmark_experiments.protocol.types.stimulus import require_attribute
+from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class InOrder(Every):
@@ -31,6 +32,6 @@ class InOrder(Every):
     def order_key(self, clips: Clips) -> Hashable:
         return clips
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         order = f"in the order of their {' and '.join(self.by)}"
-        return f"Each stimulus made one trial, {order}." + self.describe_share()
+        return f"Each stimulus {tense('made')} one trial, {order}." + self.describe_share(tense)

@@ -29,6 +29,7 @@ from earmark_experiments.protocol.designs.tally import (
     clip_tally,
     one_family,
 )
+from earmark_experiments.protocol.types.tense import Tense, past
 
 #: How many times the rarest succession the commonest may be.
 SUCCESSION_RATIO = 1.5
@@ -110,11 +111,12 @@ class LatinSquare(Crossed):
             successions,
         ]
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         return (
-            f"In a Latin square, each {self.item_name} made one trial of a list, and its "
-            f"{self.condition} rotated between listeners. The order followed a Williams design, "
-            f"which balances which {self.condition} follows which." + self.describe_share()
+            f"In a Latin square, each {self.item_name} {tense('made')} one trial of a list, and "
+            f"its {self.condition} {tense('rotated')} between listeners. The order "
+            f"{tense('followed')} a Williams design, which balances which {self.condition} "
+            "follows which." + self.describe_share(tense)
         )
 
 

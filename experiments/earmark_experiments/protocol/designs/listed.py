@@ -23,6 +23,7 @@ from earmark_experiments.protocol.designs.tally import ALL_LISTS, Tally, clip_ta
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import Mark, Schema, Text
+from earmark_experiments.protocol.types.tense import Tense, past
 
 NUMBERS = ("list", "position", "slot")
 
@@ -119,8 +120,11 @@ class Listed(Design):
             tallies.append(system_tally(stimuli, material.system))
         return tallies + self.spread_tallies(material)
 
-    def describe(self) -> str:
-        return "The trials and their order were listed by the experimenter." + self.describe_share()
+    def describe(self, tense: Tense = past) -> str:
+        return (
+            f"The trials and their order {tense('were')} listed by the experimenter."
+            + self.describe_share(tense)
+        )
 
 
 def _is_test(clips: Clips) -> bool:

@@ -17,6 +17,7 @@ from earmark_experiments.protocol.designs.tally import (
     clip_tally,
     one_family,
 )
+from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class SideBySide(Crossed):
@@ -63,8 +64,9 @@ class SideBySide(Crossed):
             Tally(f"{name} × slot", ALL_LISTS, slots, slotted),
         ]
 
-    def describe(self) -> str:
+    def describe(self, tense: Tense = past) -> str:
         return (
-            f"Each {self.item_name} made one trial, which held every {self.condition} in an order "
-            "balanced over trials and listeners." + self.describe_share()
+            f"Each {self.item_name} {tense('made')} one trial, which {tense('held')} every "
+            f"{self.condition} in an order balanced over trials and listeners."
+            + self.describe_share(tense)
         )
