@@ -90,6 +90,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "earmark_experiments.web.admin.middleware.content_policy",
     "earmark_experiments.web.admin.middleware.size_limit",
+    "earmark_experiments.web.admin.repeats.Once",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "earmark.urls"
@@ -102,7 +103,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": ["earmark_experiments.web.admin.tags"],
         },
     }
 ]
@@ -120,6 +122,7 @@ AUTHENTICATION_BACKENDS = [
     "django.contrib.auth.backends.ModelBackend",
 ]
 LOGIN_REDIRECT_URL = "studies"
+CSRF_FAILURE_VIEW = "earmark_experiments.web.admin.repeats.csrf_failure"
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "earmark_experiments.web.admin.logins.pseudonym"
 # These two would force HTTPS on a lab's other hosts, which is not Earmark's to decide.

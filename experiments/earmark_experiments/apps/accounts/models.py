@@ -34,3 +34,19 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Receipt(models.Model):
+    """That a form was sent, so that sending it again does nothing more."""
+
+    #: A keyed digest of the form, with all that was entered in it.
+    digest = models.CharField(max_length=64, primary_key=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="receipts")
+    #: Tells the browser which form's text it need keep no longer.
+    serial = models.CharField(max_length=32)
+    #: Where the reply led. Empty while the action is under way.
+    location = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Receipt {self.serial}"

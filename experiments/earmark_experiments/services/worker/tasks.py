@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from earmark_analysis.progress import Progress
+from earmark_experiments.apps.accounts.receipts import discard_old_receipts
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.services.analyses import runs
 from earmark_experiments.services.analyses.analysis_job import run_analysis
@@ -33,4 +34,5 @@ CHORES: dict[Callable[[], None], float] = {
     advance_finished_rounds: 1,
     rebuild_for_late_answers: 60,
     discard_old_previews: 600,
+    discard_old_receipts: 3600,
 }

@@ -20,7 +20,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponseBase:
     return show(request, "analyses", access, kinds=kinds, rows=rows, runs=titled)
 
 
-@study_page(get=Role.EDITOR, post=Role.EDITOR)
+@study_page(get=Role.EDITOR, post=Role.EDITOR, from_any_page=True)
 def start(request: HttpRequest, access: Access, kind: str) -> HttpResponseBase:
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = runs.analysis_named(kind)(access, *sent)
@@ -34,7 +34,7 @@ def start(request: HttpRequest, access: Access, kind: str) -> HttpResponseBase:
     return show(request, "analysis_form", access, form=form, plain=plain, folded=folded)
 
 
-@study_page(post=Role.EDITOR)
+@study_page(post=Role.EDITOR, from_any_page=True)
 def run(request: HttpRequest, access: Access, id: int) -> HttpResponseBase:
     found = get_object_or_404(access.study.runs.select_related("job"), pk=id)
     if request.method == "POST":

@@ -26,6 +26,7 @@ from earmark_experiments.services.studies.previews import start_preview
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import has_stand_in, suggested_part, templates
 from earmark_experiments.web.admin.pages import go, number_in, show, study_page, text_in
+from earmark_experiments.web.admin.stale import follows_its_part
 from earmark_experiments.web.forms.form import SchemaForm
 from earmark_experiments.web.forms.widgets import Sheet
 
@@ -75,6 +76,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 
 @study_page(post=Role.EDITOR)
+@follows_its_part
 def part(request: HttpRequest, access: Access, number: int | None = None) -> HttpResponseBase:
     """A new part if it has no number."""
     study, index = access.study, None if number is None else _index(access, number)
@@ -160,6 +162,8 @@ def _edit(
     names = _study_names(access) if model is Protocol else _part_names(study, values)
     summary = "" if model is Protocol else summary_of(model)
     context = {"heading": heading, "summary": summary, "revision": revision, "refused": saving}
+    if request.resolver_match and "number" in request.resolver_match.kwargs:
+        context["part"] = f"{keys['paradigm']} {keys['name']}"
     return show(request, "schema_form", access, form=form, names=dict.fromkeys(names), **context)
 
 

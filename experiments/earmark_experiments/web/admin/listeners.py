@@ -27,7 +27,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponseBase:
     return show(request, "listeners", access, rows=rows, listeners=listeners, **asked)
 
 
-@study_page(post=Role.EDITOR)
+@study_page(post=Role.EDITOR, from_any_page=True)
 def listener(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     found = get_object_or_404(roster(access.study), number=number)
     if request.method != "POST":
@@ -53,7 +53,7 @@ def listener(request: HttpRequest, access: Access, number: int) -> HttpResponseB
     return redirect(request.path)
 
 
-@study_page(get=Role.EDITOR, post=Role.EDITOR)
+@study_page(get=Role.EDITOR, post=Role.EDITOR, from_any_page=True)
 def invitations(request: HttpRequest, access: Access) -> HttpResponseBase:
     if request.method == "POST":
         names = [line.strip() for line in text_in(request, "names").splitlines() if line.strip()]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
@@ -16,6 +16,8 @@ from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.results.archives import archive_names
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.exports.files import WHOLE
+from earmark_experiments.web.admin.stale import GONE, require_fresh_page
+from earmark_experiments.web.admin.tickets import Ticket
 
 View = Callable[..., HttpResponseBase]
 
@@ -41,12 +43,20 @@ def page(view: View) -> View:
 
 
 def study_page(
-    get: Role | None = Role.VIEWER, post: Role | None = None, *, back: str | None = None
+    get: Role | None = Role.VIEWER,
+    post: Role | None = None,
+    *,
+    back: str | None = None,
+    from_any_page: bool = False,
 ) -> Callable[[View], View]:
     """Gives the view an `Access` for its slug, if the experimenter has the role for the method.
 
     A refused POST shows its reason on the same page, or on the study's route `back`.
+    A POST from a page that is older than the study's last change is refused, unless the action
+    means the same `from_any_page`, as one does that names a listener or an account.
     """
+
+    changes_nothing = post == Role.VIEWER
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -57,13 +67,21 @@ def study_page(
             if needed is None:
                 return HttpResponseNotAllowed([name for name, role in roles.items() if role])
             try:
+                if not changes_nothing:
+                    require_fresh_page(request, access.study, from_any_page=from_any_page)
                 return view(request, access, **arguments)
+            except Http404:
+                if Ticket.of(request) is None:
+                    raise
+                messages.error(request, GONE)
+                return go(access, back or "overview")
             except InputError as error:
                 messages.error(request, str(error))
                 if request.method == "POST" and back is None:
                     return redirect(request.path)
                 return go(access, back or "overview")
 
+        vars(checked).update(changes_nothing=changes_nothing, from_any_page=from_any_page)
         return page(checked)
 
     return decorate

@@ -12,7 +12,7 @@ from earmark_experiments.web.admin.pages import go, paged, report_links, show, s
 from earmark_experiments.web.downloads import as_download
 
 
-@study_page(post=Role.EDITOR)
+@study_page(post=Role.EDITOR, from_any_page=True)
 def report(request: HttpRequest, access: Access) -> HttpResponseBase:
     if request.method == "POST":
         retry_report(access.study, access.by)

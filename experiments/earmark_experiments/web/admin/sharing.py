@@ -23,9 +23,10 @@ from earmark_experiments.web.admin.pages import (
     study_page,
     text_in,
 )
+from earmark_experiments.web.admin.repeats import DONE_AT
 
 
-@study_page(post=Role.OWNER)
+@study_page(post=Role.OWNER, from_any_page=True)
 def members(request: HttpRequest, access: Access) -> HttpResponseBase:
     study = access.study
     if request.method != "POST":
@@ -70,8 +71,13 @@ def tokens(request: HttpRequest) -> HttpResponseBase:
         if "revoke" in request.POST:
             for token in user.api_tokens.filter(pk=number_in(request, "revoke")):
                 revoke_token(token, user.username)
-        elif request.method == "POST":
+            return redirect("tokens")
+        if request.method == "POST":
             _, issued = issue_token(user, text_in(request, "name"), user.username)
     except InputError as error:
         messages.error(request, str(error))
-    return show(request, "tokens", tokens=user.api_tokens.all(), issued=issued, title="API tokens")
+    reply = show(request, "tokens", tokens=user.api_tokens.all(), issued=issued, title="API tokens")
+    if issued:
+        # A redirect would have to store the token somewhere on the way.
+        reply[DONE_AT] = request.path
+    return reply

@@ -21,7 +21,7 @@ LIMITS = {"bytes": MOST_BYTES, "gigabytes": MOST_BYTES // 10**9, "clips": MOST_S
 CLIPS_PREVIEWED = 12
 
 
-@study_page(get=Role.EDITOR, post=Role.EDITOR)
+@study_page(get=Role.EDITOR, post=Role.EDITOR, from_any_page=True)
 def upload(request: HttpRequest, access: Access) -> HttpResponseBase:
     if request.method == "POST":
         files, replace = request.FILES.getlist("files"), bool(request.POST.get("replace"))

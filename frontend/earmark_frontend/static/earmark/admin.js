@@ -1,6 +1,8 @@
 // Small comforts on top of pages that the server draws.
 
+import "./keep.js";
 import "./live.js";
+import "./once.js";
 import "./redraw.js";
 import "./upload.js";
 

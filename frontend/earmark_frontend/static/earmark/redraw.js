@@ -5,9 +5,9 @@ import { pageIn } from "./live.js";
 /**
  * @param {HTMLFormElement} form
  * @param {string} action
+ * @param {FormData} [body] Other fields than the form holds now.
  */
-async function redraw(form, action) {
-  const body = new FormData(form);
+export async function redraw(form, action, body = new FormData(form)) {
   body.set("do", action);
   const focused = document.activeElement?.id ?? "";
   // What was typed meanwhile would be lost with the old form.
@@ -21,6 +21,7 @@ async function redraw(form, action) {
       reply.getElementById(chosen.id)?.replaceWith(chosen);
     }
     form.replaceWith(fresh);
+    fresh.dispatchEvent(new Event("input", { bubbles: true }));
     document.getElementById(focused)?.focus({ preventScroll: true });
   } finally {
     form.inert = false;
