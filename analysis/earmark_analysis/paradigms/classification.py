@@ -15,7 +15,8 @@ from earmark_analysis.paradigms.labels.options import LabelOptions
 
 
 class ClassificationOptions(LabelOptions):
-    #: A numeric column, such as voice onset time, along which to give identification curves.
+    #: Along which column should identification curves be drawn? It must be numeric, such as voice
+    #: onset time.
     continuum: str | None = None
 
 

@@ -26,14 +26,16 @@ class Options(BaseModel):
         extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
 
-    #: Listeners to leave out.
+    #: Which listeners should be left out?
     exclude: Names = ()
-    #: Analyze all groups as one, for a part that every group heard whole.
+    #: Should all groups be analyzed as one? This suits a part that every group heard whole.
     pool_groups: bool = False
-    #: With `random`, results hold for new speakers, and with `fixed` for those tested. By default,
-    #: they are random from five speakers up.
+    #: Should the results hold for new speakers too? By default, they do from five speakers up.
+    #: `random`: Yes, for new speakers
+    #: `fixed`: No, only for those tested
     speakers: Speakers | None = None
-    #: How often results have been looked at before adding listeners, this time included.
+    #: How often have the results been looked at? Count each look before adding listeners, and this
+    #: one.
     looks: PositiveInt = 1
 
     @classmethod

@@ -6,15 +6,17 @@ from earmark_analysis.paradigms.options import Names, Options
 
 
 class LabelOptions(Options):
-    #: Columns whose combinations each get a stacked bar.
+    #: By which columns should the labels be broken down? Each combination gets a stacked bar.
     by: Names = ()
-    #: Labels that a further mean of the agreement figures leaves out.
+    #: Which labels should a further mean of the agreement figures leave out?
     leave_out: Names = ()
-    #: Follow-up answers that keep a clip out of the corpus, where they are its consensus.
+    #: Which follow-up answers keep a clip out of the corpus? They do where they are its consensus.
     set_aside: Names = ()
-    #: A consensus that a large panel is less likely than this to share is untrustworthy.
+    #: How sure must a consensus be? It is untrustworthy if a large panel is less likely than this
+    #: to share it.
     min_probability: float = Field(0.8, ge=0, le=1)
-    #: False gives Dawid and Skene's method exactly as published.
+    #: Should the listeners' error rates be smoothed? If not, Dawid and Skene's method runs exactly
+    #: as published.
     smoothing: bool = True
-    #: Run exactly this many iterations of EM, instead of until it converges.
+    #: How many iterations of EM should be run? By default, it runs until it converges.
     iterations: int | None = Field(None, ge=1, le=1000)

@@ -40,9 +40,10 @@ _ENDS_OF_THE_SCALE = r"(?i)ref|reference|anchor.*"
 
 
 class MushraOptions(RatingOptions):
-    #: The system that is the hidden reference, where it is not named "reference".
+    #: Which system is the hidden reference? This is needed only if it is not named "reference".
     reference: str | None = None
-    #: Whether listeners who miss the hidden reference are excluded, in a file that does not say.
+    #: Should listeners who miss the hidden reference be excluded? This applies only to a file of
+    #: answers that does not say.
     screen: bool = True
 
 

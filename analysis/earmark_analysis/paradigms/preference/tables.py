@@ -28,9 +28,9 @@ LEAST_OPPONENTS = 4
 
 
 class PreferenceOptions(Options):
-    #: The systems that graded scores are relative to.
+    #: Which systems are graded scores relative to?
     baseline: Names = ()
-    #: The clips were played in a shuffled order, which `first` and `second` do not record.
+    #: Were the clips played in an order that the table does not record?
     shuffled: bool = False
 
 

@@ -21,18 +21,22 @@ from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 
 class RatingOptions(Options):
-    #: Columns to give scores by, besides the system.
+    #: By which columns should scores be given, besides the system?
     by: Names = ()
-    #: Numeric columns, such as objective metrics, to correlate with the ratings.
+    #: Which numeric columns should be correlated with the ratings? They may be objective metrics,
+    #: for instance.
     correlate: Names = ()
-    #: The system that the others should be as good as.
+    #: Which system should the others be as good as?
     baseline: str | None = None
-    #: The largest difference from the baseline that does not matter, in points of the scale.
+    #: How large a difference from that system does not matter? Give it in points of the scale.
     margin: PositiveFloat | None = None
-    #: Which end is the better one, or of each of several scales. Left empty, it is the scale's own
-    #: in a study, and the highest in a file.
+    #: Which end should the analysis take as better? By default, it is the scale's own in a study,
+    #: and the highest in a file.
+    #: `named`: It differs from scale to scale
     best: Annotated[Best | dict[str, Best] | None, BeforeValidator(read_best)] = None
-    #: The lowest and highest rating that could be given, or those of each of several scales.
+    #: What were the lowest and highest possible ratings?
+    #: `list`: The same on every scale
+    #: `named`: They differ from scale to scale
     scale: ScaleOption = None
 
 

@@ -26,13 +26,14 @@ ANSWERS = ("same", "different")
 
 
 class SameDifferentOptions(Options):
-    #: Count the conditions A/B and B/A as one.
+    #: Should the conditions A/B and B/A count as one?
     merge_mirrors: bool = False
-    #: Names to which every other is compared. By default, one that is in every pair.
+    #: To which voices is every other compared? By default, to one that is in every pair.
     target: Names = ()
-    #: The attribute that colors the map, from the columns first_NAME and second_NAME.
+    #: Which attribute colors the map? A file of answers needs it for both clips, in columns such as
+    #: first_accent and second_accent.
     color: str = ""
-    #: Points of the map to join with dotted lines.
+    #: Which points of the map should be joined with dotted lines?
     join: Names = ()
 
 

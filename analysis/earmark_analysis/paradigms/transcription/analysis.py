@@ -30,7 +30,7 @@ SHOWN = ["system", "n", "mean", "ci_low", "ci_high"]
 
 
 class TranscriptionOptions(Options):
-    #: Each spelling, with the others that count as the same.
+    #: Which spellings count as the same? Give each spelling, and then its variants.
     spellings: Annotated[dict[str, tuple[str, ...]], BeforeValidator(read_spellings)] = {}
 
     @field_validator("spellings")

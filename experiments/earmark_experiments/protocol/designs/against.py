@@ -25,9 +25,13 @@ class Against(Crossed):
 
     type: Literal["against"] = "against"
     baseline: Annotated[OneOrMany[Text], Field(min_length=1)]
-    """The conditions that all others are compared with."""
+    """Which conditions are all others compared with?"""
     items: Literal["same", "different"] = "same"
-    """Whether the two clips of a trial have the same item."""
+    """Do the two clips of a trial say the same?
+
+    `same`: Yes, the same
+    `different`: No, something different
+    """
 
     clips: ClassVar[int | None] = 2
 

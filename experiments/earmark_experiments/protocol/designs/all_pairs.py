@@ -31,9 +31,13 @@ class AllPairs(Crossed):
 
     type: Literal["all-pairs"] = "all-pairs"
     self_pairs: bool = False
-    """Whether each condition is also paired with itself."""
+    """Should each condition also be paired with itself?"""
     items: Literal["same", "different"] = "same"
-    """Whether the two clips of a trial have the same item."""
+    """Do the two clips of a trial say the same?
+
+    `same`: Yes, the same
+    `different`: No, something different
+    """
 
     clips: ClassVar[int | None] = 2
 

@@ -34,19 +34,24 @@ MOST_LEVELS = 30
 
 
 class BalancedPairs(Design):
-    """As many same as different trials for each pair of languages, or of any other levels."""
+    """Each listener hears as many same pairs as different ones.
+
+    That holds for each pair of languages, or of any other levels.
+    """
 
     type: Literal["balanced-pairs"] = "balanced-pairs"
     identity: Attribute
-    """The attribute that makes two clips the same, such as speaker."""
+    """What makes two clips the same? Choose the attribute, such as speaker."""
     across: Attribute | None = None
-    """The attribute within and across whose values clips are paired, such as language."""
+    """Should pairs be formed within and across something, such as language?"""
     item: Item
-    """The attribute, or attributes, that say what is spoken, such as sentence."""
+    """Which attributes tell what is said? Usually this is the sentence."""
     per_cell: int = Field(ge=1, le=5_000)
-    """How many same trials, and how many different ones, each pair of values gets."""
+    """How many same trials, and as many different ones? If pairs are formed across languages, say,
+    each pair of languages gets this many."""
     pairs: tuple[tuple[Text, Text], ...] = ()
-    """The ordered pairs of values to use. By default, all."""
+    """Should only some combinations be played? Give each in playing order, such as English and then
+    Finnish. By default, all are played."""
 
     clips: ClassVar[int | None] = 2
     narrows: ClassVar[bool] = False

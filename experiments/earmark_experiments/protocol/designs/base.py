@@ -56,9 +56,11 @@ class Design(Schema):
 
     type: str
     per_listener: Annotated[int, Field(ge=1)] | None = None
-    """A list holds only this many trials, and the lists together cover the design evenly."""
+    """How many trials should each listener get? Leave it empty for all. With fewer, the listeners
+    together cover the design evenly."""
     spread: Attribute | None = None
-    """An attribute, such as speaker, over which each list is kept even."""
+    """What should each listener hear equally often? Choose speaker, for instance, to give everyone
+    as much of each speaker."""
 
     #: How many clips a trial holds, a reference aside. None where the stimuli decide.
     clips: ClassVar[int | None] = 1

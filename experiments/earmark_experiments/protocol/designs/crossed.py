@@ -20,9 +20,9 @@ Item = Annotated[OneOrMany[Attribute], Field(min_length=1)]
 
 class Crossed(Design):
     condition: Attribute
-    """The attribute whose values are compared, such as system."""
+    """What do you compare? Choose the attribute, such as system."""
     item: Item
-    """The attribute, or attributes, that say what is spoken, such as sentence."""
+    """Which attributes tell what is said? Usually this is the sentence."""
 
     @model_validator(mode="after")
     def _condition_is_no_item(self) -> Self:

@@ -25,7 +25,7 @@ from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class Every(Design):
-    """Each listener hears every stimulus once, in an order of their own."""
+    """Each listener hears every clip once, in an order of their own."""
 
     type: Literal["every"] = "every"
 

@@ -13,11 +13,11 @@ from earmark_experiments.protocol.types.tense import Tense, past
 
 
 class InOrder(Every):
-    """Each listener hears every stimulus once, all in the same order."""
+    """Each listener hears every clip once, all in the same order."""
 
     type: Literal["in-order"] = "in-order"  # type: ignore[assignment]
     by: OneOrMany[Attribute] = ("file",)
-    """The attributes to sort by. Numbers count as numbers, so turn 2 comes before turn 10."""
+    """What are the clips sorted by? Numbers count as numbers, so turn 2 comes before turn 10."""
 
     def lists(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         for attribute in self.by:

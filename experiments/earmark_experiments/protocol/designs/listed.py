@@ -37,11 +37,15 @@ class ListedTrials(Schema):
 
 
 class Listed(Design):
-    """Listeners take turns at lists that you wrote, in the form that `earmark plan` writes."""
+    """Listeners take turns at lists that you wrote yourself.
+
+    They are in the form that `earmark plan` writes.
+    """
 
     type: Literal["listed"] = "listed"
     file: Annotated[Text, Mark.FILE]
-    """A table with the columns list, position, slot and file, and optionally group and part."""
+    """Which table holds your lists? It needs the columns list, position, slot and file, and may
+    have group and part."""
     contents: Annotated[tuple[ListedTrials, ...], Mark.DERIVED]
     """The file's lists, read from it so that the stored study needs no file."""
 

@@ -15,10 +15,11 @@ from earmark_experiments.protocol.types.trial import Trial
 
 class Part(Schema):
     name: Name
-    """Names the part in exports and reports. Listeners do not see it."""
+    """What is this part called? The name stands in exports and reports, and listeners do not see
+    it. Use letters, digits, - and _."""
     paradigm: str
     instructions: Prose = ""
-    """Shown before the part begins, in Markdown."""
+    """What should listeners read before it begins? You can use Markdown, such as **bold**."""
 
     #: What its player module says beyond the player's own words, by name and in English.
     words: ClassVar[dict[str, str]] = {}

@@ -19,7 +19,8 @@ class Classification(LabelPart):
 
     paradigm: Literal["classification"] = "classification"
     continuum: Attribute | None = None
-    """A numeric attribute, such as voice onset time, along which to give identification curves."""
+    """Do the clips form a continuum? Choose its numeric attribute, such as voice onset time, to get
+    identification curves."""
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:

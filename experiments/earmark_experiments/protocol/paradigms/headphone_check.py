@@ -33,9 +33,13 @@ class HeadphoneCheck(Part, DescribesListener, MakesClips):
     tests: OneOrMany[Literal["antiphase", "huggins"]] = Field(
         default=("antiphase", "huggins"), min_length=1, max_length=2
     )
-    """Which tests must be passed. Together they let the fewest loudspeakers through."""
+    """Which tests must be passed? Together they let the fewest loudspeakers through.
+
+    `antiphase`: Finding the quietest tone (antiphase)
+    `huggins`: Finding a tone in noise (Huggins pitch)
+    """
     attempts: int = Field(default=2, ge=1, le=5)
-    """How often a listener may try."""
+    """How many tries does a listener get?"""
 
     words: ClassVar[dict[str, str]] = {
         "headphones": _("Headphone check"),

@@ -15,6 +15,7 @@ from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import (
     Attribute,
+    Mark,
     OneOrMany,
     Schema,
     Text,
@@ -30,10 +31,11 @@ SEVERAL = "several"
 
 class Label(Schema):
     name: Text
+    """What is the label?"""
     description: Wording = ""
-    """Shown under the label."""
+    """What is shown under it?"""
     exclusive: bool = False
-    """Choosing it rules out every other label."""
+    """Does it rule out the others?"""
 
 
 def _read_labels(labels: Any) -> Any:
@@ -52,9 +54,12 @@ class FollowUp(Schema):
     """A second question, asked only after some answers."""
 
     when: OneOrMany[Text] = (SEVERAL,)
-    """`several` for more than one label, or the labels that prompt it."""
+    """After which labels is it asked? The word 'several' stands for any answer with more than one
+    label."""
     question: Wording
-    labels: tuple[Text, ...] = Field(min_length=2, max_length=20)
+    """What is the second question?"""
+    labels: Annotated[tuple[Text, ...], Mark.ANSWERS] = Field(min_length=2, max_length=20)
+    """Which answers does it offer?"""
 
     def is_asked(self, chosen: Sequence[str]) -> bool:
         several = SEVERAL in self.when and len(chosen) > 1
@@ -63,13 +68,16 @@ class FollowUp(Schema):
 
 class LabelPart(ListeningPart, HasExamples):
     labels: Annotated[
-        tuple[Label, ...], Field(min_length=1, max_length=200), BeforeValidator(_read_labels)
+        tuple[Label, ...],
+        Field(min_length=1, max_length=200),
+        BeforeValidator(_read_labels),
+        Mark.ANSWERS,
     ]
-    """What listeners choose from."""
+    """Which labels do listeners choose from?"""
     truth: Attribute | None = None
-    """The attribute that holds the right label, if there is one."""
+    """Which attribute holds the right label? Choose none if there is no right answer."""
     follow_up: FollowUp | None = None
-    """A second question, asked only after some answers."""
+    """Should some answers lead to a second question?"""
 
     @classmethod
     def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:

@@ -37,54 +37,58 @@ class Reference(Schema):
     """A clip that is played first in each trial, to judge against."""
 
     where: Filter = ()
-    """Which clips of the whole table may serve. By default, those whose role is reference, or
-    all if there are none."""
+    """Which clips may serve as the reference? By default, those whose role is reference, or all if
+    there are none."""
     match: OneOrMany[Attribute] = ()
-    """Attributes that it shares with the judged clip."""
+    """What must it share with the judged clip?"""
     differ: OneOrMany[Attribute] = ()
-    """Attributes in which it differs from the judged clip."""
+    """In what must it differ from the judged clip?"""
 
 
 class FixedTrial(Schema):
     """A practice or check trial of several clips."""
 
     files: OneOrMany[Text]
-    """Its clips in playing order, as the stimuli table names them."""
+    """Which clips does it play? Give their file names, in playing order."""
     expected: str = ""
-    """The right answer."""
+    """What is the right answer?"""
 
 
 class ListeningKeys(Part):
     question: Wording = ""
-    """What listeners are asked at every trial."""
+    """What are listeners asked at every trial?"""
     where: Filter = ()
-    """Which stimuli this part uses. By default, all."""
+    """Should it play only some of the clips? By default, it plays all. With filters, it plays those
+    that pass any one of them."""
     design: SerializeAsAny[Design] = Field(default={"type": "every"}, validate_default=True)
-    """Which stimuli each listener hears, in what order."""
+    """Who hears what?"""
     reference: Reference | None = None
-    """Plays a reference before each trial's clips."""
+    """Should each trial begin with a reference clip?"""
     repeats: int = Field(default=1, ge=1, le=100)
-    """How often each trial occurs in a list."""
+    """How many times does a listener get each trial?"""
     grouped: bool = True
-    """Whether groups divide this part's stimuli. If not, every group hears it whole."""
+    """Should each group hear only its own clips? If not, every group hears this part whole."""
     practice: tuple[FixedTrial, ...] = ()
-    """Trials that come first, and are not analyzed."""
+    """Should it begin with practice trials? They are not analyzed."""
     feedback: bool = False
-    """Whether listeners are told the expected answer after each practice trial."""
+    """Should listeners be told the right answer after each practice trial?"""
     checks: tuple[FixedTrial, ...] = ()
-    """Trials with a known answer, spread through every list."""
+    """Should it hold attention checks? These are trials with a known answer, spread through every
+    list."""
     replays: Annotated[int, Field(ge=0)] | None = None
-    """How often a clip may be played again. By default, any number of times."""
+    """How many times may a clip be played again? Leave it empty for any number of times."""
     timing: Timing = Timing()
-    """How a trial is paced."""
+    """How is a trial paced?"""
     response_keys: tuple[Key, ...] = ()
-    """A letter or digit to press for each answer, in the order shown. By default, digits."""
+    """Which keys give the answers? Give a letter or digit for each answer, in the order shown. By
+    default, they are digits."""
     roles: dict[str, OneOrMany[Attribute]] = {}
-    """Which attributes the analysis takes as system, sentence and speaker."""
+    """Which attributes does the analysis take as system, sentence and speaker? By default, those
+    that the design names, or those with these names."""
     analyze_unfinished: bool | None = None
-    """Whether to analyze listeners who left early. By default, only labels are."""
+    """Should listeners who left early be analyzed? By default, only where they chose labels."""
     analysis: dict[str, Any] = {}
-    """Options of this paradigm's analysis."""
+    """How should the answers be analyzed?"""
 
     #: How many clips a trial holds, a reference aside. None for any number.
     clips: ClassVar[int | None] = 1

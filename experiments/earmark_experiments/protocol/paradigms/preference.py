@@ -31,9 +31,10 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
 
     paradigm: Literal["preference"] = "preference"
     tie: bool = False
-    """Whether listeners may say that they have no preference."""
+    """May listeners say that they have no preference?"""
     graded: bool = False
-    """Asks how much better, from −3 to 3 (CMOS). The middle of that scale is a tie."""
+    """Should they also say how much better it is? They answer from −3 to 3 (CMOS), and the middle
+    of that scale is a tie."""
 
     words: ClassVar[dict[str, str]] = {
         "tie": _("No preference"),

@@ -23,9 +23,9 @@ class Questionnaire(Part, DescribesListener):
 
     paradigm: Literal["questionnaire"] = "questionnaire"
     title: Wording = ""
-    """The page's heading."""
+    """What is the page's heading?"""
     questions: tuple[Question, ...] = Field(min_length=1, max_length=40)
-    """What is asked, in order."""
+    """Which questions does it ask?"""
 
     words: ClassVar[dict[str, str]] = {
         "optional": _("(optional)"),

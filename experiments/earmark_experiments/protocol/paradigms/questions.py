@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from earmark_analysis.errors import InputError, listing, suggestion
-from earmark_experiments.protocol.types.schema import Name, OneOrMany, Schema, Text, Wording
+from earmark_experiments.protocol.types.schema import Mark, Name, OneOrMany, Schema, Text, Wording
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 
 MOST_CHARACTERS = 2000
@@ -21,31 +21,39 @@ _OWN_KEYS = {
 
 class Question(Schema):
     name: Name
-    """Names the listener attribute that the answer becomes."""
+    """What is the answer's column called? Use one short word, such as age. Listeners do not see
+    it."""
     question: Wording
-    """What is asked."""
+    """What is the question?"""
     type: Literal["choice", "multiple", "number", "text", "bipolar"] = "text"
-    """One choice, any number of choices, a number, free text, or a point between two poles."""
+    """What kind of answer does it take?
+
+    `choice`: One of several choices
+    `multiple`: Any number of choices
+    `number`: A number
+    `text`: Free text
+    `bipolar`: A point between two opposites
+    """
     optional: bool = False
-    """Whether it may be left unanswered."""
-    choices: Annotated[tuple[Text, ...], Field(max_length=300)] = ()
-    """What to choose from."""
+    """May it be left unanswered?"""
+    choices: Annotated[tuple[Text, ...], Field(max_length=300), Mark.ANSWERS, Mark.REQUIRED] = ()
+    """What can listeners choose from?"""
     eligible: OneOrMany[Text] = ()
-    """Only listeners who pick one of these choices may go on."""
+    """Which choices let a listener go on? If you list none, everyone goes on."""
     min: float | None = None
-    """The least number that can be entered."""
+    """What is the lowest number allowed?"""
     max: float | None = None
-    """The greatest number that can be entered."""
+    """What is the highest number allowed?"""
     eligible_min: float | None = None
-    """Only listeners who enter at least this may go on."""
+    """What is the lowest number that lets a listener go on?"""
     eligible_max: float | None = None
-    """Only listeners who enter at most this may go on."""
-    left: Wording = ""
-    """The pole at point 1."""
-    right: Wording = ""
-    """The pole at the last point."""
+    """What is the highest number that lets a listener go on?"""
+    left: Annotated[Wording, Mark.REQUIRED] = ""
+    """Which word stands at the left end?"""
+    right: Annotated[Wording, Mark.REQUIRED] = ""
+    """Which word stands at the right end?"""
     points: int = Field(default=5, ge=2, le=11)
-    """How many points lie from pole to pole."""
+    """How many points lie from end to end?"""
 
     #: So that a form shows only those of the chosen type.
     keys_by_type: ClassVar[dict[str, set[str]]] = _OWN_KEYS

@@ -39,15 +39,20 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
 
     paradigm: Literal["rating"] = "rating"
     scale: Scale = Field(default="acr", validate_default=True, examples=list(PRESETS))
-    """A preset's name, or the points of your own."""
+    """Which points does the scale have? Start from a preset, or write your own."""
     best: Best = "highest"
-    """Which end of the scale is the better one. Findings, rankings and rounds go by it."""
+    """Which end of the scale is better? Findings, rankings and rounds go by it.
+
+    `highest`: The highest number
+    `lowest`: The lowest number
+    """
     scales: Scales = ()
-    """Several scales for each clip, in place of the one above."""
+    """Should each clip be rated in several respects? Each gets its own question and points, and
+    together they replace the single scale."""
     slider: bool = False
-    """Whether any number between a scale's ends may be given, on a slider."""
+    """Should listeners answer on a slider? They can then give any number between the ends."""
     show_text: Attribute | None = None
-    """An attribute, such as the sentence's text, that is shown with each clip."""
+    """Should a text be shown with each clip? Choose the attribute that holds it."""
 
     @classmethod
     def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:

@@ -30,11 +30,11 @@ class Recording(ListeningPart, RecordsTakes, HasOwnRules):
 
     paradigm: Literal["recording"] = "recording"
     design: SerializeAsAny[Design] = Field(default={"type": "in-order"}, validate_default=True)
-    """Which turns each speaker is given, in what order."""
+    """Which turns is each speaker given?"""
     text: Attribute = "text"
-    """The attribute that holds the line to say after each clip."""
+    """Which attribute holds the line to say after each clip?"""
     max_seconds: float = Field(default=30, ge=1, le=120)
-    """The longest that a take may last."""
+    """How many seconds may a recording last?"""
 
     answer_seconds: ClassVar[float] = 6.0
     words: ClassVar[dict[str, str]] = {

@@ -25,10 +25,11 @@ class SameDifferent(PairPart, RanksConditions):
 
     paradigm: Literal["same-different"] = "same-different"
     confidence: Annotated[int, Field(ge=2, le=9)] | None = None
-    """Also asks how sure they are, on a scale of this many points."""
+    """Should listeners also say how sure they are? Give the number of points on that scale, or
+    leave it empty."""
     truth: Attribute | None = Field(default=None, examples=[NO_TRUTH])
-    """Two clips are truly the same when they share this attribute: by default the compared one.
-    `none` says that there is no right answer."""
+    """What makes two clips truly the same? They are when they share this attribute, by default the
+    compared one. Choose 'none' if there is no right answer."""
 
     design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}
     words: ClassVar[dict[str, str]] = {

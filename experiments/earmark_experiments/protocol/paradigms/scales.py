@@ -91,7 +91,9 @@ SETS = {"p835": [{"name": "signal"}, {"name": "background"}, {"name": "overall",
 
 class Point(Schema):
     value: float
+    """Which number?"""
     label: Wording = ""
+    """Which words go with it?"""
 
     @property
     def number(self) -> float:
@@ -183,15 +185,20 @@ class NamedScale(Schema):
     """One of several scales on which each clip is rated."""
 
     name: Name
-    """Names the scale in exports and reports. A preset's name supplies the rest."""
+    """What is this scale called? The name stands in exports and reports. A preset's name supplies
+    the rest."""
     question: Wording = ""
-    """What listeners are asked."""
+    """What are listeners asked on it?"""
     scale: Scale = Field(default="acr", validate_default=True, examples=list(PRESETS))
-    """A preset's name, or the points of your own."""
+    """Which points does it have? Start from a preset, or write your own."""
     best: Best = "highest"
-    """Which end of the scale is the better one. Findings, rankings and rounds go by it."""
+    """Which end of it is better? Findings, rankings and rounds go by it.
+
+    `highest`: The highest number
+    `lowest`: The lowest number
+    """
     last: bool = False
-    """Always asked after the others, whose order is balanced over the listeners."""
+    """Should it always be asked last? The order of the others is balanced over the listeners."""
 
     @model_validator(mode="before")
     @classmethod

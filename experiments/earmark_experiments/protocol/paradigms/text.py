@@ -16,9 +16,9 @@ class Text(Part):
 
     paradigm: Literal["text"] = "text"
     title: Wording = ""
-    """The page's heading."""
+    """What is the page's heading?"""
     text: Prose = ""
-    """What it says, in Markdown."""
+    """What does the page say? You can use Markdown, such as **bold**."""
 
     def display(self) -> dict[str, Any]:
         return {"title": self.title, "text": render_prose(self.text)}

@@ -9,11 +9,16 @@ from earmark_experiments.protocol.types.schema import Schema
 
 class Timing(Schema):
     gap_ms: int = Field(default=500, ge=0, le=10_000)
-    """Silence between the clips of a trial, and before a speeded one."""
+    """How many milliseconds of silence lie between clips? A speeded trial also begins with this
+    silence."""
     answer_from: Literal["end", "onset"] = "end"
-    """Whether answers open, and reaction time starts, at the end of the last clip or its onset."""
+    """When may listeners answer? Reaction time is measured from then.
+
+    `end`: Once the last clip has ended
+    `onset`: As soon as the last clip begins
+    """
     deadline_ms: Annotated[int, Field(ge=100, le=600_000)] | None = None
-    """How long after that a listener has to answer. By default, any time."""
+    """How many milliseconds do they then have to answer? Leave it empty for no limit."""
 
     @property
     def speeded(self) -> bool:

@@ -30,9 +30,9 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions):
 
     paradigm: Literal["transcription"] = "transcription"
     truth: Attribute = "text"
-    """The attribute that holds what each clip says."""
+    """Which attribute holds what each clip says?"""
     replays: Annotated[int, Field(ge=0)] | None = 0
-    """How often a clip may be played again. Empty for any number of times."""
+    """How many times may a clip be played again? Leave it empty for any number of times."""
 
     answer_seconds: ClassVar[float] = 12.0
     words: ClassVar[dict[str, str]] = {

@@ -23,13 +23,15 @@ class Panel(Schema):
     """A recruitment panel that passes an id in the link. Nobody can join without one."""
 
     preset: str | None = Field(default=None, examples=list(PANELS))
-    """`prolific` fills in the other keys, and turns `overbook` on."""
+    """Which panel is it? Choosing Prolific fills in the rest."""
     participant: Text = "participant"
-    """The link's parameter that holds the participant's id."""
+    """Which parameter of the link holds the participant's id?"""
     keep: OneOrMany[Text] = ()
-    """Other parameters of the link to store, for the list of whom to pay."""
+    """Which other parameters of the link should be stored? They appear in the list of whom to
+    pay."""
     return_url: Url | None = None
-    """Where listeners with a code are sent. `{code}` and `{participant}` are filled in."""
+    """To which address are listeners with a code sent? In it, {code} and {participant} are filled
+    in."""
 
     @model_validator(mode="before")
     @classmethod
@@ -44,9 +46,9 @@ class Panel(Schema):
 
 class Ending(Schema):
     code: Text | None = None
-    """Shown to the listener."""
+    """Which code are they shown?"""
     url: Url | None = None
-    """Offered as a link. `{code}` and `{participant}` are filled in."""
+    """Which link are they offered? In it, {code} and {participant} are filled in."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,13 +66,15 @@ class Completion(Schema):
     """The code, and perhaps a link, for each way in which a listener's time can end."""
 
     finished: Ending | None = None
-    """For those who answered their whole list."""
+    """Is there a code for those who finish?"""
     excluded: Ending | None = None
-    """For those who finished but were excluded. By default, the same as `finished`."""
+    """Is there another for those who finish but are excluded? By default, they get the same as the
+    others who finish."""
     screened_out: Ending | None = None
-    """For those who were not eligible, or failed the headphone check."""
+    """Is there a code for those who are screened out? They were not eligible, or failed the
+    headphone check."""
     withdrawn: Ending | None = None
-    """For those who withdrew."""
+    """Is there a code for those who withdraw?"""
 
     def ending(self, state: str, excluded: bool) -> Ending:
         endings = {

@@ -14,15 +14,20 @@ class Rounds(Schema):
     """Runs one part again with new listeners, on its best conditions alone."""
 
     part: Name
-    """The part whose conditions compete."""
+    """Which part runs in rounds? Give its name."""
     keep: Annotated[OneOrMany[int], Field(min_length=1, max_length=MOST_ROUNDS - 1)]
-    """How many go on to each later round, anchors aside."""
+    """How many conditions go on to each later round? Those that every round plays are not
+    counted."""
     anchors: OneOrMany[Text] = ()
-    """Conditions that are heard in every round, and do not compete."""
+    """Which conditions does every round play? They do not compete."""
     advance: Literal["automatic", "manual"] = "automatic"
-    """Whether the next round opens by itself, or when you say."""
+    """When does the next round open?
+
+    `automatic`: By itself
+    `manual`: When I say so
+    """
     best: Literal["highest", "lowest"] | None = None
-    """Which scores go on. By default, those at the best end of the part's own scale."""
+    """Which scores go on? By default, those at the best end of the part's own scale."""
 
     @field_validator("keep")
     @classmethod

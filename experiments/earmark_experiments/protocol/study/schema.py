@@ -23,6 +23,7 @@ from earmark_experiments.protocol.study.screening import Screening
 from earmark_experiments.protocol.types.schema import (
     Attribute,
     Filter,
+    Mark,
     Name,
     OneOrMany,
     Prose,
@@ -49,9 +50,9 @@ class Breaks(Schema):
     """When listeners are invited to rest."""
 
     minutes: Annotated[float, Field(gt=0)] | None = 45
-    """After so many minutes at work."""
+    """After how many minutes?"""
     trials: Annotated[int, Field(ge=1)] | None = None
-    """After so many trials."""
+    """After how many trials?"""
 
 
 def _read_part(value: Any, info: ValidationInfo) -> Any:
@@ -70,49 +71,72 @@ class Protocol(Schema):
     slug: Name
     """The study's name in its link and in commands."""
     title: Wording = ""
-    """Shown to listeners, and on the report."""
+    """What is the study's title? Listeners see it, and it stands on the report."""
     seed: int = 0
-    """The same study and seed give the same lists."""
+    """Which number starts the random order? The same study and number give the same lists."""
     stimuli: Text | StimulusFolder = "stimuli.csv"
     """A table of clips and their attributes, or a folder and a pattern."""
     listeners: int = Field(default=20, ge=1, le=MOST_LISTENERS)
-    """How many finished listeners are wanted, in each group."""
+    """How many listeners do you need? Only those who finish count. With groups, each group gets
+    this many."""
     groups: Attribute | dict[Text, Filter] | None = None
-    """An attribute of which each listener hears one value, or named filters."""
+    """Should listeners be divided into groups that hear different clips?
+
+    `attribute`: Yes, one for each value of an attribute
+    `named`: Yes, groups that I name
+    `nothing`: No
+    """
     loudness: Literal["keep"] | Annotated[float, Field(ge=-70, le=0)] | None = None
-    """`keep`, or a target in LUFS, such as -23."""
+    """Should the clips be brought to one loudness? A usual target is -23 LUFS.
+
+    `keep`: No, keep them as they are
+    `number`: Yes, to a target in LUFS
+    `nothing`: Ask me if they differ
+    """
     bit_depth: Annotated[Literal[16, 24], BeforeValidator(_from_digits)] | None = None
-    """The bits at which levelled or resampled clips are sent. By default, those of the sources."""
+    """At how many bits are leveled or resampled clips sent? By default, at those of your files."""
     idle_minutes: float = Field(default=30, gt=0, le=1_000_000)
-    """How long a listener may be silent before their list is offered again."""
+    """After how many silent minutes is a listener's place offered again?"""
     invited_only: bool = False
-    """Admits only those who have a personal invitation link."""
+    """Should only people with a personal invitation be admitted?"""
     screening: Screening = Screening()
-    """Which listeners are excluded, and which are only flagged."""
+    """Which listeners should be excluded? Those who are only flagged stay in the analysis."""
     panel: Panel | None = None
-    """The recruitment panel that listeners come from."""
+    """Do listeners come from a recruitment panel, such as Prolific?"""
     overbook: bool | None = None
-    """Turns nobody away while a list is unfinished. By default, only with the Prolific preset."""
+    """Should newcomers be admitted while the last places are still in use? You may then get a few
+    listeners more than you asked for. By default, this is done only for Prolific."""
     not_after: OneOrMany[Name] = ()
-    """Earlier studies, by slug, whose participants may not join this one."""
+    """Should the participants of earlier studies be kept out? Name each study as it stands in its
+    link."""
     completion: Completion = Completion()
-    """The codes that listeners take back to a panel."""
+    """Which codes do listeners take back to their panel?"""
     breaks: Breaks = Breaks()
-    """When listeners are invited to rest."""
-    language: Annotated[str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = "en"
-    """The language that listeners read, as a code such as de or zh-Hans."""
+    """When are listeners invited to rest?"""
+    language: Annotated[
+        str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$"), Mark.LANGUAGE
+    ] = "en"
+    """Which language do listeners read? Buttons, default questions and default texts follow it."""
     words: dict[str, Wording] = {}
-    """Your own text for any of the player's words, by name."""
-    welcome: Prose = ""
-    """The first page's text, in Markdown."""
-    consent: Prose = ""
-    """What listeners agree to, in Markdown."""
+    """Do you want to reword any of the buttons and messages? Choose each by its name, and give your
+    own text."""
+    welcome: Annotated[Prose, Mark.WORD] = ""
+    """How are listeners welcomed? This is the text of the first page. You can use Markdown, such as
+    **bold**."""
+    consent: Annotated[Prose, Mark.WORD] = ""
+    """What do listeners agree to? They must accept this before they start."""
     part_order: Literal["fixed", "balanced"] = "fixed"
-    """`balanced` counterbalances the order of the parts that play stimuli."""
+    """In which order do the listening parts come?
+
+    `fixed`: The same order for everyone
+    `balanced`: Counterbalanced over the listeners
+    """
     separate: Attribute | None = None
-    """An attribute, such as sentence, of which no value occurs in two parts of one list."""
+    """What should a listener never meet in two parts? Choose sentence, for instance, and nobody
+    hears a sentence again in a later part."""
     rounds: Rounds | None = None
-    """Runs one part again with new listeners, on its best conditions alone."""
+    """Should the best conditions go on to further rounds? One part then runs again with new
+    listeners, on those conditions alone."""
     parts: tuple[Annotated[SerializeAsAny[Part], BeforeValidator(_read_part)], ...] = Field(
         min_length=1, max_length=100
     )

@@ -13,17 +13,17 @@ class Screening(Schema):
     """`screening: false` turns every exclusion into a flag."""
 
     checks: Action = "exclude"
-    """For failing too many check trials."""
+    """What if they fail too many attention checks?"""
     most_failed: Annotated[float, Field(ge=0, le=1)] = 0.2
-    """The share of the checks that may be failed."""
+    """What share of the checks may they fail? For one in five, give 0.2."""
     too_fast: Action = "exclude"
-    """For finishing sooner after joining than the clips take to play."""
+    """What if they finish sooner than the clips take to play?"""
     constant: Action = "flag"
-    """For giving one answer throughout a part."""
+    """What if they give one answer throughout a part?"""
     inconsistent: Action = "flag"
-    """For answering repeated trials differently."""
+    """What if they answer repeated trials differently?"""
     disagreeing: Action = "flag"
-    """For agreeing with the others far less than they do with each other."""
+    """What if they agree with the others far less than is usual?"""
 
     @model_validator(mode="before")
     @classmethod

@@ -2,12 +2,15 @@
 
 import inspect
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from textwrap import dedent
 
 from pydantic import BaseModel
 
 _CODE = re.compile(r"`([^`]*)`")
+_OPTION = re.compile(r"^ *`([\w-]+)`: (.+)$", re.MULTILINE)
 _COMMENTED_FIELD = re.compile(r"((?:^ +#:.*\n)+) +(\w+):", re.MULTILINE)
 _DOCUMENTED_FIELD = re.compile(
     r'^    (\w+): .*\n(?:(?: {8}|    [)\]]).*\n)*    """([^\0]*?)"""', re.MULTILINE
@@ -29,15 +32,32 @@ def with_labels(message: str) -> str:
     return _CODE.sub(lambda code: f"“{code[1].replace('_', ' ')}”", message)
 
 
+@dataclass(frozen=True)
+class Note:
+    """What a field's docstring says."""
+
+    #: The question with which it begins, or else the key in words.
+    label: str
+    help: str
+    #: What to call each of its fixed values, from lines such as "`end`: After the clip".
+    options: Mapping[str, str]
+
+
 @cache
+def note_of(model: type[BaseModel], key: str) -> Note:
+    """From the field's docstring or `#:` comment, or else that of the field which it overrides."""
+    owners = (o for o in model.__mro__ if issubclass(o, BaseModel) and key in o.model_fields)
+    text = next(filter(None, (_notes(owner).get(key) for owner in owners)), "")
+    prose = " ".join(_OPTION.sub("", text).split())
+    question, mark, rest = prose.partition("?")
+    label, rest = (question + mark, rest.strip()) if mark else (label_of(key), prose)
+    return Note(label, with_labels(rest), dict(_OPTION.findall(text)))
+
+
 def help_of(model: type[BaseModel], key: str) -> str:
-    """The field's docstring or `#:` comment, or else that of the field which it overrides."""
-    for owner in model.__mro__:
-        if not issubclass(owner, BaseModel) or key not in owner.model_fields:
-            continue
-        if text := _notes(owner).get(key):
-            return " ".join(with_labels(text).split())
-    return ""
+    """Its question and its help together, for a field that is labeled by its key."""
+    note = note_of(model, key)
+    return f"{note.label} {note.help}".strip() if note.label.endswith("?") else note.help
 
 
 def as_words(value: object) -> str:

@@ -31,6 +31,14 @@ class Mark(Enum):
     FILE = "file"
     #: Filled in by the schema, and so in no form.
     DERIVED = "derived"
+    #: A list of answers on offer, which a form can fill in from an attribute's values.
+    ANSWERS = "answers"
+    #: Has a default only for those types of its model that do without it.
+    REQUIRED = "required"
+    #: Left empty, it stands for the player's word of the same name.
+    WORD = "word"
+    #: A language's code, which a form offers in a menu.
+    LANGUAGE = "language"
 
 
 class UnknownKeyError(ValueError):

@@ -218,7 +218,7 @@ def test_analysis_options_change_afterwards_and_rebuild_the_report(own, client, 
     ApiListener(http).finish()
     client.post(f"{HOME}close/")
     form = Form(client, PART).send(do="add analysis.by")
-    assert "Columns to give scores by" in form.html
+    assert "By which columns should scores be given" in form.html
     refused = form.send({"analysis.by.0": "sentence", "analysis.margin": "-1"})
     assert "greater than 0" in refused.html.split('id="keys.analysis.margin"')[1].split("</div>")[0]
     assert refused.send({"analysis.margin": ""}) is None

@@ -29,19 +29,29 @@ def _known_anchors(cutoffs: tuple[float, ...]) -> tuple[float, ...]:
 
 class MushraKeys(ListeningPart):
     reference: Reference | None = None
-    """The clip that is both the open and the hidden reference. It matches the design's item."""
+    """Is there a reference clip? It is both the open and the hidden reference, and says the same as
+    the clips beside it."""
     open_reference: bool = True
-    """Whether listeners can play the reference by name, as well as hidden among the others."""
+    """Can listeners play the reference by name? It is hidden among the others in any case."""
     anchors: Annotated[OneOrMany[float], AfterValidator(_known_anchors)] = ()
-    """Low-pass anchors to make from the reference, in kHz: 3.5, 7 or both."""
+    """Which low-pass anchors should be made from the reference? Give their cutoffs in kHz: 3.5, 7
+    or both."""
     screen_reference: bool | None = None
-    """Whether those who miss the hidden reference are excluded. By default, if it is open too."""
+    """Should listeners who miss the hidden reference be excluded? By default, they are if they can
+    also play it by name."""
     screen_anchor: bool | None = None
-    """Whether those who rate the 7 kHz anchor above 90 are. By default, with an open reference."""
+    """Should listeners who rate the 7 kHz anchor above 90 be excluded? By default, they are if they
+    can play the reference by name."""
     switching: Literal["keep", "restart"] | None = None
-    """Whether a switch keeps the playing position. By default, where clips are of one length."""
+    """What happens on switching to another clip? By default, the position is kept where the clips
+    are of one length.
+
+    `keep`: It goes on from the same position
+    `restart`: It starts from the beginning
+    """
     bands: tuple[Wording, ...] = Field(default=(), max_length=7, validate_default=True)
-    """Labels for equal stretches of the scale, from 0 up. By default, Bad to Excellent."""
+    """Which words stand along the scale? They name equal stretches, from 0 up. By default, they run
+    from Bad to Excellent."""
 
     @field_validator("reference")
     @classmethod
