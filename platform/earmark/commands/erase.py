@@ -11,12 +11,12 @@ def erase(slug: str, participant: str) -> None:
 
     start_django()
     from earmark_analysis.errors import InputError
+    from earmark_experiments.apps.listening.roster import listener_named
     from earmark_experiments.apps.studies.models import Study
     from earmark_experiments.services.listening import outcomes
 
-    listeners = list(Study.named(slug).listeners.all())
-    by_name = {str(one): one for one in listeners} | {one.participant: one for one in listeners}
-    if not participant or participant not in by_name:
+    listener = listener_named(Study.named(slug).listeners.all(), participant)
+    if listener is None:
         raise InputError(f"'{slug}' has no participant '{participant}'. See its listeners.csv.")
-    outcomes.erase(by_name[participant])
-    click.echo(f"Erased {by_name[participant]}. Copies exported earlier are yours to delete.")
+    outcomes.erase(listener)
+    click.echo(f"Erased {listener}. Copies exported earlier are yours to delete.")

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from earmark.cli import main
 from earmark_experiments.apps.studies.models import Event, Study
+from earmark_experiments.services.listening import invitations
 from earmark_experiments.services.studies import lifecycle
 from tests.support.experimenters import account, logged_in, with_token
 from tests.support.listeners import ApiListener
@@ -32,6 +33,11 @@ def closed(load, http, slug):
 def answered(load, http, slug):
     study = load(slug=slug, screening=False)
     ApiListener(http, slug, participant="p1").finish()
+    return study
+
+
+def invited(load, http, slug):
+    invitations.invite(study := load(slug=slug), ["Aino"])
     return study
 
 
@@ -68,6 +74,11 @@ def invite(before, kinds):
     return action("invite", before, kinds, admin=admin, api=api, command=["Aino"])
 
 
+def cancel_invitation(before, kinds):
+    admin, api = ("post", "listeners/invitations/", {"cancel": 1}), ("delete", "invitations/1", {})
+    return action("cancel-invitation", before, kinds, admin=admin, api=api, command=["L001"])
+
+
 #: Those that log nothing are refused.
 ACTIONS = [
     action("open", draft, ["opened"]),
@@ -85,6 +96,8 @@ ACTIONS = [
     add_listeners(draft, []),
     invite(opened, ["invited"]),
     invite(closed, []),
+    cancel_invitation(invited, ["invitation-cancelled"]),
+    cancel_invitation(answered, []),
     action(
         "erase",
         answered,
@@ -129,7 +142,9 @@ def test_each_way_in_has_the_same_effect(load, http, earmark, before, kinds, adm
     events = studies[0].events.count()
 
     method, path, sent = admin
-    assert getattr(logged_in(ada), method)(f"/admin/studies/admin/{path}", sent).status_code == 302
+    status = getattr(logged_in(ada), method)(f"/admin/studies/admin/{path}", sent).status_code
+    # A refused list of names comes back in its form.
+    assert status == (200 if "names" in sent and not kinds else 302)
     method, path, sent = api
     send = getattr(with_token(ada), method)
     reply = send(f"/api/v1/studies/api/{path}", sent, content_type="application/json")

@@ -11,6 +11,8 @@ from earmark_experiments.apps.studies.models import Study
 
 FINISHED = Q(state=Listener.State.FINISHED, excluded=False)
 UNDER_WAY = Q(state__in=[Listener.State.LISTENING, Listener.State.INVITED], excluded=False)
+#: An invitation that has been cancelled has no code.
+HAS_INVITATION = Q(invited=True) & ~Q(return_key="")
 #: How long a listener who has answered nothing can keep others out.
 FIRST_ANSWER_WITHIN = timedelta(minutes=5)
 #: This many who never answered in the last hour are taken for a script.
@@ -22,7 +24,7 @@ def idle_since(study: Study) -> datetime:
 
 
 def at_work(study: Study) -> Q:
-    return UNDER_WAY & (Q(seen_at__gt=idle_since(study)) | Q(invited=True))
+    return UNDER_WAY & (Q(seen_at__gt=idle_since(study)) | HAS_INVITATION)
 
 
 def current_round(study: Study) -> int:
@@ -62,7 +64,7 @@ def free_list(study: Study) -> TrialList | None:
 
 def list_to_share(study: Study) -> TrialList | None:
     """With no list free: the one that has been silent longest, of those that may be doubled."""
-    holders = FINISHED | (UNDER_WAY & Q(invited=True))
+    holders = FINISHED | (UNDER_WAY & HAS_INVITATION)
     if not study.protocol.overbooks:
         now = timezone.now()
         overdue = now - FIRST_ANSWER_WITHIN

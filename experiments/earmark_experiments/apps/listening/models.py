@@ -119,6 +119,17 @@ class Listener(models.Model):
         return "|".join(dict.fromkeys(flag["kind"] for flag in binding))
 
     @property
+    def is_shut_out(self) -> bool:
+        """Whether their personal link is refused, until they are restored."""
+        return self.invited and self.excluded and self.by_hand
+
+    @property
+    def may_be_restored(self) -> bool:
+        is_cancelled = self.state == Listener.State.INVITED and not self.return_key
+        ended = self.state in (Listener.State.SCREENED_OUT, Listener.State.WITHDRAWN)
+        return not (is_cancelled or ended)
+
+    @property
     def flag_texts(self) -> list[str]:
         return [flag["text"] for flag in self.flags]
 

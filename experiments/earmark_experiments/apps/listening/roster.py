@@ -6,7 +6,7 @@ from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Va
 from django.db.models.functions import Coalesce
 
 from earmark_experiments.apps.listening.answers import answered_steps
-from earmark_experiments.apps.listening.availability import UNDER_WAY, at_work
+from earmark_experiments.apps.listening.availability import HAS_INVITATION, UNDER_WAY, at_work
 from earmark_experiments.apps.listening.models import Answer, Listener
 from earmark_experiments.apps.listening.study_audio import study_audio_by_key
 from earmark_experiments.apps.stimuli.models import StoredStimulus
@@ -73,4 +73,10 @@ def answers_of(study: Study, listener: Listener) -> list[AnswerDetail]:
 
 
 def invited_listeners(study: Study) -> QuerySet[Listener]:
-    return study.listeners.filter(invited=True).exclude(return_key="")
+    return study.listeners.filter(HAS_INVITATION)
+
+
+def listener_named(listeners: QuerySet[Listener], name: str) -> Listener | None:
+    """By a participant's id, or else as in L007."""
+    by_id = listeners.exclude(participant="").filter(participant=name).first()
+    return by_id or next((one for one in listeners if str(one) == name), None)

@@ -112,6 +112,7 @@ class Event(models.Model):
         REOPENED = "reopened"
         LISTENERS_ADDED = "listeners-added"
         INVITED = "invited"
+        INVITATION_CANCELLED = "invitation-cancelled"
         EXCLUDED = "excluded"
         RESTORED = "restored"
         ERASED = "erased"

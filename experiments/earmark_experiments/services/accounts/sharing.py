@@ -30,6 +30,6 @@ def unshare(study: Study, username: str, by: str) -> None:
 
 
 def _keep_an_owner(study: Study, leaving: str) -> None:
-    owners = study.members.filter(role=Role.OWNER).values_list("user__username", flat=True)
-    if list(owners) == [leaving]:
+    owners = study.members.filter(role=Role.OWNER, user__is_active=True)
+    if list(owners.values_list("user__username", flat=True)) == [leaving]:
         raise InputError(f"{leaving} is the only owner. Make someone else an owner first.")

@@ -76,6 +76,8 @@ def _known_by_key(study: Study, invitation: str, join_key: str) -> Listener | No
     known = study.listeners.filter(return_key=key).first() if key else None
     if invitation and not known:
         raise RefusedError(404, "invitation", "This invitation is not known. Check the link.")
+    if known and known.is_shut_out:
+        raise RefusedError(403, "invitation", "This invitation is no longer valid.")
     return known
 
 

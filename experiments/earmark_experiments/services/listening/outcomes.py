@@ -25,8 +25,11 @@ from earmark_experiments.protocol.screening.one_listener import screen_listener
 from earmark_experiments.protocol.types.answers import ListenerFacts
 from earmark_experiments.protocol.types.digest import digest
 from earmark_experiments.protocol.types.refusals import RefusedError
+from earmark_experiments.services.listening.mentions import forget_mentions
 from earmark_experiments.services.reports.status import discard_reports, request_report
 from earmark_experiments.services.screening import raise_flags
+
+_WITHDREW = "withdrew"
 
 
 def finish(assignment: Assignment) -> None:
@@ -75,10 +78,18 @@ def withdraw(assignment: Assignment, token: str) -> None:
 def erase(listener: Listener, by: str = "") -> None:
     """Erase all that is known of a participant, but that someone took their list and withdrew."""
     with locked(listener.study_id) as study:
+        own = study.listeners.filter(pk=listener.pk)
+        current = own.get()
         _erase_answers(study, listener.pk)
-        study.listeners.filter(pk=listener.pk).update(
-            participant="", return_key="", parameters={}, joined_at=None, finished_at=None
-        )
+        if current.state == Listener.State.WITHDRAWN:
+            if not (current.participant or current.return_key or current.joined_at):
+                return
+            # They may quote the id, from the reason for someone else's exclusion.
+            discard_reports(study)
+            request_report(study)
+        forget_mentions(study, [current])
+        own.update(participant="", return_key="", parameters={}, reason=_WITHDREW)
+        own.update(joined_at=None, finished_at=None)
         Consent.objects.filter(listener=listener).delete()
         listener.tokens.all().delete()
         study.log(Event.Kind.ERASED, f"Erased {listener}.", by)
@@ -91,7 +102,7 @@ def _erase_answers(study: Study, listener_id: int) -> None:
     transaction.on_commit(partial(remove_folder, takes_folder(study, listener.key)))
     if listener.state != Listener.State.WITHDRAWN:
         listener.state = Listener.State.WITHDRAWN
-        listener.excluded, listener.reason = True, "withdrew"
+        listener.excluded, listener.reason = True, _WITHDREW
         listener.attributes, listener.flags = {}, []
         listener.save()
         listener.answers.all().delete()
@@ -101,21 +112,33 @@ def _erase_answers(study: Study, listener_id: int) -> None:
 
 
 def exclude(listener: Listener, reason: str, by: str = "") -> None:
-    """Leave a listener out of the analysis. Their answers stay stored."""
+    """Leave a listener out of the analysis. Their answers stay, and an invitation stops working."""
     if not reason.strip():
         raise InputError("An exclusion needs a reason, which the report will give.")
     with locked(listener.study_id) as study:
-        study.listeners.filter(pk=listener.pk).update(excluded=True, by_hand=True, reason=reason)
+        own = study.listeners.filter(pk=listener.pk)
+        current = own.get()
+        if current.state == Listener.State.WITHDRAWN:
+            raise InputError(f"{listener} has withdrawn or been erased, and is left out already.")
+        if current.by_hand and current.reason == reason:
+            return
+        own.update(excluded=True, by_hand=True, reason=reason)
+        if current.invited:
+            # Otherwise the browser that they began in would go on without the link.
+            current.tokens.all().delete()
         request_report(study)
         study.log(Event.Kind.EXCLUDED, f"Excluded {listener}: {reason}", by)
 
 
 def restore(listener: Listener, by: str = "") -> None:
-    if listener.state in (Listener.State.SCREENED_OUT, Listener.State.WITHDRAWN):
-        raise InputError(f"{listener} is {listener.state}, and has no answers to restore.")
     with locked(listener.study_id) as study:
         own = study.listeners.filter(pk=listener.pk)
-        flags = [one | {"overruled": True} if one["excludes"] else one for one in own.get().flags]
+        current = own.get()
+        if not current.may_be_restored:
+            raise InputError(f"{listener} is {current.state}, and has no answers to restore.")
+        if not current.excluded:
+            return
+        flags = [one | {"overruled": True} if one["excludes"] else one for one in current.flags]
         own.update(excluded=False, by_hand=False, reason="", flags=flags)
         request_report(study)
         study.log(Event.Kind.RESTORED, f"Restored {listener}.", by)

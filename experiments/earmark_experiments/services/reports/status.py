@@ -69,6 +69,8 @@ def discard_reports(study: Study) -> None:
     """Delete all that rests on the study's answers, because some have been erased."""
     Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
     for run in study.runs_on_answers.all():
+        text = f"Deleted analysis {run.pk}, since answers that it had read were erased."
+        run.study.log(Event.Kind.ANALYSIS, text)
         transaction.on_commit(partial(remove_folder, run.folder))
         run.delete()
     delete_report(study)

@@ -1,12 +1,21 @@
-"""Deletes a study with its answers and files. Only its log remains."""
+"""Deletes a study with its answers and files. Its log remains, and other studies' analyses."""
+
+from django.db.models import QuerySet
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.analyses.models import Run
 from earmark_experiments.apps.listening.answers import count_answers
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
 from earmark_experiments.apps.studies.storage import remove_folder
-from earmark_experiments.services.reports.status import discard_reports
+from earmark_experiments.services.listening.mentions import forget_mentions
+from earmark_experiments.services.reports.status import delete_report
+
+
+def analyses_elsewhere(study: Study) -> QuerySet[Run]:
+    """Other studies' analyses of its answers, such as comparisons. They outlive it."""
+    return study.runs_on_answers.exclude(study=study)
 
 
 def delete_study(study: Study, confirmation: str, by: str) -> None:
@@ -19,7 +28,9 @@ def delete_study(study: Study, confirmation: str, by: str) -> None:
                 f"slug, {current.slug}."
             )
         discard_previews(current.previews.all())
-        discard_reports(current)
+        delete_report(current)
+        # Nobody could be erased from the log afterwards.
+        forget_mentions(current, current.listeners.all())
         current.log(Event.Kind.DELETED, f"Deleted, with {answers:,} answers.", by)
         current.events.update(former_slug=current.slug)
         current.delete()

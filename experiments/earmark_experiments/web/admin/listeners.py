@@ -14,8 +14,8 @@ from earmark_experiments.apps.listening.roster import (
     roster,
 )
 from earmark_experiments.services.listening import outcomes
-from earmark_experiments.services.listening.invitations import invite
-from earmark_experiments.web.admin.pages import paged, show, study_page, text_in
+from earmark_experiments.services.listening.invitations import cancel_invitation, invite
+from earmark_experiments.web.admin.pages import number_in, paged, show, study_page, text_in
 from earmark_experiments.web.links import invitation_path, public_link
 
 
@@ -55,10 +55,20 @@ def listener(request: HttpRequest, access: Access, number: int) -> HttpResponseB
 
 @study_page(get=Role.EDITOR, post=Role.EDITOR, from_any_page=True)
 def invitations(request: HttpRequest, access: Access) -> HttpResponseBase:
+    typed = text_in(request, "names")
+    if "cancel" in request.POST:
+        found = get_object_or_404(access.study.listeners, number=number_in(request, "cancel"))
+        cancel_invitation(found, access.by)
+        messages.success(request, f"The link of {found} no longer works.")
+        return redirect(request.get_full_path())
     if request.method == "POST":
-        names = [line.strip() for line in text_in(request, "names").splitlines() if line.strip()]
-        invite(access.study, names, access.by)
-        return redirect(request.path)
+        names = [line.strip() for line in typed.splitlines() if line.strip()]
+        try:
+            invite(access.study, names, access.by)
+        except InputError as error:
+            messages.error(request, f"Nobody was invited. {error}")
+        else:
+            return redirect(request.path)
     rows = paged(request, invited_listeners(access.study))
     invited = [(one, public_link(request, invitation_path(one))) for one in rows]
-    return show(request, "invitations", access, rows=rows, invited=invited)
+    return show(request, "invitations", access, rows=rows, invited=invited, typed=typed)

@@ -13,7 +13,7 @@ from earmark_experiments.apps.listening.answers import count_answers
 from earmark_experiments.apps.studies.models import Event
 from earmark_experiments.services.accounts.sharing import share, unshare
 from earmark_experiments.services.accounts.tokens import issue_token, revoke_token
-from earmark_experiments.services.studies.deletion import delete_study
+from earmark_experiments.services.studies.deletion import analyses_elsewhere, delete_study
 from earmark_experiments.web.admin.pages import (
     go,
     number_in,
@@ -43,7 +43,10 @@ def members(request: HttpRequest, access: Access) -> HttpResponseBase:
 @study_page(get=Role.OWNER, post=Role.OWNER)
 def delete(request: HttpRequest, access: Access) -> HttpResponseBase:
     if request.method != "POST":
-        return show(request, "delete", access, answers=count_answers(access.study))
+        kept = analyses_elsewhere(access.study)
+        seen = kept.filter(study__in=visible_studies(access.user)).select_related("study")
+        answers = count_answers(access.study)
+        return show(request, "delete", access, answers=answers, kept=kept.count(), seen=seen)
     delete_study(access.study, text_in(request, "confirm"), access.by)
     messages.success(request, f"“{access.study}” is deleted.")
     return redirect("studies")

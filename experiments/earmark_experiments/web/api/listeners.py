@@ -13,7 +13,7 @@ from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.listening.roster import answers_of, invited_listeners, roster
 from earmark_experiments.services.listening import outcomes
-from earmark_experiments.services.listening.invitations import invite
+from earmark_experiments.services.listening.invitations import cancel_invitation, invite
 from earmark_experiments.web.api.base import Listing, Shape, StudyEndpoint
 from earmark_experiments.web.links import invitation_path, public_link
 from earmark_experiments.web.listeners.api import JoinView
@@ -140,3 +140,10 @@ class Invitations(Listing, StudyEndpoint):
         names = self.asked(Invitees)["names"]
         invited = invite(self.study, names, self.access.by)
         return Response({"results": self.get_serializer(invited, many=True).data}, 201)
+
+
+class OneInvitation(ListenerEndpoint):
+    def delete(self, request: Request, slug: str, number: int) -> Response:
+        """Cancel it. The link stops working, its list is free, and any answers stay."""
+        cancel_invitation(self.listener(), self.access.by)
+        return Response(status=204)

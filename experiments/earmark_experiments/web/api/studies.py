@@ -144,7 +144,10 @@ class OneStudy(StudyEndpoint):
 
     @extend_schema(parameters=[OpenApiParameter("confirm", description="Its slug.")])
     def delete(self, request: Request, slug: str) -> Response:
-        """Delete it with all its files. If it has answers, this needs `confirm`."""
+        """Delete it with all its files. If it has answers, this needs `confirm`.
+
+        Other studies keep their comparisons with it.
+        """
         delete_study(self.study, request.query_params.get("confirm", ""), self.access.by)
         return Response(status=204)
 

@@ -27,6 +27,7 @@ _of_a_study = [
     path("listeners/<int:number>/answers", listeners.Answers.as_view(), name="answers"),
     path("listeners/<int:number>/exclusion", listeners.Exclusion.as_view(), name="exclusion"),
     path("invitations", listeners.Invitations.as_view(), name="invitations"),
+    path("invitations/<int:number>", listeners.OneInvitation.as_view(), name="invitation"),
     path("rounds", rounds.Rounds.as_view(), name="rounds"),
     path("rounds/advance", rounds.Advance.as_view(), name="advance"),
     path("rounds/schedule", rounds.Schedule.as_view(), name="schedule"),
