@@ -17,6 +17,8 @@ def share(study: Study, username: str, role: str, by: str) -> None:
     with locked(study.pk) as current:
         if role != Role.OWNER:
             _keep_an_owner(current, username)
+        if current.members.filter(user=user, role=role).exists():
+            return
         current.members.update_or_create(user=user, defaults={"role": role})
         current.log(Event.Kind.SHARED, f"Gave {username} the role of {role}.", by)
 

@@ -23,8 +23,9 @@ def issue_token(user: User, name: str, by: str = "") -> tuple[ApiToken, str]:
 
 
 def revoke_token(token: ApiToken, by: str) -> None:
-    token.delete()
-    _log(f"Revoked the token '{token}' of {token.user}.", by)
+    deleted, _ = ApiToken.objects.filter(pk=token.pk).delete()
+    if deleted:
+        _log(f"Revoked the token '{token}' of {token.user}.", by)
 
 
 def _log(text: str, by: str) -> None:

@@ -56,7 +56,7 @@ def study_page(
     means the same `from_any_page`, as one does that names a listener or an account.
     """
 
-    changes_nothing = post == Role.VIEWER
+    changes_nothing = post in (None, Role.VIEWER)
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -70,6 +70,9 @@ def study_page(
                 if not changes_nothing:
                     require_fresh_page(request, access.study, from_any_page=from_any_page)
                 return view(request, access, **arguments)
+            except Study.DoesNotExist:
+                # It was deleted while this request waited for its lock.
+                raise Http404 from None
             except Http404:
                 if Ticket.of(request) is None:
                     raise
@@ -81,7 +84,7 @@ def study_page(
                     return redirect(request.path)
                 return go(access, back or "overview")
 
-        vars(checked).update(changes_nothing=changes_nothing, from_any_page=from_any_page)
+        vars(checked)["changes_nothing"] = changes_nothing
         return page(checked)
 
     return decorate

@@ -16,8 +16,8 @@ from earmark_experiments.apps.accounts.access import experimenter
 from earmark_experiments.web.admin.middleware import Handler
 from earmark_experiments.web.admin.tickets import Ticket
 
-#: A header for a reply that shows its result and so is no redirect: where a repeat should lead.
-DONE_AT = "Content-Location"
+#: Among a request's META: the digest that it has claimed, and how many messages it came with.
+_CLAIM = "earmark.claim"
 _REPEATED = "This form had been sent already, so it was not acted on a second time."
 _UNDER_WAY = "This form had been sent already, and has not ended. Look whether it took effect."
 _LOGGED_OUT = "Your login had ended, so nothing was done. Log in, and then try again."
@@ -32,12 +32,11 @@ class Once:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
-        if claimed := request.META.get("earmark.receipt"):
+        if claimed := request.META.get(_CLAIM):
             digest, earlier_messages = claimed
-            location = response.get("Location") or response.get(DONE_AT) or ""
             # 307 hands the form on to another address, and has done nothing with it.
             undone = response.status_code == 307 or _was_refused(request, earlier_messages)
-            receipts.settle(digest, "" if undone else location)
+            receipts.settle(digest, "" if undone else response.get("Location", ""))
         return response
 
     def process_view(self, request: HttpRequest, view: object, *_: object) -> object:
@@ -54,13 +53,19 @@ class Once:
         digest = _digest(request)
         first = receipts.claim(experimenter(request), digest, ticket.serial)
         if first is None:
-            request.META["earmark.receipt"] = digest, len(_messages(request))
+            request.META[_CLAIM] = digest, len(_messages(request))
             return None
         if first.location:
             messages.info(request, _REPEATED)
         else:
             messages.error(request, _UNDER_WAY)
         return redirect(first.location or _page_of(request))
+
+
+def mark_done(request: HttpRequest) -> None:
+    """For a view that shows its result at once. Others are known to be done by their redirect."""
+    if claimed := request.META.pop(_CLAIM, None):
+        receipts.settle(claimed[0], request.path)
 
 
 def _digest(request: HttpRequest) -> str:

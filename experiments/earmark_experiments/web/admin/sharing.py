@@ -23,7 +23,7 @@ from earmark_experiments.web.admin.pages import (
     study_page,
     text_in,
 )
-from earmark_experiments.web.admin.repeats import DONE_AT
+from earmark_experiments.web.admin.repeats import mark_done
 
 
 @study_page(post=Role.OWNER, from_any_page=True)
@@ -77,10 +77,8 @@ def tokens(request: HttpRequest) -> HttpResponseBase:
             return redirect("tokens")
         if request.method == "POST":
             _, issued = issue_token(user, text_in(request, "name"), user.username)
+            # A redirect would have to store the token somewhere on the way.
+            mark_done(request)
     except InputError as error:
         messages.error(request, str(error))
-    reply = show(request, "tokens", tokens=user.api_tokens.all(), issued=issued, title="API tokens")
-    if issued:
-        # A redirect would have to store the token somewhere on the way.
-        reply[DONE_AT] = request.path
-    return reply
+    return show(request, "tokens", tokens=user.api_tokens.all(), issued=issued, title="API tokens")

@@ -16,7 +16,7 @@ const PREFIX = "earmark-admin ";
 const LIFETIME_MS = 7 * 24 * 3600 * 1000;
 /** These belong to one drawing of the form, or are to be typed afresh each time. */
 const UNKEPT = ["csrfmiddlewaretoken", "ticket", "revision", "confirm"];
-const FORMS = "main form[method=post]:not([data-unkept], :has([type=password]))";
+const FORMS = "main form[method=post]:not([data-unkept], [target], :has([type=password]))";
 
 const page = /** @type {HTMLMetaElement | null} */ (document.querySelector("meta[name=keeping]"));
 /** @type {Map<string, string>} */
