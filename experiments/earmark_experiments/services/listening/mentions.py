@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,6 +13,8 @@ from earmark_experiments.apps.studies.models import Event, Study
 
 #: A number this short names nobody, and stands in other text for other things.
 _SHORT_NUMBER = re.compile(r"\d{1,3}")
+#: An underscore ends a word, as in a file's name.
+_WORD = re.compile(r"[^\W_]+")
 
 
 def forget_mentions(study: Study, listeners: Iterable[Listener]) -> None:
@@ -59,7 +62,10 @@ def _renaming(listeners: list[Listener], *, plain_words: bool = True) -> Callabl
         for name in (one.participant, *one.parameters.values())
         if name and not _SHORT_NUMBER.fullmatch(name) and (plain_words or not name.isalpha())
     }
-    longest_first = sorted(labels, key=len, reverse=True)
+    # So that a text is not searched for each of thousands of ids.
+    by_longest_word = defaultdict(list)
+    for name in labels:
+        by_longest_word[max(_WORD.findall(name), key=len, default="")].append(name)
 
     def renamed(value: Any) -> Any:
         if isinstance(value, dict):
@@ -67,9 +73,9 @@ def _renaming(listeners: list[Listener], *, plain_words: bool = True) -> Callabl
         if isinstance(value, list):
             return list(map(renamed, value))
         if isinstance(value, str):
-            lowered = value.lower()
-            for name in (one for one in longest_first if one in lowered):
-                # An underscore does not make it part of a longer word, as in a file's name.
+            words = set(_WORD.findall(value.lower()))
+            names = [name for word in words for name in by_longest_word.get(word, ())]
+            for name in sorted(names, key=len, reverse=True):
                 whole = rf"(?<![^\W_]){re.escape(name)}(?![^\W_])"
                 value = re.sub(whole, labels[name], value, flags=re.IGNORECASE)
         return value

@@ -1,11 +1,10 @@
 // Keeps what is typed into any form in this browser, until the server has accepted it.
 
-import { redraw } from "./redraw.js";
+import { controlsOf, drawnFields, fieldsOf, fill, isRedrawn, valueIn } from "./fields.js";
 
 /**
- * @typedef {[string, string][]} Fields
  * @typedef {object} Kept
- * @property {Fields} fields
+ * @property {import("./fields.js").Fields} fields
  * @property {string} saved What the form held before the typing began.
  * @property {number} at
  * @property {boolean} hadFiles
@@ -14,56 +13,13 @@ import { redraw } from "./redraw.js";
 
 const PREFIX = "earmark-admin ";
 const LIFETIME_MS = 7 * 24 * 3600 * 1000;
-/** These belong to one drawing of the form, or are to be typed afresh each time. */
-const UNKEPT = ["csrfmiddlewaretoken", "ticket", "revision", "confirm"];
-const FORMS = "main form[method=post]:not([data-unkept], [target], :has([type=password]))";
+/** `.stock` holds Django's own forms, where a tick that came back could make an administrator. */
+const FORMS =
+  "main form[method=post]:not([data-unkept], [target], .stock *, :has([type=password]))";
 
 const page = /** @type {HTMLMetaElement | null} */ (document.querySelector("meta[name=keeping]"));
 /** @type {Map<string, string>} */
 const savedByKey = new Map();
-
-/** @param {HTMLFormElement} form */
-const controlsOf = (form) =>
-  /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("input, textarea, select")]).filter(
-    (one) =>
-      one.name &&
-      !UNKEPT.includes(one.name) &&
-      !one.matches(":disabled, [readonly], [type=file], [type=submit], [data-unkept]"),
-  );
-
-/**
- * The server makes such a form's rows, so only the server can bring them back.
- * @param {HTMLFormElement} form
- */
-const isRedrawn = (form) => form.querySelector("[name=revision]") !== null;
-
-/**
- * @param {HTMLFormElement} form
- * @param {string} name
- */
-const valueIn = (form, name) =>
-  /** @type {HTMLInputElement | null} */ (form.querySelector(`[name=${name}]`))?.value ?? "";
-
-/**
- * @param {HTMLFormElement} form
- * @returns {Fields}
- */
-const fieldsOf = (form) =>
-  controlsOf(form).flatMap((one) => {
-    const isOff = one.matches("[type=checkbox], [type=radio]") && !one.checked;
-    const chosen = one instanceof HTMLSelectElement ? [...one.selectedOptions] : isOff ? [] : [one];
-    return chosen.map(({ value }) => /** @type {[string, string]} */ ([one.name, value]));
-  });
-
-/**
- * As the server drew them, whatever the browser has filled in since.
- * @param {HTMLFormElement} form
- */
-function drawnFields(form) {
-  const copy = /** @type {HTMLFormElement} */ (form.cloneNode(true));
-  copy.reset();
-  return JSON.stringify(fieldsOf(copy));
-}
 
 /**
  * Names the account, the study and the form. A part goes by its name, since its number can change.
@@ -96,36 +52,6 @@ function keep(form, isSent = false) {
   const hadFiles = [...new FormData(form).values()].some((one) => one instanceof File && one.name);
   const sent = isSent ? valueIn(form, "ticket").split(".")[0] : undefined;
   localStorage.setItem(key, JSON.stringify({ fields, saved, at: Date.now(), hadFiles, sent }));
-}
-
-/**
- * @param {HTMLFormElement} form
- * @param {Fields} fields
- */
-async function fill(form, fields) {
-  if (isRedrawn(form)) {
-    const body = new FormData();
-    for (const name of UNKEPT) body.set(name, valueIn(form, name));
-    for (const [name, value] of fields) body.append(name, value);
-    return redraw(form, "", body);
-  }
-  const left = new URLSearchParams(fields);
-  for (const one of controlsOf(form).filter(({ type }) => type !== "hidden")) {
-    const values = left.getAll(one.name);
-    if (one instanceof HTMLSelectElement) {
-      for (const option of one.options) option.selected = values.includes(option.value);
-    } else if (one.matches("[type=checkbox], [type=radio]")) {
-      one.checked = values.includes(one.value);
-    } else {
-      const namesakes = controlsOf(form).filter(({ name }) => name === one.name);
-      one.value = values[namesakes.indexOf(one)] ?? one.value;
-    }
-    const isChanged = one.matches("input, textarea") && one.value !== one.defaultValue;
-    if (isChanged || (one.checked && !one.defaultChecked)) {
-      one.closest("details")?.setAttribute("open", "");
-    }
-  }
-  form.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 /**
