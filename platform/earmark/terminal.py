@@ -1,13 +1,17 @@
 """What the commands share: kinds of argument, and showing progress."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from earmark_analysis.progress import Progress
+
+if TYPE_CHECKING:
+    from earmark_experiments.protocol.types.remark import Remark
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -34,6 +38,14 @@ def progress_bar() -> Iterator[Progress]:
                 next_line = time.monotonic() + SECONDS_BETWEEN_LINES
 
         yield show
+
+
+def print_remarks(remarks: Iterable["Remark"]) -> None:
+    for remark in remarks:
+        # A part's remark names the part, which a study file has no number for.
+        keys = remark.location[2:] if remark.location[:1] == ("parts",) else remark.location
+        where = f" (See `{' > '.join(map(str, keys))}`.)" if keys else ""
+        click.echo(f"Is this intended? {remark.text}{where}")
 
 
 def public_link(path: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import Sources, inspect_sources
@@ -12,6 +13,7 @@ from earmark_experiments.protocol.study.stimuli_table import find_stimuli
 from earmark_experiments.protocol.study.study_file import line_of, read_protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.locations import LocatedError, at
+from earmark_experiments.protocol.types.remark import Remark
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,9 @@ class CheckedStudy:
     protocol: Protocol
     sources: Sources
     plan: Plan
+
+    def remarks(self) -> list[Remark]:
+        return remarks(self.protocol, list(self.sources.paths), self.plan)
 
 
 def check_study_file(path: Path, *, fence: Path | None = None) -> CheckedStudy:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from earmark.terminal import EXISTING_FILE, progress_bar, public_link
+from earmark.terminal import EXISTING_FILE, print_remarks, progress_bar, public_link
 
 
 @click.command()
@@ -27,6 +27,7 @@ def load(study_file: Path, opened: bool) -> None:
     click.echo(
         f"Loaded '{study.slug}': {len(checked.sources.paths):,} stimuli at {study.sample_rate} Hz."
     )
+    print_remarks(checked.remarks())
     if opened:
         click.echo(f"It is open. Listeners' link: {public_link(study_path(study))}")
     else:

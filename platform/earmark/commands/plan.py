@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from earmark.terminal import EXISTING_FILE
+from earmark.terminal import EXISTING_FILE, print_remarks
 
 
 @click.command()
@@ -29,17 +29,12 @@ def plan(study_file: Path, out: Path | None) -> None:
         f"{len(lists):,} list{'s' * (len(lists) > 1)} of {trials} trial{'s' * (trials != '1')}. "
         f"Duration: about {minutes} min a list."
     )
-    if protocol.listeners % (size := checked.plan.set_size):
-        click.echo(
-            f"The design is wholly balanced over a multiple of {size} listeners"
-            f"{' in each group' if protocol.groups else ''}, and the study asks for "
-            f"{protocol.listeners}."
-        )
     if protocol.rounds:
         from earmark.round_table import print_outlook
         from earmark_experiments.protocol.rounds.schedule import outlook
 
         print_outlook(outlook(protocol, list(checked.sources.paths)))
+    print_remarks(checked.remarks())
 
 
 def _span(numbers: list[int]) -> str:

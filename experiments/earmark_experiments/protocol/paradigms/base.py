@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from earmark_experiments.protocol.types.answers import Answer, Row
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import Name, Prose, Schema
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -23,6 +24,8 @@ class Part(Schema):
 
     #: What its player module says beyond the player's own words, by name and in English.
     words: ClassVar[dict[str, str]] = {}
+    #: For one of the few tests that a new study offers first: the question that it answers.
+    purpose: ClassVar[str] = ""
 
     # Planning
 
@@ -41,6 +44,16 @@ class Part(Schema):
     def own_trials(self) -> list[Trial]:
         """The trials of a part that no design deals out."""
         return [Trial()]
+
+    # Reviewing
+
+    def outline(self, trials: Sequence[Trial]) -> list[str]:
+        """Sentences on what a listener will do, given the part's trials in their list."""
+        return []
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        """What looks unintended. Locations begin with the part's own keys."""
+        return iter(())
 
     # Asking
 

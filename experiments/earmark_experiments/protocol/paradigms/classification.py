@@ -1,12 +1,13 @@
 """One clip, one label."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Literal
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.protocol.paradigms.labels import LabelPart
+from earmark_experiments.protocol.paradigms.labels import SEVERAL, LabelPart
 from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.locations import LocatedError
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import Attribute, is_number
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
@@ -21,6 +22,8 @@ class Classification(LabelPart):
     continuum: Attribute | None = None
     """Do the clips form a continuum? Choose its numeric attribute, such as voice onset time, to get
     identification curves."""
+
+    purpose: ClassVar[str] = "Which accent, word or sound is it?"
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:
@@ -38,6 +41,22 @@ class Classification(LabelPart):
         if len(set(map(float, steps))) < 2:
             raise LocatedError(
                 f"a continuum needs two steps or more. Add clips of another {name}.", "continuum"
+            )
+
+    def outline_answers(self) -> list[str]:
+        return [*super().outline_answers(), "They will choose one label for each clip."]
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from super().remarks(dealt)
+        if len(self.names) == 1:
+            text = "There is only one label, so everyone will have to choose it. Add another."
+            yield Remark("one-label", text, ("labels",))
+        if self.follow_up and set(self.follow_up.when) == {SEVERAL}:
+            yield Remark(
+                "idle-follow-up",
+                "The follow-up question waits for several labels, but listeners can choose only "
+                "one, so nobody will be asked it. Name the labels that should prompt it.",
+                ("follow_up", "when"),
             )
 
     def analysis_options(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from earmark_analysis.document.wording import count
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener, MakesClips
@@ -60,6 +61,12 @@ class HeadphoneCheck(Part, DescribesListener, MakesClips):
     def own_trials(self) -> list[Trial]:
         """A step is one whole attempt, with a clip for each of its trials."""
         return [Trial()] * self.attempts
+
+    def outline(self, trials: Sequence[Trial]) -> list[str]:
+        return [
+            f"They will take a headphone check of {len(self._trials)} short turns.",
+            f"Whoever has not passed in {count(self.attempts, 'attempt')} will be turned away.",
+        ]
 
     def decides(self) -> bool:
         return True

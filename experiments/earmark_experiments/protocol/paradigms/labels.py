@@ -1,11 +1,12 @@
 """The settings shared by parts that ask for labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.protocol.designs.base import Clips
 from earmark_experiments.protocol.paradigms.capabilities import HasExamples
@@ -13,6 +14,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.suggestions import LABELS, varying
 from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.locations import LocatedError
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import (
     Attribute,
     Mark,
@@ -145,6 +147,38 @@ class LabelPart(ListeningPart, HasExamples):
             for label in self.labels_in(clip.expected)
             if label in self.names
         ]
+
+    def outline_answers(self) -> list[str]:
+        shown = joined((f"“{name}”" for name in self.names), most=12)
+        sentences = [f"The labels will be {shown}."]
+        if self.follow_up:
+            sentences.append(f"Some answers will be followed by: “{self.follow_up.question}”")
+        return sentences
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from super().remarks(dealt)
+        if not self.truth and (attribute := self._seeming_truth(dealt.clips)):
+            yield Remark(
+                "unused-truth",
+                f"The values of {attribute} are among the labels, but answers will not be scored "
+                f"as right or wrong. Choose {attribute} as the right label, if it is.",
+                ("truth",),
+            )
+        shown = {clip.expected for clip in self.examples(dealt.stimuli)}
+        wanted = [label.name for label in self.labels if not label.exclusive]
+        if shown and (bare := [name for name in wanted if name not in shown]):
+            yield Remark(
+                "label-without-example",
+                f"Some labels will have an example to play, but not {joined(bare)}. That may "
+                "draw answers to the others. Give every label one.",
+            )
+
+    def _seeming_truth(self, clips: Sequence[Stimulus]) -> str:
+        for attribute in clips[0].attributes if clips else ():
+            named = {one for cell in values_of(clips, attribute) for one in self.labels_in(cell)}
+            if len(named) > 1 and named <= set(self.names):
+                return attribute
+        return ""
 
     def display(self) -> dict[str, Any]:
         return super().display() | self.model_dump(include={"labels", "follow_up"})

@@ -6,12 +6,20 @@ from random import Random
 from typing import Any, ClassVar
 
 import earmark_analysis
+from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
+from earmark_experiments.protocol.paradigms.reviewing import (
+    blank_cells,
+    idle_feedback,
+    outline_pace,
+    outline_trials,
+)
 from earmark_experiments.protocol.paradigms.suggestions import crossing, is_full
 from earmark_experiments.protocol.types.answers import MISSED, Answer, Judgment, Row
 from earmark_experiments.protocol.types.locations import LocatedError, at
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.trial import Trial
 
@@ -89,6 +97,28 @@ class ListeningPart(ListeningKeys):
 
     def check_extra(self, trial: Trial) -> None:
         """Raise InputError if the part cannot run this practice or check trial."""
+
+    # Reviewing
+
+    def outline(self, trials: Sequence[Trial]) -> list[str]:
+        return [*outline_trials(self, trials), *self.outline_answers(), *outline_pace(self)]
+
+    def outline_answers(self) -> list[str]:
+        shown = [f"“{label or answer}”" for answer, label in self.choices().items()]
+        return [f"They will choose among {joined(shown, most=12)}."] if shown else []
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from idle_feedback(self, dealt.trials)
+        compared = [name for names in self.compared_attributes() for name in names]
+        yield from blank_cells(dealt.clips, compared)
+        right = [self.right_answer(self.judged(t)) for t in dealt.trials if t.role == "test"]
+        if len(right) > 1 and right[0] and len(set(right)) == 1:
+            yield Remark(
+                "one-right-answer",
+                f"The right answer will be “{right[0]}” in every trial of a list, so someone who "
+                "always gives it will seem to hear perfectly. Add trials with another.",
+                ("design",),
+            )
 
     # Asking
 

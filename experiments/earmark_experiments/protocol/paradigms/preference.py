@@ -36,6 +36,7 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
     """Should they also say how much better it is? They answer from −3 to 3 (CMOS), and the middle
     of that scale is a tie."""
 
+    purpose: ClassVar[str] = "Which of two sounds better?"
     words: ClassVar[dict[str, str]] = {
         "tie": _("No preference"),
         "prefer_first": _("The first one"),

@@ -7,11 +7,13 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener
 from earmark_experiments.protocol.paradigms.questions import Question
 from earmark_experiments.protocol.types.answers import Answer, ListenerFacts, Row
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import Wording, refuse_repeats
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.trial import Trial
@@ -50,6 +52,23 @@ class Questionnaire(Part, DescribesListener):
 
     def decides(self) -> bool:
         return any(question.screens for question in self.questions)
+
+    def outline(self, trials: Sequence[Trial]) -> list[str]:
+        asked = joined(f"“{one.question}”" for one in self.questions)
+        sentences = [f"They will answer {count(len(self.questions), 'question')}: {asked}."]
+        if rules := [one.name for one in self.questions if one.screens]:
+            sentences.append(f"Those who are not eligible by {joined(rules)} will be turned away.")
+        return sentences
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        for index, question in enumerate(self.questions):
+            if question.screens and question.optional:
+                yield Remark(
+                    "optional-question-screens",
+                    f"“{question.question}” will be marked as optional, but whoever skips it "
+                    "will be turned away. Make it required.",
+                    ("questions", index, "optional"),
+                )
 
     def display(self) -> dict[str, Any]:
         return {"title": self.title, "questions": [q.display() for q in self.questions]}

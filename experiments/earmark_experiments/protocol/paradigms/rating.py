@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
@@ -53,6 +53,8 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
     """Should listeners answer on a slider? They can then give any number between the ends."""
     show_text: Attribute | None = None
     """Should a text be shown with each clip? Choose the attribute that holds it."""
+
+    purpose: ClassVar[str] = "How good or natural does each sound?"
 
     @classmethod
     def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
@@ -107,6 +109,15 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
             for one in keys["scales"]
         ]
         return kept | {"scales": scales}
+
+    def outline_answers(self) -> list[str]:
+        sentences, how = [], "on a slider " * self.slider
+        for name, scale in self._points.items():
+            low, high = (
+                f"{p.number} ({p.label})".removesuffix(" ()") for p in (scale[0], scale[-1])
+            )
+            sentences.append(f"They will rate {name or 'each clip'} {how}from {low} to {high}.")
+        return sentences
 
     def check_ranking(self) -> None:
         if len(self.scales) > 1:

@@ -105,6 +105,9 @@ class Recording(ListeningPart, RecordsTakes, HasOwnRules):
     def check_extra(self, trial: Trial) -> None:
         require_text(trial.stimuli, self.text, "the line to say")
 
+    def outline_answers(self) -> list[str]:
+        return ["After each clip they will record a line, and so will need a microphone."]
+
     def display(self) -> dict[str, Any]:
         # Only now, since it loads numpy.
         from earmark_experiments.protocol.sounds import takes

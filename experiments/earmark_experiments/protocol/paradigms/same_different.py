@@ -31,6 +31,7 @@ class SameDifferent(PairPart, RanksConditions):
     """What makes two clips truly the same? They are when they share this attribute, by default the
     compared one. Choose 'none' if there is no right answer."""
 
+    purpose: ClassVar[str] = "Can listeners tell them apart?"
     design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}
     words: ClassVar[dict[str, str]] = {
         "same": _("Same"),

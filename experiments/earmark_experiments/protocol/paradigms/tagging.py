@@ -1,5 +1,6 @@
 """One clip, any number of labels."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Literal, Self
 
@@ -8,9 +9,12 @@ from pydantic import model_validator
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.protocol.paradigms.labels import LabelPart
 from earmark_experiments.protocol.types.answers import Answer, Row
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
+
+_SAYS_NONE = re.compile(r"none( of (these|them|the above)| apply)?|nothing|no (tags?|labels?)")
 
 
 class Tagging(LabelPart):
@@ -18,6 +22,7 @@ class Tagging(LabelPart):
 
     paradigm: Literal["tagging"] = "tagging"
 
+    purpose: ClassVar[str] = "Which labels fit each clip?"
     answer_seconds: ClassVar[float] = 5.0
     words: ClassVar[dict[str, str]] = {
         "none_apply": _("None of these"),
@@ -34,6 +39,23 @@ class Tagging(LabelPart):
             if "|" in name:
                 raise ValueError(f"'{name}' holds a |, which joins tags in exports. Rename it.")
         return self
+
+    def outline_answers(self) -> list[str]:
+        return [*super().outline_answers(), "They will tick any number of them, or none."]
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from super().remarks(dealt)
+        button = dealt.words["none_apply"]
+        for name in self.names:
+            plain = re.sub(r"[-_\s]+", " ", name.casefold()).strip(" .")
+            if plain == button.casefold() or _SAYS_NONE.fullmatch(plain):
+                yield Remark(
+                    "label-doubles-none",
+                    f"The label “{name}” will stand beside the button “{button}”, which is always "
+                    "there. Listeners who mean the same will be split between the two. Remove "
+                    "the label.",
+                    ("labels",),
+                )
 
     def _excluding(self, chosen: list[str]) -> list[str]:
         return [label.name for label in self.labels if label.exclusive and label.name in chosen]

@@ -77,6 +77,9 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions):
     def display(self) -> dict[str, Any]:
         return super().display() | {"most_characters": MOST_CHARACTERS}
 
+    def outline_answers(self) -> list[str]:
+        return ["They will type their answer."]
+
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         text = sent.get("answer")
         if not isinstance(text, str) or len(text) > MOST_CHARACTERS:

@@ -51,6 +51,10 @@ class Plan:
         #: The lists, in each group, of one balanced set.
         self.set_size = _common_size([group.set_size for group in self._groups])
 
+    def whole_sets(self, per_group: int) -> int:
+        """The fewest lists, from so many up, that make whole balanced sets."""
+        return per_group + -per_group % self.set_size
+
     def lists(self, per_group: int) -> Iterator[PlannedList]:
         """The groups' lists in turn. Asking for more never changes the earlier ones."""
         steps = sum(group.length for group in self._groups)

@@ -46,7 +46,7 @@ def _failed_checks(protocol: Protocol, answered: Sequence[Answered]) -> Iterator
         if step.trial.role == "check"
     ]
     failed = passed.count(False)
-    if passed and failed / len(passed) > protocol.screening.most_failed:
+    if passed and protocol.screening.fails(failed, len(passed)):
         yield f"failed {failed} of {len(passed)} checks"
 
 

@@ -32,3 +32,10 @@ class Screening(Schema):
             return data
         on = TypeAdapter(bool).validate_python(data)
         return {} if on else {"checks": "flag", "too_fast": "flag"}
+
+    def fails(self, failed: int, checks: int) -> bool:
+        return failed / checks > self.most_failed
+
+    def fewest_failures(self, checks: int) -> int:
+        """How many of so many checks a listener must fail to break the rule."""
+        return sum(not self.fails(failed, checks) for failed in range(checks + 1))

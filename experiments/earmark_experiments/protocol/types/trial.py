@@ -40,3 +40,10 @@ class PlannedList:
     group: str
     steps: Sequence[Step]
     round: int = 1
+
+    def trials_of(self, part: str) -> list[Trial]:
+        return [step.trial for step in self.steps if step.part == part]
+
+    @property
+    def checks(self) -> int:
+        return sum(step.trial.role == "check" for step in self.steps)

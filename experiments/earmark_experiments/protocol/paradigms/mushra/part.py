@@ -45,6 +45,7 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
 
     paradigm: Literal["mushra"] = "mushra"
 
+    purpose: ClassVar[str] = "How do close versions compare?"
     clips: ClassVar[int | None] = None
     hides_sizes: ClassVar[bool] = True
     answer_seconds: ClassVar[float] = 45.0
@@ -113,6 +114,13 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
             dealt = arranging.reference_and_conditions(self, trial)[1]
             return tuple(clip for clip, kind in dealt if kind == CONDITION)
         return tuple(clip for clip, kind in slots.rated(trial) if kind in (CONDITION, HIDDEN))
+
+    def outline_answers(self) -> list[str]:
+        rules = self.screens_by_reference and self.reference
+        return [
+            f"They will switch between the versions, and rate each from 0 to {TOP}.",
+            *["Screening will check that they find the hidden reference."] * bool(rules),
+        ]
 
     # Asking
 
