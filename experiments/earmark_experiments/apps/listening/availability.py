@@ -80,10 +80,14 @@ def list_to_share(study: Study) -> TrialList | None:
     return _lists_without(study, holders).order_by(silent_since, "number").first()
 
 
+def has_room(study: Study) -> bool:
+    """Whether any list is still to be finished, in this round or a later one."""
+    return rounds_to_come(study) > 0 or unfinished_lists(study).exists()
+
+
 def is_complete(study: Study) -> bool:
     """Whether every list of the last round has a finisher, and everyone else is idle."""
-    unfinished = rounds_to_come(study) > 0 or unfinished_lists(study).exists()
-    return not unfinished and not study.listeners.filter(at_work(study)).exists()
+    return not has_room(study) and not study.listeners.filter(at_work(study)).exists()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median
+from typing import Any
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -11,6 +12,7 @@ from earmark_analysis.scoring.outcomes import EXCLUDED, KEPT, Outcome
 from earmark_experiments.apps.listening.availability import FINISHED, tally
 from earmark_experiments.apps.listening.models import Answer, Listener, TrialList
 from earmark_experiments.apps.listening.roster import minutes_taken
+from earmark_experiments.apps.rounds.models import StoredDecision
 from earmark_experiments.apps.studies.models import Study
 
 
@@ -56,12 +58,17 @@ def progress_of(study: Study) -> StudyProgress:
 
 
 def with_list_counts(studies: QuerySet[Study]) -> QuerySet[Study]:
-    """Adds `list_count` and `finished_count`."""
-    finishers = Listener.objects.filter(FINISHED, study=OuterRef("pk")).values("study")
-    finished = finishers.annotate(n=Count("trial_list", distinct=True)).values("n")
+    """Adds the current `round`, and its `list_count` and `finished_count`."""
+    of_study = {"study": OuterRef("pk")}
+    finishers = Listener.objects.filter(FINISHED, **of_study, trial_list__round=OuterRef("round"))
     # A join to the lists would count the finishers again for every list.
-    lists = TrialList.objects.filter(study=OuterRef("pk")).values("study")
-    return studies.annotate(
-        list_count=Coalesce(Subquery(lists.annotate(n=Count("pk")).values("n")), 0),
-        finished_count=Coalesce(Subquery(finished), 0),
+    lists = TrialList.objects.filter(**of_study, round=OuterRef("round"))
+    decided = _counted(StoredDecision.objects.filter(**of_study), "pk")
+    return studies.annotate(round=decided + 1).annotate(
+        list_count=_counted(lists, "pk"), finished_count=_counted(finishers, "trial_list")
     )
+
+
+def _counted(rows: QuerySet[Any], field: str) -> Coalesce:
+    counts = rows.order_by().values("study").annotate(n=Count(field, distinct=True))
+    return Coalesce(Subquery(counts.values("n")), 0)

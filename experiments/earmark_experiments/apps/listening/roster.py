@@ -1,5 +1,6 @@
 """A study's listeners and their answers, as its experimenters see them."""
 
+import re
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
@@ -22,12 +23,38 @@ def minutes_taken(listener: Listener) -> float | None:
     return (listener.finished_at - listener.joined_at).total_seconds() / 60
 
 
-def roster(study: Study, *, only: str = "", participant: str = "") -> QuerySet[Listener]:
-    """Listeners with `answered`, and with `status`, which tells drop-outs from those at work."""
+ROSTER_FILTERS = ("only", "participant", "search")
+#: Whom a roster can be narrowed to, with each one's label.
+ONLY = {
+    "at-work": "At work",
+    "dropped-out": "Dropped out",
+    "finished": "Finished",
+    "flagged": "Flagged",
+    "excluded": "Excluded",
+}
+
+
+def roster(
+    study: Study, *, only: str = "", participant: str = "", search: str = ""
+) -> QuerySet[Listener]:
+    """Listeners with `answered`, and with `status`, which tells drop-outs from those at work.
+
+    `search` is a listener's number, as in 7 or L007, or any part of a participant id.
+    """
     answers = Answer.objects.filter(listener=OuterRef("pk")).values("listener")
+    narrowing = {
+        "at-work": at_work(study) & Q(state=Listener.State.LISTENING),
+        "dropped-out": UNDER_WAY & ~at_work(study),
+        "finished": Q(state=Listener.State.FINISHED),
+        "flagged": ~Q(flags=[]),
+        "excluded": Q(excluded=True),
+    }
+    found = Q(participant__icontains=search.replace("\0", ""))
+    if number := re.fullmatch(r"[Ll]?\s*([0-9]{1,9})", search):
+        # A short number is part of most panels' ids.
+        found = Q(number=int(number[1])) | (found if len(search) > 3 else Q(participant=search))
     chosen = study.listeners.filter(
-        {"flagged": ~Q(flags=[]), "excluded": Q(excluded=True)}.get(only, Q()),
-        participant__contains=participant.replace("\0", ""),
+        narrowing.get(only, Q()), found, participant__contains=participant.replace("\0", "")
     )
     return chosen.select_related("trial_list").annotate(
         answered=Coalesce(Subquery(answers.annotate(n=Count("position")).values("n")), 0),

@@ -3,15 +3,19 @@
 Looking and adding until a result is significant raises false alarms, so the tests allow for it.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Max, Q
+from django.utils import timezone
 
 from earmark_experiments.apps.listening.models import Answer
 from earmark_experiments.apps.studies.models import Event, Study
 
 _TOP_UPS = (Event.Kind.LISTENERS_ADDED, Event.Kind.REOPENED)
+_READINGS = (Event.Kind.EXPORTED, Event.Kind.VIEWED)
+#: For so long, going back to a report is still the same reading of it.
+SITTING = timedelta(hours=8)
 
 
 class Looks(NamedTuple):
@@ -23,8 +27,23 @@ class Looks(NamedTuple):
 
 def note_look(study: Study, kind: Event.Kind, text: str, by: str) -> None:
     """Log that someone was shown what the study's answers say, if it has any."""
-    has_answers = Answer.objects.filter(listener__study=study).exists()
-    study.events.create(kind=kind, text=text, by=by, showed_results=has_answers)
+    study.events.create(kind=kind, text=text, by=by, showed_results=_has_answers(study))
+
+
+def note_reading(study: Study, text: str, by: str, *, is_look: bool = True) -> None:
+    """Log one line for all the files of a report that someone opens in a sitting.
+
+    Any other event ends the sitting, so a look after a top-up is always logged.
+    """
+    showed = is_look and _has_answers(study)
+    line = {"kind": Event.Kind.EXPORTED, "text": text, "by": by, "showed_results": showed}
+    last = study.events.exclude(kind__in=_READINGS).aggregate(id=Max("id", default=0))["id"]
+    if not study.events.filter(id__gt=last, at__gt=timezone.now() - SITTING, **line).exists():
+        study.events.create(**line)
+
+
+def _has_answers(study: Study) -> bool:
+    return Answer.objects.filter(listener__study=study).exists()
 
 
 def looks_at(study: Study) -> Looks:

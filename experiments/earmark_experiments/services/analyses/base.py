@@ -74,8 +74,10 @@ class FurtherAnalysis(forms.Form):
     #: Headings under which fields are folded away, by the start of those fields' names.
     folded: ClassVar[dict[str, str]] = {}
 
-    def __init__(self, access: Access, data: Any = None, files: Any = None) -> None:
-        super().__init__(data, files)
+    def __init__(
+        self, access: Access, data: Any = None, files: Any = None, initial: Any = None
+    ) -> None:
+        super().__init__(data, files, initial=initial)
         self.access, self.study = access, access.study
         self.offer()
 

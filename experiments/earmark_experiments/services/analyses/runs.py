@@ -17,6 +17,7 @@ from earmark_experiments.apps.jobs.queue import enqueue
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event
 from earmark_experiments.apps.studies.storage import remove_folder
+from earmark_experiments.protocol.types.help_text import as_words, label_of
 from earmark_experiments.services.analyses import kinds
 from earmark_experiments.services.analyses.base import FurtherAnalysis
 
@@ -76,3 +77,17 @@ def delete_run(run: Run, by: str) -> None:
 
 def title_of(run: Run) -> str:
     return analyses()[run.kind].title if run.kind in analyses() else run.kind
+
+
+def asked_of(run: Run) -> dict[str, str]:
+    """What its form was given, by each field's label, which tells one run from another."""
+    fields = analyses()[run.kind].base_fields if run.kind in analyses() else {}
+    given = run.values | run.uploads
+    asked = {}
+    # In the form's order, since a database may store the keys in any.
+    for name in dict.fromkeys([*fields, *sorted(given)]):
+        value = given.get(name)
+        if value is not False and as_words(value) and not name.startswith("_"):
+            label = fields[name].label if name in fields else None
+            asked[str(label or label_of(name))] = "yes" if value is True else as_words(value)
+    return asked

@@ -1,12 +1,12 @@
 """One part's answers with its own analysis options. Whatever is made from a part starts here."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
-from earmark_experiments.services.datasets.dataset import Dataset
+from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord
 from earmark_experiments.services.datasets.rows import Rows, response_rows
 from earmark_experiments.services.datasets.tables import as_frame
 
@@ -26,11 +26,33 @@ class StoredPart:
     columns: list[str]
     #: Its rows of responses.csv, analyzed or not.
     rows: list[list[Any]]
+    #: What is known of the listeners, by name.
+    records: Mapping[str, ListenerRecord]
 
     def frame(self) -> "pd.DataFrame":
+        """With what became of each listener, which the rows alone do not tell."""
+        from earmark_analysis.answers.selection import OUTCOME
+
         if not self.rows:
             raise InputError(f"Nobody has answered part {self.name} of {self.study}.")
-        return as_frame(Rows(self.columns, self.rows))
+        frame = as_frame(Rows(self.columns, self.rows))
+        records = self.records.items()
+        frame[OUTCOME] = frame["listener"].map({name: str(one.outcome) for name, one in records})
+        frame["reason"] = frame["listener"].map({name: one.reason for name, one in records})
+        return frame
+
+    def analyzed_rounds(self) -> set[int]:
+        return {row["round"] for row in self.counted()}
+
+    def of_round(self, number: int) -> "StoredPart":
+        column, listener = self.columns.index("round"), self.columns.index("listener")
+        rows = [row for row in self.rows if row[column] == number]
+        if not rows:
+            raise InputError(f"Nobody has answered round {number} of {self.study}.")
+        # An analysis refuses to exclude someone whom it does not know.
+        present = {row[listener] for row in rows}
+        excluded = [name for name in self.excluded if name in present]
+        return replace(self, rows=rows, options=self.options | {"exclude": excluded})
 
     def analysis(self) -> "PartAnalysis":
         from earmark_analysis.reports.analysis import load_part
@@ -59,4 +81,6 @@ def read_part(dataset: Dataset, name: str, responses: Rows | None = None) -> Sto
     options = dataset.analysis_options(part) if isinstance(part, ListeningPart) else {}
     column = table.columns.index("part")
     rows = [row for row in table.rows if row[column] == name]
-    return StoredPart(dataset.protocol.slug, name, part.paradigm, options, table.columns, rows)
+    records = {record.listener: record for record in dataset.records}
+    slug = dataset.protocol.slug
+    return StoredPart(slug, name, part.paradigm, options, table.columns, rows, records)

@@ -9,7 +9,7 @@ from django.http import Http404
 from earmark_analysis.tables.writing import csv_chunks
 from earmark_experiments.apps.analyses.models import Run
 from earmark_experiments.apps.results.archives import archive_names, read_member
-from earmark_experiments.apps.results.looks import looks_at, note_look
+from earmark_experiments.apps.results.looks import looks_at, note_look, note_reading
 from earmark_experiments.apps.stimuli.layout import Layout
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.services.datasets.stored import stored_dataset
@@ -27,6 +27,7 @@ WHOLE = "report.zip"
 STUDY = "study.zip"
 STIMULI = "stimuli.csv"
 TAKES = "takes.zip"
+_OF_THE_REPORT = ("report.", "results.", "clips.", "tables/", "figures/")
 _WITHOUT_RESULTS = {STUDY, STIMULI, TAKES, *(name for name in TABLES if "responses" not in name)}
 
 
@@ -35,6 +36,7 @@ def raw_downloads(study: Study) -> list[str]:
 
 
 class Export(NamedTuple):
+    #: What to save it as. It names the study, so that downloads can be told apart.
     file_name: str
     chunks: Iterator[bytes]
     #: In bytes, where it is known beforehand.
@@ -43,39 +45,49 @@ class Export(NamedTuple):
 
 def export_file(study: Study, name: str, by: str = "") -> Export:
     """A table of raw data, the study itself, or a file of its report, unless that is stale."""
+    saved_as = _saved_as(study.slug, name)
     if name in TABLES and study.stimuli.exists():
         table = TABLES[name](stored_dataset(study))
-        export = Export(name, map(str.encode, csv_chunks(table.columns, table.rows)))
+        export = Export(saved_as, map(str.encode, csv_chunks(table.columns, table.rows)))
     elif name == STIMULI:
         layout = Layout.of(study)
-        export = Export(name, map(str.encode, csv_chunks(layout.columns, layout.rows())))
+        export = Export(saved_as, map(str.encode, csv_chunks(layout.columns, layout.rows())))
     elif name == TAKES and has_takes(study):
-        export = Export(name, zipped_takes(all_takes(study)))
+        export = Export(saved_as, zipped_takes(all_takes(study)))
     elif name == STUDY:
         export = Export(f"{study.slug}.zip", packed_study(study))
-    elif name.startswith(("report.", "results.", "clips.", "tables/", "figures/")):
-        export = _from_archive(require_report(study).archive, name)
+    elif name.startswith(_OF_THE_REPORT):
+        export = _from_archive(require_report(study).archive, name, saved_as)
     else:
         raise Http404
     log_export(study, name, by)
     return export
 
 
+def _saved_as(prefix: str, name: str) -> str:
+    """
+    >>> _saved_as("accents", "tables/mos/scores.csv")
+    'accents-mos-scores.csv'
+    """
+    return "-".join([prefix, *name.removeprefix("tables/").removeprefix("figures/").split("/")])
+
+
 def export_run_file(run: Run, name: str, by: str) -> Export:
     if not run.archive:
         raise Http404
-    export = _from_archive(run.archive, name)
-    text, sources = f"Exported {name} of analysis {run.pk}.", run.answers_from.all()
-    if run.study not in sources:
-        run.study.log(Event.Kind.EXPORTED, text, by)
-    for study in sources:
-        note_look(study, Event.Kind.EXPORTED, text, by)
+    saved_as = _saved_as(f"{run.study.slug}-{run.kind}-{run.pk}", name)
+    export = _from_archive(run.archive, name, saved_as)
+    text, sources = f"Exported files of analysis {run.pk}.", run.answers_from.all()
+    for study in {run.study, *sources}:
+        note_reading(study, text, by, is_look=study in sources)
     return export
 
 
 def log_export(study: Study, name: str, by: str) -> None:
     if name in _WITHOUT_RESULTS:
         study.log(Event.Kind.EXPORTED, f"Exported {name}.", by)
+    elif name.startswith(_OF_THE_REPORT):
+        note_reading(study, "Exported the report, or files of it.", by)
     else:
         note_look(study, Event.Kind.EXPORTED, f"Exported {name}.", by)
 
@@ -88,9 +100,9 @@ def view_clips(study: Study, part: str, result: str, by: str) -> list[RankedClip
     return clips
 
 
-def _from_archive(archive: str, name: str) -> Export:
+def _from_archive(archive: str, name: str, saved_as: str) -> Export:
     if name == WHOLE:
-        return Export(name, stored_chunks(archive), default_storage.size(archive))
+        return Export(saved_as, stored_chunks(archive), default_storage.size(archive))
     if name not in archive_names(archive):
         raise Http404
-    return Export(name, read_member(archive, name))
+    return Export(saved_as, read_member(archive, name))

@@ -43,10 +43,12 @@ def obstacle(study: Study) -> str:
     """Why the next round cannot open now, or ""."""
     if study.protocol.rounds is None:
         return f"'{study.slug}' has no rounds."
-    if study.state not in (Study.State.OPEN, Study.State.PAUSED):
+    if study.state == Study.State.DRAFT:
         return f"'{study.slug}' is not open. Open it first."
     if not rounds_to_come(study):
         return f"Round {current_round(study)} is the last."
+    if study.state == Study.State.CLOSED:
+        return f"'{study.slug}' is not open. Reopen it to go on with its rounds."
     if unfinished := list(unfinished_lists(study).values_list("number", flat=True)):
         return (
             f"Round {current_round(study)} has lists that nobody has finished, or whose listener "

@@ -24,6 +24,10 @@ class RoundStatus:
     #: Otherwise, who would go on.
     provisional: Decision | None = None
 
+    @property
+    def is_between_rounds(self) -> bool:
+        return self.round < self.rounds and 0 < self.lists == self.lists_finished
+
 
 def round_status(study: Study) -> RoundStatus:
     cause, provisional = obstacle(study), None

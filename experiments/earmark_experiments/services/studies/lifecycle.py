@@ -1,6 +1,5 @@
 """A study goes from draft to open to closed, and may be paused or reopened."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import islice
 
@@ -11,17 +10,16 @@ from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.apps.accounts.access import visible_studies
 from earmark_experiments.apps.listening.availability import is_complete
 from earmark_experiments.apps.listening.lists import PackedList, pack_lists, save_lists
-from earmark_experiments.apps.rounds.models import decisions_of
 from earmark_experiments.apps.stimuli.loudness import refuse_uneven_loudness
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.apps.stimuli.versions import make_versions
 from earmark_experiments.apps.studies.locking import locked, require_state, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
-from earmark_experiments.protocol.rounds.cascade import checked_plan, latest_plan, numbered_after
-from earmark_experiments.protocol.study.schema import MOST_LISTENERS
+from earmark_experiments.protocol.rounds.cascade import checked_plan, numbered_after
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.screening import screen_finishers
 from earmark_experiments.services.studies.readiness import require_ready
+from earmark_experiments.services.studies.top_up import top_up
 
 
 def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> list[PackedList]:
@@ -128,21 +126,16 @@ def _close(study: Study, by: str, text: str) -> None:
     request_report(study)
 
 
-def add_listeners(study: Study, wanted: int, by: str = "") -> int:
-    """Add at least `wanted` lists to each group, up to whole balanced sets. Returns how many.
+def add_listeners(study: Study, wanted: int, by: str = "", *, exact: bool = False) -> int:
+    """Add to each group the lists that `top_up` foretells. Returns how many.
 
     A closed study reopens, and a paused one stays paused.
     """
-    if study.state == Study.State.DRAFT:
-        raise InputError(f"'{study.slug}' is a draft. Set its `listeners`, or open it first.")
-    stimuli = study.read_stimuli()
-    plan = latest_plan(study.protocol, stimuli, decisions_of(study))
-    before = study.protocol.listeners
-    after = math.ceil((before + min(wanted, MOST_LISTENERS)) / plan.set_size) * plan.set_size
-    if wanted < 1 or after > MOST_LISTENERS:
-        raise InputError(f"Add at least 1 listener, for at most {MOST_LISTENERS:,} in all.")
-    new = islice(plan.lists(after), before * len(plan.groups), None)
-    lists = pack_lists(numbered_after(study.lists.count(), new), study.protocol, stimuli)
+    more = top_up(study, wanted, exact=exact)
+    before, after = study.protocol.listeners, more.total
+    new = islice(more.plan.lists(after), before * len(more.plan.groups), None)
+    numbered = numbered_after(study.lists.count(), new)
+    lists = pack_lists(numbered, study.protocol, study.read_stimuli())
     with locked(study.pk) as current:
         require_unchanged(current, study)
         if current.state == Study.State.CLOSED:

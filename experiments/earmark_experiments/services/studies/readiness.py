@@ -8,9 +8,12 @@ from earmark_experiments.apps.stimuli.loudness import uneven_loudness
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.audit import AuditRow, audit
 from earmark_experiments.protocol.planning.duration import list_seconds
+from earmark_experiments.protocol.review.outline import Stage, outline
+from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.types.help_text import with_labels
 from earmark_experiments.protocol.types.locations import LocatedError, Location, at
+from earmark_experiments.protocol.types.remark import Remark
 from earmark_experiments.services.stimuli.uploads import audio_job
 from earmark_experiments.services.studies.templates import has_stand_in
 
@@ -29,7 +32,10 @@ class Readiness:
     #: The least and the most in a list.
     trials: tuple[int, int] = (0, 0)
     minutes: tuple[int, int] = (0, 0)
+    #: These three are given only if it was `audited`.
     audit: tuple[AuditRow, ...] = ()
+    outline: tuple[Stage, ...] = ()
+    remarks: tuple[Remark, ...] = ()
 
     @property
     def part_index(self) -> int | None:
@@ -71,6 +77,8 @@ def _readiness(study: Study, audited: bool, version: object) -> Readiness:
         trials=(min(trials), max(trials)),
         minutes=(min(minutes), max(minutes)),
         audit=tuple(audit(protocol, stimuli, lists)) if audited else (),
+        outline=tuple(outline(protocol, plan)) if audited else (),
+        remarks=tuple(remarks(protocol, stimuli, plan)) if audited else (),
     )
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
 from pydantic import BaseModel
 
 from earmark_analysis.errors import InputError
@@ -22,10 +21,9 @@ from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.help_text import summary_of
 from earmark_experiments.services.studies import editing
-from earmark_experiments.services.studies.previews import start_preview
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import has_stand_in, suggested_part, templates
-from earmark_experiments.web.admin.pages import go, number_in, show, study_page, text_in
+from earmark_experiments.web.admin.pages import go, show, study_page, text_in
 from earmark_experiments.web.admin.stale import follows_its_part
 from earmark_experiments.web.forms.form import SchemaForm
 from earmark_experiments.web.forms.widgets import Sheet
@@ -211,13 +209,3 @@ def loudness(request: HttpRequest, access: Access) -> HttpResponseBase:
     chosen = "keep" if "keep" in request.POST else text_in(request, "target")
     editing.revise(access.study, editing.keys_of(access.study) | {"loudness": chosen}, access.by)
     return go(access)
-
-
-@study_page()
-def check(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return show(request, "check", access, readiness=readiness_of(access.study, audited=True))
-
-
-@study_page(get=None, post=Role.VIEWER, back="check")
-def preview(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return redirect("player", start_preview(access.study, number_in(request, "list")).slug)

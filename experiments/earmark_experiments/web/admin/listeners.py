@@ -7,7 +7,10 @@ from django.shortcuts import get_object_or_404, redirect
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.listening.availability import unfinished_lists
 from earmark_experiments.apps.listening.roster import (
+    ONLY,
+    ROSTER_FILTERS,
     answers_of,
     invited_listeners,
     minutes_taken,
@@ -21,20 +24,29 @@ from earmark_experiments.web.links import invitation_path, public_link
 
 @study_page()
 def index(request: HttpRequest, access: Access) -> HttpResponseBase:
-    asked = {name: request.GET.get(name, "").strip() for name in ("only", "participant")}
+    asked = _asked(request)
     rows = paged(request, roster(access.study, **asked))
     listeners = [(one, minutes_taken(one)) for one in rows]
-    return show(request, "listeners", access, rows=rows, listeners=listeners, **asked)
+    return show(request, "listeners", access, rows=rows, listeners=listeners, kinds=ONLY, **asked)
+
+
+def _asked(request: HttpRequest) -> dict[str, str]:
+    return {name: request.GET.get(name, "").strip() for name in ROSTER_FILTERS}
 
 
 @study_page(post=Role.EDITOR, from_any_page=True)
 def listener(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     found = get_object_or_404(roster(access.study), number=number)
     if request.method != "POST":
+        study, others = access.study, roster(access.study, **_asked(request))
         return show(
             request,
             "listener",
             access,
+            before=others.filter(number__lt=number).last(),
+            after=others.filter(number__gt=number).first(),
+            is_missed=found.excluded
+            and unfinished_lists(study).filter(pk=found.trial_list_id).exists(),
             listener=found,
             minutes=minutes_taken(found),
             attributes=sorted((found.attributes | found.parameters).items()),
@@ -50,7 +62,7 @@ def listener(request: HttpRequest, access: Access, number: int) -> HttpResponseB
         outcomes.restore(found, access.by)
     else:
         outcomes.exclude(found, text_in(request, "reason"), access.by)
-    return redirect(request.path)
+    return redirect(request.get_full_path())
 
 
 @study_page(get=Role.EDITOR, post=Role.EDITOR, from_any_page=True)

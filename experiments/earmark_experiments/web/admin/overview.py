@@ -1,19 +1,31 @@
 """The list of studies, and a study's own page with its link, progress and state."""
 
-from django.db.models import Count, Q
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 
+from earmark_analysis.document.wording import count
 from earmark_experiments.apps.accounts.access import Access, experimenter, visible_studies
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.listening.availability import has_room
 from earmark_experiments.apps.listening.progress import progress_of, with_list_counts
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.reports.status import report_status
-from earmark_experiments.services.stimuli.uploads import audio_job
+from earmark_experiments.services.rounds.status import round_status
 from earmark_experiments.services.studies import lifecycle
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import has_stand_in
-from earmark_experiments.web.admin.pages import go, number_in, page, paged, show, study_page
+from earmark_experiments.services.studies.top_up import top_up
+from earmark_experiments.web.admin.pages import (
+    go,
+    number_in,
+    page,
+    paged,
+    show,
+    study_page,
+    whole_number,
+)
+from earmark_experiments.web.admin.review import state_of_audio
 from earmark_experiments.web.links import public_link, study_path
 
 
@@ -31,17 +43,23 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
             request,
             "draft",
             access,
-            job=audio_job(study),
-            counts=study.stimuli.aggregate(all=Count("pk"), flawed=Count("pk", filter=~Q(flaw=""))),
             parts=[] if has_stand_in(study) else study.protocol.parts,
             readiness=readiness_of(study),
+            **state_of_audio(study),
         )
+    progress, status = progress_of(study), round_status(study)
+    lists = status if study.protocol.rounds else progress
     return show(
         request,
         "overview",
         access,
         link=public_link(request, study_path(study)),
-        progress=progress_of(study),
+        progress=progress,
+        status=status,
+        lists=lists.lists,
+        finished=lists.lists_finished,
+        unfinished=lists.lists - lists.lists_finished,
+        has_room=has_room(study),
         report=report_status(study),
         results_seen=looks_at(study).pending,
     )
@@ -53,7 +71,16 @@ def change_state(request: HttpRequest, access: Access, action: str) -> HttpRespo
     return go(access)
 
 
-@study_page(get=None, post=Role.EDITOR, back="overview")
+@study_page(post=Role.EDITOR, back="overview")
 def add_listeners(request: HttpRequest, access: Access) -> HttpResponseBase:
-    lifecycle.add_listeners(access.study, number_in(request, "listeners"), access.by)
+    """Its page says what would be added, and why."""
+    study = access.study
+    if request.method != "POST":
+        more = top_up(study, whole_number(request.GET.get("listeners", "1").strip()))
+        replaces = study.state == Study.State.CLOSED and more.unfinished() >= more.asked
+        return show(request, "add_listeners", access, more=more, replaces=replaces)
+    asked, exact = number_in(request, "listeners"), "exact" in request.POST
+    added = lifecycle.add_listeners(study, asked, access.by, exact=exact)
+    where = " in each group" if study.protocol.groups else ""
+    messages.success(request, f"Added {count(added, 'list')}{where}.")
     return go(access)

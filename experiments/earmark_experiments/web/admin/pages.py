@@ -13,28 +13,17 @@ from django.urls import reverse
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import Access, access_to, experimenter
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.listening.availability import current_round
 from earmark_experiments.apps.results.archives import archive_names
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.exports.files import WHOLE
 from earmark_experiments.web.admin.stale import GONE, require_fresh_page
+from earmark_experiments.web.admin.tabs import tabs_of
 from earmark_experiments.web.admin.tickets import Ticket
 
 View = Callable[..., HttpResponseBase]
 
 ROWS_A_PAGE = 100
-#: By the name of each one's route.
-TABS = (
-    "overview",
-    "stimuli",
-    "design",
-    "check",
-    "listeners",
-    "rounds",
-    "report",
-    "analyses",
-    "sharing",
-    "log",
-)
 
 
 def page(view: View) -> View:
@@ -94,15 +83,11 @@ def show(
     request: HttpRequest, name: str, access: Access | None = None, **context: Any
 ) -> HttpResponse:
     if access:
-        tabs = _tabs(access)
-        current = max((url for url in tabs.values() if request.path.startswith(url)), key=len)
-        context |= {"access": access, "study": access.study, "tabs": tabs, "current_tab": current}
+        study = access.study
+        context |= {"access": access, "study": study, "tabs": tabs_of(study, request.path)}
+        if study.protocol.rounds and study.state != Study.State.DRAFT:
+            context["current_round"] = current_round(study)
     return render(request, f"admin/{name}.html", context)
-
-
-def _tabs(access: Access) -> dict[str, str]:
-    has_rounds = access.study.state == Study.State.DRAFT or access.study.protocol.rounds
-    return {name: link(access, name) for name in TABS if has_rounds or name != "rounds"}
 
 
 def link(access: Access, route: str, *arguments: object) -> str:
@@ -136,7 +121,10 @@ def text_in(request: HttpRequest, name: str) -> str:
 
 
 def number_in(request: HttpRequest, name: str) -> int:
-    text = text_in(request, name)
+    return whole_number(text_in(request, name))
+
+
+def whole_number(text: str) -> int:
     if not (text.isdecimal() and len(text) < 10):
         raise InputError(f"'{text[:20]}' is not a whole number.")
     return int(text)

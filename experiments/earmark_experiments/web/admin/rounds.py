@@ -58,7 +58,7 @@ def index(request: HttpRequest, access: Access) -> HttpResponseBase:
         messages.success(request, "The study now has this schedule.")
         return go(access, "rounds")
     planned = None
-    # Where the rounds cannot be dealt, the tab Check says why.
+    # Where the rounds cannot be dealt, the tab Review says why.
     with suppress(InputError):
         planned = study.protocol.rounds and outlook(study.protocol, study.read_stimuli())
     status = round_status(study)

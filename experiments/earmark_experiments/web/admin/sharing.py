@@ -1,8 +1,6 @@
-"""Members, tokens, logs, and deleting a study."""
+"""Members, tokens, and deleting a study."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -10,7 +8,6 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import Access, experimenter, visible_studies
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.listening.answers import count_answers
-from earmark_experiments.apps.studies.models import Event
 from earmark_experiments.services.accounts.sharing import share, unshare
 from earmark_experiments.services.accounts.tokens import issue_token, revoke_token
 from earmark_experiments.services.studies.deletion import analyses_elsewhere, delete_study
@@ -18,7 +15,6 @@ from earmark_experiments.web.admin.pages import (
     go,
     number_in,
     page,
-    paged,
     show,
     study_page,
     text_in,
@@ -50,21 +46,6 @@ def delete(request: HttpRequest, access: Access) -> HttpResponseBase:
     delete_study(access.study, text_in(request, "confirm"), access.by)
     messages.success(request, f"“{access.study}” is deleted.")
     return redirect("studies")
-
-
-@study_page()
-def log(request: HttpRequest, access: Access) -> HttpResponseBase:
-    return show(request, "log", access, rows=paged(request, access.study.events.reverse()))
-
-
-@page
-def server_log(request: HttpRequest) -> HttpResponseBase:
-    if not experimenter(request).is_superuser:
-        raise PermissionDenied
-    of_a_deleted_preview = Q(study=None, former_slug="") & ~Q(kind=Event.Kind.TOKEN)
-    events = Event.objects.filter(study__preview_of=None).exclude(of_a_deleted_preview)
-    rows = paged(request, events.select_related("study").reverse())
-    return show(request, "server_log", rows=rows, title="Server log")
 
 
 @page

@@ -41,6 +41,10 @@ class RunReply(Shape):
     by = serializers.CharField()
     created_at = serializers.DateTimeField()
     job = JobReply()
+    asked = serializers.SerializerMethodField(help_text="What it was given, by each field's label.")
+
+    def get_asked(self, run: Run) -> dict[str, str]:
+        return runs.asked_of(run)
 
 
 class RunDetail(RunReply):

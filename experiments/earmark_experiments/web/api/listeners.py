@@ -11,7 +11,13 @@ from rest_framework.response import Response
 
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.listening.models import Listener
-from earmark_experiments.apps.listening.roster import answers_of, invited_listeners, roster
+from earmark_experiments.apps.listening.roster import (
+    ONLY,
+    ROSTER_FILTERS,
+    answers_of,
+    invited_listeners,
+    roster,
+)
 from earmark_experiments.services.listening import outcomes
 from earmark_experiments.services.listening.invitations import cancel_invitation, invite
 from earmark_experiments.web.api.base import Listing, Shape, StudyEndpoint
@@ -68,7 +74,8 @@ class InvitationReply(Shape):
 
 @extend_schema(
     parameters=[
-        OpenApiParameter("only", enum=["flagged", "excluded"]),
+        OpenApiParameter("only", enum=list(ONLY)),
+        OpenApiParameter("search", description="A listener's number, or any part of an id."),
         OpenApiParameter("participant", description="Any part of an id."),
     ]
 )
@@ -81,7 +88,7 @@ class Listeners(Listing, StudyEndpoint):
         return (_join if request.method == "POST" else super().dispatch)(request, *args, **kwargs)
 
     def rows(self) -> Any:
-        asked = {name: self.request.query_params.get(name, "") for name in ("only", "participant")}
+        asked = {name: self.request.query_params.get(name, "") for name in ROSTER_FILTERS}
         return roster(self.study, **asked)
 
 

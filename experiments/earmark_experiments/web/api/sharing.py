@@ -3,11 +3,13 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.studies.log import FILTERS, filtered
 from earmark_experiments.services.accounts.sharing import share, unshare
 from earmark_experiments.services.accounts.tokens import revoke_token
 from earmark_experiments.web.api.base import Endpoint, Listing, Shape, StudyEndpoint
@@ -57,13 +59,14 @@ class OneMember(StudyEndpoint):
         return Response(status=204)
 
 
+@extend_schema(parameters=[OpenApiParameter(name) for name in FILTERS])
 class Log(Listing, StudyEndpoint):
     """Who did what, the oldest first."""
 
     serializer_class = EventReply
 
     def rows(self) -> Any:
-        return self.study.events.all()
+        return filtered(self.study.events.all(), self.request.query_params.dict())
 
 
 class Tokens(Listing):

@@ -20,6 +20,7 @@ from earmark_experiments.services.studies.new_draft import start_study
 from earmark_experiments.services.studies.previews import start_preview
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import templates
+from earmark_experiments.services.studies.top_up import top_up
 from earmark_experiments.web.api.base import JobReply, Listing, Shape, StudyEndpoint
 from earmark_experiments.web.links import public_link, study_path
 
@@ -88,17 +89,46 @@ class StudyDetail(StudyReply):
 
 class MoreListeners(Shape):
     listeners = serializers.IntegerField(min_value=1, help_text="In each group.")
+    exact = serializers.BooleanField(default=False, help_text="Even if a set stays incomplete.")
+
+
+class TopUpAsked(MoreListeners):
+    listeners = serializers.IntegerField(min_value=1, default=1, help_text="In each group.")
+
+
+class TopUpReply(Shape):
+    added = serializers.IntegerField(help_text="The lists that each group would gain.")
+    total = serializers.IntegerField(help_text="Those that it would then have.")
+    set_size = serializers.IntegerField(source="plan.set_size")
+    unfinished = serializers.IntegerField(help_text="Lists that can take a listener as it is.")
+    explanation = serializers.ListField(child=serializers.CharField())
+
+
+class StageReply(Shape):
+    title = serializers.CharField()
+    text = serializers.CharField()
+    place = serializers.ListField(source="location", help_text="The keys that decide it.")
+
+
+class RemarkReply(Shape):
+    kind = serializers.CharField()
+    text = serializers.CharField()
+    place = serializers.ListField(source="location", help_text="Empty if it concerns the clips.")
 
 
 class ReadinessReply(Shape):
     problem = serializers.CharField(help_text="Why it cannot be dealt, if so.")
-    place = serializers.ListField(help_text="The keys and positions that lead to its cause.")
+    place = serializers.ListField(
+        source="location", help_text="The keys and positions that lead to its cause."
+    )
     uneven = serializers.CharField(help_text="If not empty, opening needs the key `loudness`.")
     lists = serializers.IntegerField()
     set_size = serializers.IntegerField()
     trials = serializers.ListField(child=serializers.IntegerField(), help_text="Least and most.")
     minutes = serializers.ListField(child=serializers.IntegerField(), help_text="Least and most.")
     audit = serializers.ListField(child=serializers.DictField())
+    outline = StageReply(many=True, help_text="What a listener will get.")
+    remarks = RemarkReply(many=True, help_text="What looks unintended. It does not stop opening.")
 
 
 class PreviewShape(Shape):
@@ -193,11 +223,23 @@ class ChangeState(StudyEndpoint):
 
 
 class AddListeners(StudyEndpoint):
+    @extend_schema(parameters=[TopUpAsked], responses=TopUpReply)
+    def get(self, request: Request, slug: str) -> Response:
+        """How many lists a POST would really add, and why."""
+        asked = TopUpAsked(data=request.query_params.dict())
+        asked.is_valid(raise_exception=True)
+        values = asked.validated_data
+        return Response(
+            TopUpReply(top_up(self.study, values["listeners"], exact=values["exact"])).data
+        )
+
     @extend_schema(request=MoreListeners, responses=StudyDetail)
     def post(self, request: Request, slug: str) -> Response:
-        """Add lists, in whole balanced sets. A closed study reopens."""
-        wanted = self.asked(MoreListeners)["listeners"]
-        lifecycle.add_listeners(self.study, wanted, self.access.by)
+        """Add lists, in whole balanced sets unless `exact`. A closed study reopens."""
+        asked = self.asked(MoreListeners)
+        lifecycle.add_listeners(
+            self.study, asked["listeners"], self.access.by, exact=asked["exact"]
+        )
         return detail(request, self.study)
 
 
@@ -205,9 +247,8 @@ class Check(StudyEndpoint):
     serializer_class = ReadinessReply
 
     def get(self, request: Request, slug: str) -> Response:
-        """What stands in the way of opening, the duration, and the balance audit."""
-        reply = asdict(readiness_of(self.study, audited=True))
-        return Response({"place": reply.pop("location"), **reply})
+        """What stands in the way of opening or looks unintended, the duration and the balance."""
+        return Response(ReadinessReply(asdict(readiness_of(self.study, audited=True))).data)
 
 
 class Previews(StudyEndpoint):

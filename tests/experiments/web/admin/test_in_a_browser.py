@@ -100,6 +100,7 @@ def test_from_login_through_a_zip_to_the_report(admin, server, samples):
     await_trial(preview, 2)
     preview.close()
 
+    follow(admin, "Review and open")
     press(admin, "Open to listeners")
     expect(admin.get_by_label("Link for listeners")).to_have_value(
         f"{server.origin}/s/three-voices/"

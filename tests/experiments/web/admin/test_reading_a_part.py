@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 
 import pytest
 
 from tests.support.experimenters import API, HOME, text, work
 from tests.support.listeners import ApiListener
+from tests.support.rounds import MOS, QUALITY, ROWS, in_rounds, take_round
 from tests.support.studies import RATING, grid, row_heard
 
 
@@ -44,6 +46,42 @@ def test_an_excluded_listener_stays_out_of_the_comparison_and_the_clips(own, cli
     found, _ = compared(client, part="mos", other="other/mos")
     assert {(float(row["first"]), float(row["second"])) for row in found} == {(4, 3)}
     assert {clip["score"] for clip in ranked(api)} == {4}
+
+
+def test_a_comparison_gives_the_same_account_of_listeners_as_the_report(own, client, http):
+    own(listeners=4)
+    own(slug="other")
+    stopped = ApiListener(http)
+    stopped.answer(stopped.steps()[0])
+    for slug in ("study", "other"):
+        for answer in (1, 2, 4):
+            ApiListener(http, slug).finish(answer)
+    client.post(f"{HOME}listeners/2/", {"reason": "asleep"})
+    client.post(f"{HOME}close/")
+    comparison = compared(client, part="mos", other="other/mos")[1]
+    report = text(client.get(f"{HOME}report.html"))
+    account = re.search(r"Of 4 listeners who answered[^.]*", report)[0]
+    assert "1 did not finish; 1 was excluded by the experimenter (asleep)" in account
+    assert account in comparison
+
+
+def test_one_round_is_compared_with_an_ordinary_study(own, client, http):
+    rounds = in_rounds(keep=[2]) | {"parts": [MOS | {"analysis": {"exclude": ["L001"]}}]}
+    own(**rounds)
+    own(slug="other", rows=ROWS, parts=[MOS])
+    take_round(http, slug="other")
+    take_round(http)
+    client.post(f"{HOME}rounds/advance/")
+    take_round(http, quality=QUALITY | {"b": 3})
+
+    def scores(part):
+        found, report = compared(client, part=part, other="other/mos")
+        return {row["name"]: round(float(row["first"])) for row in found}, report
+
+    assert scores("mos/1")[0] == QUALITY
+    last, report = scores("mos")
+    assert last == {"b": 3, "d": 4, "natural": 1}
+    assert "study (round 2)" in report
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from django import forms
 
@@ -6,8 +7,27 @@ import earmark_analysis
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms import find_analysis
 from earmark_experiments.apps.accounts.access import visible_studies
+from earmark_experiments.apps.listening.availability import current_round
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.services.analyses.base import FurtherAnalysis, Work
+from earmark_experiments.services.datasets.stored_part import StoredPart
+
+
+class Side(NamedTuple):
+    study: Study
+    part: Part
+    #: None for all of the study's rounds.
+    round: int | None
+
+    @property
+    def key(self) -> str:
+        return self.part.name + (f"/{self.round}" if self.round else "")
+
+    @property
+    def label(self) -> str:
+        which = f", round {self.round}" if self.round else ""
+        return f"{self.part.name} ({self.part.paradigm}){which}"
 
 
 class Comparison(FurtherAnalysis):
@@ -26,32 +46,35 @@ class Comparison(FurtherAnalysis):
     )
 
     def offer(self) -> None:
-        own = {
-            part.name: part.paradigm
-            for part in self.study.protocol.parts
-            if find_analysis(part.paradigm)
-        }
+        self.own = {side.key: side for side in _sides(self.study)}
+        paradigms = {side.part.paradigm for side in self.own.values()}
+        studies = visible_studies(self.access.user).exclude(state=Study.State.DRAFT)
         self.others = {
-            f"{study.slug}/{part.name}": (study, part)
-            for study in visible_studies(self.access.user).exclude(state=Study.State.DRAFT)
-            for part in study.protocol.parts
-            if part.paradigm in own.values()
+            f"{study.slug}/{side.key}": side
+            for study in sorted(studies, key=lambda study: study == self.study)
+            for side in _sides(study)
+            if side.part.paradigm in paradigms
         }
-        self.choose_from("part", {name: f"{name} ({kind})" for name, kind in own.items()})
-        others = sorted(self.others.items(), key=lambda item: item[1][0] == self.study)
-        self.choose_from("other", {key: f"{s}: {p.name} ({p.paradigm})" for key, (s, p) in others})
+        self.choose_from("part", {key: side.label for key, side in self.own.items()})
+        self.choose_from("other", {key: f"{s.study}: {s.label}" for key, s in self.others.items()})
+        if any(side.round for side in [*self.own.values(), *self.others.values()]):
+            self.fields["other"].help_text += (
+                " Unless you choose a round, a study with rounds is represented by its last, or "
+                "is compared round by round if both have several."
+            )
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if not self.errors:
-            own = self.study.protocol.parts_by_name[values["part"]]
-            study, other = self.others[values["other"]]
-            if other.paradigm != own.paradigm:
-                self.add_error("other", f"Choose a part whose paradigm is {own.paradigm} too.")
-            elif (study, other) == (self.study, own):
+            own, other = self.own[values["part"]], self.others[values["other"]]
+            if other.part.paradigm != own.part.paradigm:
+                self.add_error("other", f"Choose a part whose paradigm is {own.part.paradigm} too.")
+            elif (other.study, other.part) == (own.study, own.part) and (
+                own.round == other.round or not (own.round and other.round)
+            ):
                 self.add_error("other", "That is the same part. Choose another.")
             # A slug can pass to someone else's study before the job runs, and an id cannot.
-            values["_study"] = study.pk
+            values["_study"] = other.study.pk
         return values
 
     @staticmethod
@@ -60,20 +83,51 @@ class Comparison(FurtherAnalysis):
         if other is None:
             raise InputError("The other study has been deleted.")
         work.progress(0, "Reading the answers")
-        first = work.part(work.values["part"])
-        second = work.part(work.values["other"].partition("/")[2], other)
+        keys = work.values["part"], work.values["other"].partition("/")[2]
+        (first, first_round), (second, second_round) = _read(work, (work.study, other), keys)
         is_same_study = other == work.study
+        names = (first.name, second.name) if is_same_study else (_name(work.study), _name(other))
+        # Each round has listeners of its own.
+        same_listeners = is_same_study and first_round == second_round
         pooled = {"pool_groups": True} if work.values["pool_groups"] else {}
         report = earmark_analysis.compare(
             first.frame(),
             second.frame(),
             first.paradigm,
-            names=(first.name, second.name) if is_same_study else (_name(work.study), _name(other)),
-            paired=True if work.values.get("paired") or is_same_study else None,
+            names=(_in_round(names[0], first_round), _in_round(names[1], second_round)),
+            paired=True if work.values.get("paired") or same_listeners else None,
             first_options=first.options | pooled,
             second_options=second.options | pooled,
         )
         report.write(work.out, work.progress)
+
+
+def _sides(study: Study) -> Iterator[Side]:
+    rounds = range(1, current_round(study) + 1) if study.protocol.rounds else ()
+    for part in study.protocol.parts:
+        if find_analysis(part.paradigm):
+            yield from (Side(study, part, number) for number in [None, *rounds])
+
+
+def _read(
+    work: Work, studies: tuple[Study, Study], keys: tuple[str, str]
+) -> list[tuple[StoredPart, int | None]]:
+    """Each side's answers, and the round that they were narrowed to, if any."""
+    names, _, chosen = zip(*(key.partition("/") for key in keys), strict=True)
+    parts = list(map(work.part, names, studies))
+    rounds = [part.analyzed_rounds() for part in parts]
+    if not any(chosen) and all(len(own) > 1 for own in rounds):
+        return [(part, None) for part in parts]
+    # The last round is the one that a study's own findings rest on.
+    numbers = [
+        int(asked) if asked else max(own) if len(own) > 1 else None
+        for asked, own in zip(chosen, rounds, strict=True)
+    ]
+    return [(part.of_round(n) if n else part, n) for part, n in zip(parts, numbers, strict=True)]
+
+
+def _in_round(name: str, number: int | None) -> str:
+    return f"{name} (round {number})" if number else name
 
 
 def _name(study: Study) -> str:

@@ -18,6 +18,9 @@ class NumbersInput(forms.TextInput):
 class Numbers(forms.CharField):
     widget = NumbersInput
 
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(map(str, value)) if isinstance(value, list) else value
+
     def to_python(self, value: Any) -> Any:
         texts = str(value or "").replace(",", " ").split()
         if not all(text.isdecimal() and len(text) < 10 for text in texts):

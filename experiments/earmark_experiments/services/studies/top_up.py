@@ -1,0 +1,82 @@
+"""What adding listeners to a study would do, told before it is done."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from earmark_analysis.document.wording import count
+from earmark_analysis.errors import InputError
+from earmark_experiments.apps.listening.availability import rounds_to_come, unfinished_lists
+from earmark_experiments.apps.results.looks import looks_at
+from earmark_experiments.apps.rounds.models import decisions_of
+from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.rounds.cascade import latest_plan
+from earmark_experiments.protocol.study.schema import MOST_LISTENERS
+
+
+@dataclass(frozen=True)
+class TopUp:
+    """`asked` and `added` count the lists of one group."""
+
+    study: Study
+    plan: Plan
+    asked: int
+    added: int
+
+    @property
+    def total(self) -> int:
+        return self.study.protocol.listeners + self.added
+
+    @property
+    def in_all_groups(self) -> int:
+        return self.added * len(self.plan.groups)
+
+    def unfinished(self) -> int:
+        """The lists of all groups that can take a listener as it is."""
+        return unfinished_lists(self.study).count()
+
+    def on_replacing(self) -> str:
+        if not (free := self.unfinished()):
+            return ""
+        closed = self.study.state == Study.State.CLOSED
+        return (
+            f"{count(free, 'list has', 'lists have')} no finished listener. Replacing someone who "
+            "dropped out or was excluded needs no new list: "
+            + ("reopen the study, and " if closed else "")
+            + "the next to arrive takes theirs."
+        )
+
+    def explanation(self) -> Iterator[str]:
+        size, groups = self.plan.set_size, len(self.plan.groups)
+        each = " in each group" if groups > 1 else ""
+        if self.added > self.asked:
+            yield (
+                f"You asked for {self.asked:,}, but the design is balanced in sets of {size} "
+                f"listeners{each}. It takes {self.added:,} more to make whole sets."
+            )
+        elif self.total % size:
+            yield (
+                f"The design is balanced in sets of {size} listeners{each}, and {self.total:,} "
+                "leaves the last set incomplete."
+            )
+        if groups > 1:
+            yield f"There are {groups} groups, so that makes {self.in_all_groups:,} new listeners."
+        if later := rounds_to_come(self.study):
+            yield f"The {count(later, 'round')} still to come will have as many more."
+        if looks_at(self.study).pending:
+            yield (
+                "The results have been looked at, so the report will allow for that with "
+                "stricter tests."
+            )
+
+
+def top_up(study: Study, asked: int, *, exact: bool = False) -> TopUp:
+    """Unless `exact`, the number is raised to make whole balanced sets."""
+    if study.state == Study.State.DRAFT:
+        raise InputError(f"'{study.slug}' is a draft. Set its `listeners`, or open it first.")
+    plan = latest_plan(study.protocol, study.read_stimuli(), decisions_of(study))
+    before = study.protocol.listeners
+    after = before + asked if exact else plan.whole_sets(before + asked)
+    if asked < 1 or after > MOST_LISTENERS:
+        raise InputError(f"Add at least 1 listener, for at most {MOST_LISTENERS:,} in all.")
+    return TopUp(study, plan, asked, after - before)
