@@ -1,5 +1,6 @@
 """Reads sound files as samples of shape (frames, channels), with full scale at 1."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ MOST_SECONDS = 600
 #: Containers that libsndfile does not read, by FFmpeg's name for each. Naming it keeps FFmpeg
 #: from taking a file for a playlist, and opening whatever that points to.
 CONTAINERS = {".m4a": "mp4", ".mp4": "mp4", ".aac": "aac", ".webm": "webm", ".weba": "webm"}
+#: More than the longest clip takes.
+_MOST_BYTES = 10**9
 _FINER_THAN_16_BITS = {"PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ALAC_20", "ALAC_24", "ALAC_32"}
 
 
@@ -70,11 +73,27 @@ def _unreadable(reason: str) -> InputError:
 def _sound_file(path: Path) -> Iterator[soundfile.SoundFile]:
     try:
         with soundfile.SoundFile(path) as sound:
+            if sound.frames or not (streamed := _with_open_length(path)):
+                yield sound
+                return
+        with soundfile.SoundFile(streamed) as sound:
             yield sound
     except soundfile.LibsndfileError as error:
         raise _unreadable(error.error_string) from None
     except TypeError:
         raise _unreadable("a .raw file does not state its sample rate") from None
+
+
+def _with_open_length(path: Path) -> io.BytesIO | None:
+    """A streamed WAV may give its lengths as 0, which libsndfile takes at its word."""
+    with path.open("rb") as file:
+        head, found, _ = file.read(4096).partition(b"data\0\0\0\0")
+        if not (found and head.startswith(b"RIFF")):
+            return None
+        if int.from_bytes(head[4:8], "little") > len(head) + len(found):
+            return None
+        file.seek(len(head) + len(found))
+        return io.BytesIO(head + b"data\xff\xff\xff\xff" + file.read(_MOST_BYTES))
 
 
 @contextmanager

@@ -1,16 +1,24 @@
 """Reads a study file with its stimuli, and checks that it can run. Needs no database."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.protocol.planning.clip_problems import cell_problems, refuse_left_out
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.study.schema import Protocol
-from earmark_experiments.protocol.study.sources import Sources, inspect_sources
+from earmark_experiments.protocol.study.sources import (
+    Sources,
+    faults_in_full,
+    inspect_sources,
+    refuse,
+)
 from earmark_experiments.protocol.study.stimuli_table import find_stimuli
 from earmark_experiments.protocol.study.study_file import line_of, read_protocol
+from earmark_experiments.protocol.types.clip_problem import unlisted_problems
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.remark import Remark
@@ -21,18 +29,33 @@ class CheckedStudy:
     protocol: Protocol
     sources: Sources
     plan: Plan
+    #: The audio files that its table or pattern leaves out, each with the reason.
+    unlisted: Mapping[str, str]
+
+    def warnings(self) -> list[str]:
+        """What looks unintended about its clips, though it can run."""
+        gaps = cell_problems(self.protocol, list(self.sources.paths))
+        return [problem.text for problem in unlisted_problems(self.unlisted) + gaps]
 
     def remarks(self) -> list[Remark]:
         return remarks(self.protocol, list(self.sources.paths), self.plan)
 
 
-def check_study_file(path: Path, *, fence: Path | None = None) -> CheckedStudy:
-    folder = Folder(path.parent, fence)
+def check_study_file(path: Path) -> CheckedStudy:
+    folder = Folder(path.parent)
     protocol = read_protocol(path, folder)
-    sources = inspect_sources(find_stimuli(protocol.stimuli, folder))
+    listed = find_stimuli(protocol.stimuli, folder)
+    sources = inspect_sources(listed.paths)
+    if sources.faults:
+        refuse(faults_in_full({clip.file: file for clip, file in listed.paths.items()}))
+    stimuli = list(sources.paths)
     try:
         with at():
-            return CheckedStudy(protocol, sources, checked_plan(protocol, list(sources.paths)))
+            plan = checked_plan(protocol, stimuli)
+            refuse_left_out(protocol, stimuli, listed.unlisted)
     except LocatedError as error:
         line = f", line {line_of(error.location, path)}" if error.location else ""
-        raise InputError(f"{path.name}{line}: {error}") from None
+        slips = [p for p in cell_problems(protocol, stimuli) if p.kind in ("misspelt", "stray")]
+        causes = [problem.text for problem in slips + unlisted_problems(listed.unlisted)]
+        raise InputError("\n".join([f"{path.name}{line}: {error}", *causes])) from None
+    return CheckedStudy(protocol, sources, plan, listed.unlisted)

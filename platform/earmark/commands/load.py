@@ -10,6 +10,7 @@ from earmark.terminal import EXISTING_FILE, print_remarks, progress_bar, public_
 @click.option("--open", "opened", is_flag=True, help="Open it to listeners at once.")
 def load(study_file: Path, opened: bool) -> None:
     """Import a study and its audio, replacing a draft of the same slug."""
+    from earmark.clip_summary import print_clips
     from earmark.home import start_django
     from earmark_analysis.errors import listing
     from earmark_experiments.protocol.checked_study import check_study_file
@@ -21,6 +22,7 @@ def load(study_file: Path, opened: bool) -> None:
 
     with progress_bar() as progress:
         study = load_study(checked, opened=opened, progress=progress)
+    print_clips(checked)
     for flaw in ("silent", "clipped"):
         if files := list(study.stimuli.filter(flaw=flaw).values_list("file", flat=True)):
             click.echo(f"Warning: these clips are {flaw}: {listing(files)}.", err=True)

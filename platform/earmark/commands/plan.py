@@ -11,6 +11,7 @@ from earmark.terminal import EXISTING_FILE, print_remarks
 def plan(study_file: Path, out: Path | None) -> None:
     """Check a study, print its balance and duration, and write its lists."""
     from earmark.audit_table import print_audit
+    from earmark.clip_summary import print_clips
     from earmark_experiments.protocol.checked_study import check_study_file
     from earmark_experiments.protocol.planning.audit import audit
     from earmark_experiments.protocol.planning.duration import list_seconds
@@ -22,6 +23,7 @@ def plan(study_file: Path, out: Path | None) -> None:
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_plan(out, lists)
+    print_clips(checked)
     print_audit(audit(protocol, list(checked.sources.paths), lists))
     trials = _span([len(planned.steps) for planned in lists])
     minutes = _span([max(1, round(list_seconds(protocol, planned) / 60)) for planned in lists])

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.study.schema import Protocol
-from earmark_experiments.protocol.types.stimulus import Stimulus, matches
+from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus, matches
 
 MOST_DIFFERENCE = 2.0
 
@@ -49,5 +49,11 @@ def uneven_loudness(
     return ""
 
 
+def usual_loudness(clips: Sequence[StoredStimulus], otherwise: float) -> float:
+    levels = [c.loudness for c in clips if c.loudness is not None and c.role != UNUSED]
+    return median(levels) if levels else otherwise
+
+
 def channels_of(study: Study) -> frozenset[int]:
-    return frozenset(study.stimuli.order_by().values_list("channels", flat=True).distinct())
+    used = study.stimuli.exclude(role=UNUSED).order_by()
+    return frozenset(used.values_list("channels", flat=True).distinct())

@@ -1,5 +1,6 @@
 from django.db import models
 
+from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.types.stimulus import Stimulus
 
 
@@ -15,6 +16,8 @@ class StoredStimulus(models.Model):
     source = models.TextField()
     audio = models.TextField()
     seconds = models.FloatField()
+    #: Of the experimenter's own file, in Hz. Clips of older studies have 0.
+    rate = models.PositiveIntegerField(default=0)
     channels = models.PositiveSmallIntegerField()
     peak = models.FloatField()
     loudness = models.FloatField(null=True)
@@ -30,3 +33,32 @@ class StoredStimulus(models.Model):
         # PostgreSQL does not keep the order of a JSON object's keys.
         attributes = {name: self.attributes[name] for name in attribute_order}
         return Stimulus(self.file, attributes, self.role, self.expected, self.seconds)
+
+
+class Intake(models.Model):
+    """How a draft came by its clips, and what did not get in. Older studies have none."""
+
+    study = models.OneToOneField("studies.Study", models.CASCADE, related_name="intake")
+    #: Files that cannot be played, and so are not stored, each with its fault.
+    broken = models.JSONField(default=dict)
+    #: Audio that the table or the pattern does not name, each with the reason.
+    unlisted = models.JSONField(default=dict)
+    #: The latest table, kept for audio that comes after it.
+    table = models.JSONField(null=True)
+    #: Why that table could not be applied, if so.
+    table_fault = models.TextField()
+    #: Those of its rows whose audio has not come.
+    absent = models.JSONField(default=list)
+    #: The attributes that came from tables, which a pattern leaves alone.
+    table_columns = models.JSONField(default=list)
+    #: Whether the pattern is the experimenter's own. A table replaces one that was only guessed.
+    pattern_typed = models.BooleanField(default=False)
+    #: A title that came with a study file or a template, and so may give way to another.
+    given_title = models.TextField()
+
+    def __str__(self) -> str:
+        return f"The intake of {self.study}"
+
+    @classmethod
+    def of(cls, study: Study) -> "Intake":
+        return cls.objects.filter(study=study).first() or cls(study=study)

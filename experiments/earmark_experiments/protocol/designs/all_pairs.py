@@ -41,6 +41,9 @@ class AllPairs(Crossed):
 
     clips: ClassVar[int | None] = 2
 
+    def needs_every_cell(self) -> bool:
+        return self.items == "same"
+
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         cells = self.cells(material)
         dealer = self._item_dealer(cells, rng)

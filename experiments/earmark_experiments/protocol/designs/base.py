@@ -70,6 +70,10 @@ class Design(Schema):
     #: Whether it can be dealt again with fewer conditions, for a later round.
     narrows: ClassVar[bool] = True
 
+    def needs_every_cell(self) -> bool:
+        """Whether every condition must have every item."""
+        return False
+
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         """The trials of each list, in any order, or InputError before the first."""
         raise NotImplementedError

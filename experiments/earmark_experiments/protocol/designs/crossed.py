@@ -30,6 +30,9 @@ class Crossed(Design):
             raise ValueError(f"'{self.condition}' is both the condition and the item. Change one.")
         return self
 
+    def needs_every_cell(self) -> bool:
+        return True
+
     def roles(self) -> dict[str, tuple[str, ...]]:
         return {"system": (self.condition,), "sentence": self.item}
 

@@ -14,6 +14,7 @@ from earmark_experiments.protocol.designs.tally import (
 )
 
 SAME, DIFFERENT = KINDS = ("same", "different")
+BOTH_KINDS = "same and different trials"
 
 Pair = tuple[str, str]
 
@@ -60,7 +61,7 @@ def pair_tallies(
     pairs = each(lambda trial: [(trial.levels, trial.identities)])
     return [
         Tally(
-            f"same and different trials{where}",
+            f"{BOTH_KINDS}{where}",
             EACH_LIST,
             one_family(product(levels, KINDS)),
             each(lambda trial: [(trial.levels, trial.kind)]),

@@ -26,6 +26,8 @@ class Tally:
     ratio: float = 1.0
     #: How to make the counts equal, where a setting decides it.
     cure: str = ""
+    #: Whether the audit gives each thing's count by name.
+    itemized: bool = False
 
 
 def one_family(things: Iterable[Hashable]) -> dict[Hashable, Hashable]:

@@ -1,6 +1,6 @@
 """How a part that plays stimuli is checked, dealt, shown and exported by default."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
 from typing import Any, ClassVar
@@ -9,6 +9,7 @@ import earmark_analysis
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.protocol.designs.base import Clips, Material
+from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
 from earmark_experiments.protocol.paradigms.reviewing import (
     blank_cells,
@@ -16,7 +17,7 @@ from earmark_experiments.protocol.paradigms.reviewing import (
     outline_pace,
     outline_trials,
 )
-from earmark_experiments.protocol.paradigms.suggestions import crossing, is_full
+from earmark_experiments.protocol.paradigms.suggestions import crossing, is_square
 from earmark_experiments.protocol.types.answers import MISSED, Answer, Judgment, Row
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
@@ -38,7 +39,7 @@ class ListeningPart(ListeningKeys):
         if cls.clips != 1:
             kind = "all-pairs" if cls.clips else "side-by-side"
             return {"design": {"type": kind, **crossed}}
-        if is_full(stimuli, crossed):
+        if is_square(stimuli, crossed):
             return {"design": {"type": "latin-square", **crossed}}
         return {"roles": {"system": [crossed.get("condition", "file")]}}
 
@@ -56,6 +57,13 @@ class ListeningPart(ListeningKeys):
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         """The design's lists, with whatever clips the paradigm adds to each trial."""
         return self.design.lists(material, rng)
+
+    def tallies(self, material: Material) -> list[Tally]:
+        """What the audit counts."""
+        return self.design.tallies(material)
+
+    def check_left_out(self, stimuli: Sequence[Stimulus], files: Collection[str]) -> None:
+        """Raise InputError if it should not run without these files, which were left out."""
 
     def arrange(self, trials: list[Trial], rng: Random) -> list[Trial]:
         """One whole list, with the slots of its trials as they will be played."""

@@ -7,9 +7,13 @@ from pydantic import Field
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.designs.against import Against
-from earmark_experiments.protocol.designs.base import Clips
+from earmark_experiments.protocol.designs.all_pairs import AllPairs
+from earmark_experiments.protocol.designs.base import Clips, Material
+from earmark_experiments.protocol.designs.pair_tallies import BOTH_KINDS, KINDS
+from earmark_experiments.protocol.designs.tally import EACH_LIST, Tally, one_family
 from earmark_experiments.protocol.paradigms.capabilities import RanksConditions
 from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
+from earmark_experiments.protocol.paradigms.suggestions import balanced_pairs
 from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.schema import Attribute
 from earmark_experiments.protocol.types.simulated import SimulatedListener
@@ -40,6 +44,26 @@ class SameDifferent(PairPart, RanksConditions):
         "unsure": _("Not sure"),
         "sure": _("Very sure"),
     }
+
+    @classmethod
+    def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        design = balanced_pairs(stimuli)
+        return {"design": design} if design else super().suggest(stimuli)
+
+    def tallies(self, material: Material) -> list[Tally]:
+        """Whatever the design, both kinds of trial are counted by their right answer."""
+        tallies = super().tallies(material)
+        if self.truth == NO_TRUTH:
+            return tallies
+        kinds = Tally(
+            BOTH_KINDS,
+            EACH_LIST,
+            one_family(KINDS),
+            lambda trials: map(self.right_answer, trials),
+            cure="the design balanced-pairs makes them equal" * isinstance(self.design, AllPairs),
+            itemized=True,
+        )
+        return [kinds, *(tally for tally in tallies if tally.what != BOTH_KINDS)]
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:

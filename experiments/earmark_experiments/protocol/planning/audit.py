@@ -49,7 +49,7 @@ def audit(
     for part in stock.parts:
         for group, material in stock.materials(part).items():
             heard = [trials for one in by_group[group] if (trials := _test_trials(part, one))]
-            for tally in part.design.tallies(material) if heard else ():
+            for tally in part.tallies(material) if heard else ():
                 # Under `separate` a list has only its share of the stimuli to be even over.
                 absent_count = not (protocol.separate and tally.scope == EACH_LIST)
                 if tally.families:
@@ -81,8 +81,19 @@ def _row(
     # A trial that occurs twice counts twice, so that is as near as two counts can be.
     balanced = all(most <= max(least + part.repeats, least * tally.ratio) for least, most in ranges)
     least, most = min(span[0] for span in ranges), max(span[1] for span in ranges)
-    verdict = _verdict(gap) + (f"; {tally.cure}" if gap and tally.cure else "")
+    verdict = _verdict(gap) + (f": {_each_count(tally, lists)}" if tally.itemized else "")
+    verdict += f"; {tally.cure}" if gap and tally.cure else ""
     return AuditRow(part.name, group, tally.what, tally.scope, least, most, balanced, verdict)
+
+
+def _each_count(tally: Tally, lists: list[list[Clips]]) -> str:
+    """As in "6 same and 15 different"."""
+    counts = [Counter(tally.occurrences(trials)) for trials in lists]
+    spans = {thing: sorted(count[thing] for count in counts) for thing in tally.families}
+    return " and ".join(
+        f"{span[0]} {thing}" if span[0] == span[-1] else f"{span[0]} to {span[-1]} {thing}"
+        for thing, span in spans.items()
+    )
 
 
 def _ranges(

@@ -11,6 +11,7 @@ from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import Filter
 from earmark_experiments.protocol.types.stimulus import (
+    UNUSED,
     Stimulus,
     check_filter,
     matches,
@@ -25,7 +26,7 @@ class Stock:
     def __init__(
         self, protocol: Protocol, stimuli: Sequence[Stimulus], lineup: Lineup | None = None
     ) -> None:
-        self.stimuli = sorted(stimuli, key=lambda clip: clip.file)
+        self.stimuli = sorted((c for c in stimuli if c.role != UNUSED), key=lambda clip: clip.file)
         self.table = {clip.file: clip for clip in self.stimuli}
         self.tests = [clip for clip in self.stimuli if clip.role == "test"]
         self.parts = protocol.parts_with(ListeningPart)

@@ -1,50 +1,83 @@
 """The experimenter's own files: finding them, and refusing those that cannot serve."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from earmark_analysis.audio.decoding import MOST_SECONDS, Header, read_header
+import numpy as np
+
+from earmark_analysis.audio.decoding import MOST_SECONDS, Header, Samples, read_header, read_samples
 from earmark_analysis.errors import InputError
-from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.study.truncation import refuse_cut_short
+from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
 
 LEAST_SECONDS = 0.01
 #: The rates that every browser plays.
 LEAST_RATE, MOST_RATE = 8_000, 96_000
-MOST_FAULTS_SHOWN = 20
 
 
 @dataclass(frozen=True)
 class Sources:
-    #: Each stimulus, with its duration filled in.
+    #: Each stimulus that can serve, with its duration filled in.
     paths: dict[Stimulus, Path]
-    #: The highest rate among them, at which all are played.
+    #: The highest rate among those in use, at which all are played.
     rate: int
-    #: The greatest depth among them, 16 or 24.
+    #: The greatest depth among those in use, 16 or 24.
     bit_depth: int
+    #: Why each of the other files cannot serve.
+    faults: dict[str, str]
 
 
-def inspect_sources(found: dict[Stimulus, Path]) -> Sources:
-    paths, headers, faults = {}, [], []
+def inspect_sources(found: dict[Stimulus, Path], accepted: Collection[Path] = ()) -> Sources:
+    """Files that a study has `accepted` already stay, even if they are cut short."""
+    paths, headers, faults = {}, {}, {}
     for stimulus, path in found.items():
         try:
-            header = read_header(path)
-            _check(header)
+            header = checked_header(path, accepted=path in accepted)
         except InputError as error:
-            faults.append(f"{stimulus.file}: {error}")
+            faults[stimulus.file] = str(error)
         else:
             paths[replace(stimulus, seconds=header.seconds)] = path
-            headers.append(header)
-    refuse(faults)
-    return Sources(paths, max(one.rate for one in headers), max(one.bits for one in headers))
+            headers[stimulus] = header
+    used = [one for clip, one in headers.items() if clip.role != UNUSED] or headers.values()
+    rate, bits = max((h.rate for h in used), default=0), max((h.bits for h in used), default=16)
+    return Sources(paths, rate, bits, faults)
 
 
-def refuse(faults: list[str]) -> None:
+def checked_header(path: Path, *, accepted: bool = False) -> Header:
+    if not path.stat().st_size:
+        raise InputError("it is empty, or was damaged in its archive. Copy or save it again.")
+    header = read_header(path)
+    if not accepted:
+        refuse_cut_short(path)
+    _check(header)
+    return header
+
+
+def decoded(path: Path) -> tuple[Samples, int]:
+    """The samples and their rate. Some damage shows only here, and not in the header."""
+    samples, rate = read_samples(path)
+    if not samples.size or not np.isfinite([samples.min(), samples.max()]).all():
+        raise InputError("it holds no samples, or some that are not numbers. Save it again.")
+    return samples, rate
+
+
+def faults_in_full(paths: Mapping[str, Path]) -> dict[str, str]:
+    """What is wrong with each of these files, by name. It decodes them, and so is slow."""
+    faults = {}
+    for file, path in paths.items():
+        try:
+            checked_header(path)
+            decoded(path)
+        except InputError as error:
+            faults[file] = str(error)
+    return faults
+
+
+def refuse(faults: Mapping[str, str]) -> None:
     """Name all the faulty files at once, so that one round of mending is enough."""
-    if len(faults) > MOST_FAULTS_SHOWN:
-        more = f"{len(faults) - MOST_FAULTS_SHOWN} more files cannot serve either."
-        faults = [*faults[:MOST_FAULTS_SHOWN], more]
     if faults:
-        raise InputError("\n".join(faults))
+        raise InputError("\n".join(f"{file}: {fault}" for file, fault in faults.items()))
 
 
 def _check(header: Header) -> None:

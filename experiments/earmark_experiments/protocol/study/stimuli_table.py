@@ -1,42 +1,44 @@
-"""Finds a study's stimuli, in a table or by a pattern of file names."""
+"""Finds a study's stimuli, in a table or by a pattern of file names, and what that leaves out."""
 
-import re
+import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from earmark_analysis.errors import InputError, listing, suggestion
-from earmark_analysis.tables.reading import read_table
+from earmark_experiments.protocol.study.file_table import FileFinder, FileTable, is_audio
+from earmark_experiments.protocol.study.patterns import read_names
 from earmark_experiments.protocol.study.schema import StimulusFolder
 from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.stimulus import ROLES, Stimulus
 
 MOST_STIMULI = 100_000
+MOST_ROWS_BLAMED = 10
 
 
-def find_stimuli(source: str | StimulusFolder, folder: Folder) -> dict[Stimulus, Path]:
-    """Each stimulus, with the path of its audio."""
-    rows = _table_rows(source, folder) if isinstance(source, str) else _folder_rows(source, folder)
-    found: dict[Stimulus, Path] = {}
-    faults = []
-    for location, cells, base in rows:
-        try:
-            stimulus = stimulus_from(cells)
-            if stimulus in found:
-                raise InputError(f"'{stimulus.file}' is listed twice. Remove one row.")
-            found[stimulus] = base.find(cells["file"])
-        except InputError as error:
-            faults.append(f"{location}: {error}")
-            if len(faults) == 10:
-                break
-        if len(found) > MOST_STIMULI:
-            raise InputError(f"a study may have at most {MOST_STIMULI:,} stimuli.")
-    if faults:
-        raise InputError("\n".join(faults))
-    if not found:
-        raise InputError(f"{source} lists no clips. Add a row for each.")
-    return found
+@dataclass(frozen=True)
+class FoundStimuli:
+    #: Each stimulus, with the path of its audio.
+    paths: dict[Stimulus, Path]
+    #: The audio files beside them that are no stimuli, each with the reason.
+    unlisted: dict[str, str]
+    table: FileTable | None = None
+
+
+def find_stimuli(source: str | StimulusFolder, folder: Folder) -> FoundStimuli:
+    return _in_table(source, folder) if isinstance(source, str) else _in_folder(source, folder)
+
+
+def refuse_too_many(clips: int) -> None:
+    if clips > MOST_STIMULI:
+        raise InputError(f"A study may have at most {MOST_STIMULI:,} stimuli.")
+
+
+def not_listed_in(table: str) -> str:
+    return f"not listed in {table}"
 
 
 def stimulus_from(cells: dict[str, str]) -> Stimulus:
@@ -47,7 +49,7 @@ def stimulus_from(cells: dict[str, str]) -> Stimulus:
         raise InputError(f"there is no role '{cells['role']}'. {suggestion(role, ROLES)}")
     expected = cells.get("expected", "")
     if role in ("check", "example") and not expected:
-        raise InputError(f"a clip whose role is {role} needs an `expected` cell.")
+        raise InputError(f"a clip whose role is {role} needs an expected answer. Fill it in.")
     # macOS spells an accented letter in a file name as two characters, and people type one.
     attributes = {
         name: unicodedata.normalize("NFC", value)
@@ -57,7 +59,36 @@ def stimulus_from(cells: dict[str, str]) -> Stimulus:
     return Stimulus(cells["file"], attributes, role, expected)
 
 
-def _table_rows(name: str, folder: Folder) -> Iterator[tuple[str, dict[str, str], Folder]]:
+def _in_table(name: str, folder: Folder) -> FoundStimuli:
+    table, base = _read_table(name, folder)
+    finder = cache(lambda: FileFinder(filter(is_audio, visible_files(base.path))))
+    found: dict[Stimulus, Path] = {}
+    faults = []
+    for place, cells in table.entries():
+        try:
+            stimulus = stimulus_from(cells)
+            try:
+                path = base.find(stimulus.file)
+            except InputError:
+                if not (file := finder().find(cells)):
+                    raise
+                stimulus, path = stimulus_from(cells | {"file": file}), base.find(file)
+            if stimulus in found:
+                raise InputError(f"'{stimulus.file}' is listed twice. Remove one row.")
+            found[stimulus] = path
+        except InputError as error:
+            faults.append(f"{place}: {error}")
+            if len(faults) == MOST_ROWS_BLAMED:
+                break
+    if faults:
+        raise InputError("\n".join(faults))
+    if not found:
+        raise InputError(f"{name} lists no clips. Add a row for each.")
+    unlisted = dict.fromkeys(_beside(found.values(), base.path), not_listed_in(name))
+    return FoundStimuli(found, unlisted, table)
+
+
+def _read_table(name: str, folder: Folder) -> tuple[FileTable, Folder]:
     with naming("stimuli"):
         path = folder.find(name)
         if path.is_dir():
@@ -65,51 +96,68 @@ def _table_rows(name: str, folder: Folder) -> Iterator[tuple[str, dict[str, str]
                 f"'{name}' is a folder. Say how its files are named, as in "
                 f'`stimuli: {{folder: {name}, pattern: "{{system}}/{{sentence}}.wav"}}`.'
             )
-    table = read_table(path, required=["file"])
-    columns = [column.lower() for column in table.columns]
-    for number, row in zip(table.row_numbers, table.rows, strict=True):
-        yield f"{name}, row {number}", dict(zip(columns, row, strict=True)), folder.beside(path)
+    table = FileTable.read(path, name)
+    if not table.column:
+        raise InputError(
+            f"{name}: no column is named 'file'. Give that name to the one that holds the audio "
+            f"files' names. Its columns are: {listing(table.columns)}."
+        )
+    refuse_too_many(len(table.rows))
+    return table, folder.beside(path)
 
 
-def _folder_rows(
-    source: StimulusFolder, folder: Folder
-) -> Iterator[tuple[str, dict[str, str], Folder]]:
+def _beside(paths: Collection[Path], base: Path) -> list[str]:
+    """The other audio where a table's clips lie, named from the table's folder `base`."""
+    base = Path(os.path.normpath(base.absolute()))
+    listed = {os.path.normpath(path.absolute()) for path in paths}
+    folders = {Path(name) for name in set(map(os.path.dirname, listed))}
+    if all(folder.is_relative_to(base) for folder in folders):
+        root = base.joinpath(*Path(os.path.commonpath(folders)).relative_to(base).parts[:1])
+        near = [root / name for name in visible_files(root)]
+    else:
+        # Elsewhere, the folder that holds them all might be the whole disk.
+        parents = {folder.parent for folder in folders}
+        siblings = len(folders) > len(parents) == 1
+        folders |= {f for f in parents.pop().glob("[!.]*") if f.is_dir()} if siblings else set()
+        near = [file for folder in sorted(folders) for file in sorted(folder.glob("[!.]*"))]
+    # Some file systems find a file by any letter case, and by either spelling of an accent.
+    known = {_folded(name) for name in listed}
+    others = [file for file in near if is_audio(file.name) and _folded(str(file)) not in known]
+    return [
+        Path(os.path.relpath(file, base) if file.anchor == base.anchor else file).as_posix()
+        for file in others
+    ]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _in_folder(source: StimulusFolder, folder: Folder) -> FoundStimuli:
     with naming("stimuli"):
-        root = folder.find(source.folder)
-        names = visible_files(root)
-        pattern = compile_pattern(source.pattern)
-        matched = {name: match for name in names if (match := pattern.fullmatch(name))}
-        if not matched:
+        root = Folder(folder.find(source.folder), folder.fence)
+        files = visible_files(root.path)
+        names = read_names(files, source.pattern)
+        names.refuse_unsettled()
+        if not names.read:
             raise InputError(
                 f"no file in '{source.folder}' matches '{source.pattern}'. "
-                f"Fit the pattern to what is there: {listing(names[:4]) or 'nothing'}."
+                f"Fit the pattern to what is there: {listing(files[:4]) or 'nothing'}."
             )
-    for name, match in matched.items():
-        yield name, match.groupdict() | {"file": name}, Folder(root, folder.fence)
+    refuse_too_many(len(names.read))
+    found = {}
+    for file, cells in names.read.items():
+        with naming(file):
+            found[stimulus_from(cells | {"file": file})] = root.find(file)
+    missed = [file for file in files if is_audio(file) and file not in names.read]
+    return FoundStimuli(found, dict.fromkeys(missed, f"not fitting the pattern {source.pattern}"))
 
 
 def visible_files(root: Path) -> list[str]:
     """The files under `root`, without those that operating systems leave there."""
-    names = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    return sorted(
-        name.as_posix()
-        for name in names
-        if not any(part.startswith(".") or part == "__MACOSX" for part in name.parts)
-    )
-
-
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    expression = ""
-    named: set[str] = set()
-    for piece in re.split(r"(\{[^{}]*\}|\*)", pattern.replace("\\", "/")):
-        name = piece[1:-1].strip().lower()
-        if piece == "*":
-            expression += "[^/]*"
-        elif not piece.startswith("{"):
-            expression += re.escape(piece)
-        elif not name.isidentifier():
-            raise InputError(f"'{piece}' in the pattern should be one word, such as {{system}}.")
-        else:
-            expression += f"(?P={name})" if name in named else f"(?P<{name}>[^/]+?)"
-            named.add(name)
-    return re.compile(expression, re.IGNORECASE)
+    names = []
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__MACOSX"]
+        prefix = "".join(f"{name}/" for name in Path(folder).relative_to(root).parts)
+        names += [prefix + name for name in files if name[0] != "."]
+    return sorted(names)

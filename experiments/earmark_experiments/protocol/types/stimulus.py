@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.protocol.types.schema import Filter
 
-ROLES = ("test", "practice", "check", "example", "reference")
+#: The role of a clip that stays with the study, and is never played.
+UNUSED = "unused"
+ROLES = ("test", "practice", "check", "example", "reference", UNUSED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,10 @@ class Stimulus:
         if attribute == "role":
             return self.role
         return self.file if attribute == "file" else self.attributes.get(attribute, "")
+
+    @property
+    def is_bare(self) -> bool:
+        return not any(self.attributes.values())
 
 
 def require_attribute(stimuli: Sequence[Stimulus], attribute: str) -> None:

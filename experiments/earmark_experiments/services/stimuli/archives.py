@@ -71,6 +71,9 @@ def unpack(entry: Entry, folder: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         with entry.open() as source, target.open("xb") as copy:
             shutil.copyfileobj(source, copy)
+    except (zipfile.BadZipFile, zlib.error):
+        # Emptied, it is named among the broken files, and the others stay.
+        target.write_bytes(b"")
     except (FileExistsError, NotADirectoryError):
         raise InputError(f"'{entry.name}' occurs twice. Put each in a folder of its own.") from None
     except OSError as error:

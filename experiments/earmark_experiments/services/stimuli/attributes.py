@@ -1,64 +1,127 @@
 """Corrects the attributes of a draft's stimuli. Their audio stays as it is."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import Q
 
-from earmark_analysis.errors import InputError, suggestion
-from earmark_experiments.apps.stimuli.models import StoredStimulus
+from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import locked, require_draft, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.storage import copy_upload, scratch_folder
-from earmark_experiments.protocol.study.schema import StimulusFolder
+from earmark_experiments.protocol.study.file_table import FileTable
 from earmark_experiments.protocol.study.stimuli_table import stimulus_from
-from earmark_experiments.protocol.types.stimulus import Stimulus
-from earmark_experiments.services.stimuli.file_names import named_by_pattern, named_by_table
-from earmark_experiments.services.stimuli.uploads import audio_job
+from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
+from earmark_experiments.services.stimuli.file_names import (
+    cells_of,
+    named,
+    pattern_of,
+    read_typed,
+    with_pattern,
+)
+from earmark_experiments.services.stimuli.tables import (
+    forget_rows,
+    intake_of,
+    pattern_left,
+    table_of,
+    with_table,
+)
+from earmark_experiments.services.stimuli.uploads import audio_job, request_copy
+
+_RENAMED = "Changed the attributes of the stimuli."
 
 
 def name_by_pattern(study: Study, pattern: str, by: str) -> None:
-    clips = _clips(study)
-    stimuli = named_by_pattern([clip.file for clip in clips], pattern)
-    if "{role}" not in pattern.lower():
-        stimuli = [
-            replace(stimulus, role=clip.role, expected=stimulus.expected or clip.expected)
-            for stimulus, clip in zip(stimuli, clips, strict=True)
-        ]
-    _rename(study, clips, stimuli, StimulusFolder(folder="audio", pattern=pattern), by)
+    """What came from a table stays. The pattern only fills its empty cells."""
+    if not (stimuli := study.read_stimuli()):
+        raise InputError("The study has no stimuli yet. Upload some.")
+    names, intake = read_typed([clip.file for clip in stimuli], pattern), intake_of(study)
+    renamed = []
+    for old in stimuli:
+        new = named(old.file, names)
+        kept = {name: old[name] or new[name] for name in intake.table_columns}
+        attributes = kept | {name: new[name] for name in new.attributes if name not in kept}
+        role = new.role if "role" in names.attributes else old.role
+        renamed.append(Stimulus(old.file, attributes, role, new.expected or old.expected))
+    intake.pattern_typed = True
+    with changing(study, by, _RENAMED) as current:
+        _rename(current, renamed, pattern, intake)
 
 
-def name_by_table(study: Study, table: UploadedFile, by: str) -> None:
-    clips = _clips(study)
+def name_by_table(study: Study, upload: UploadedFile, by: str, column: str = "") -> None:
+    """`column` names the files, where that is not plain. The audio may come later."""
     with scratch_folder() as scratch:
-        stimuli = named_by_table([clip.file for clip in clips], copy_upload(table, scratch))
-    _rename(study, clips, stimuli, "stimuli.csv", by)
+        table = FileTable.read(copy_upload(upload, scratch))
+    with changing(study, by, _RENAMED) as current:
+        apply_table(current, _with_column(table, column) if column else table)
+
+
+def pick_column(study: Study, column: str, by: str) -> None:
+    """Applies the draft's table with that column as the files' names."""
+    if not (table := table_of(Intake.of(study))):
+        raise InputError("The study has no table yet. Upload one.")
+    with changing(study, by, _RENAMED) as current:
+        apply_table(current, _with_column(table, column))
+
+
+def _with_column(table: FileTable, column: str) -> FileTable:
+    if column.lower() not in table.columns:
+        cure = suggestion(column, table.columns)
+        raise InputError(f"{table.name} has no column '{column}'. {cure}")
+    return replace(table, column=column.lower())
+
+
+def apply_table(current: Study, table: FileTable) -> None:
+    """To all the clips of a locked draft."""
+    stimuli, intake = current.read_stimuli(), intake_of(current)
+    stimuli = with_table(stimuli, {clip.file for clip in stimuli}, table, intake, current.protocol)
+    intake.absent = [row for row in intake.absent if row["file"] not in intake.broken]
+    pattern = pattern_of(current.protocol)
+    if stimuli:
+        pattern = pattern_left(pattern, stimuli[0].attributes, intake)
+    _rename(current, stimuli, pattern, intake)
+    current.revision += 1
+    current.save()
 
 
 def correct_clip(study: Study, clip: StoredStimulus, cells: Mapping[str, str], by: str) -> None:
     """`cells` may hold attributes, `role` and `expected`."""
-    known = clip.attributes | {"role": clip.role, "expected": clip.expected}
-    for name in cells.keys() - known.keys():
+    correct_clips(study, [clip.file], cells, by, f"Changed the attributes of {clip.file}.")
+    clip.refresh_from_db()
+
+
+def correct_clips(
+    study: Study, files: Collection[str], cells: Mapping[str, str], by: str, event: str
+) -> None:
+    known = [*study.attributes, "role", "expected"]
+    for name in cells.keys() - known:
         raise InputError(f"The stimuli have no attribute '{name}'. {suggestion(name, known)}")
-    stripped = {name: value.strip() for name, value in cells.items()}
-    _describe(clip, stimulus_from(known | stripped | {"file": clip.file}))
-    with _changing(study, by, f"Changed the attributes of {clip.file}."):
-        clip.save()
+    stripped, wanted = {name: value.strip() for name, value in cells.items()}, set(files)
+    with changing(study, by, event) as current:
+        one = current.stimuli.filter(file__in=wanted) if len(wanted) == 1 else current.stimuli.all()
+        clips, intake = [clip for clip in one if clip.file in wanted], Intake.of(current)
+        for clip in clips:
+            _describe(clip, stimulus_from(cells_of(clip.as_stimulus(study.attributes)) | stripped))
+            if clip.role != UNUSED and intake.unlisted.pop(clip.file, None):
+                forget_rows(intake, clip.attributes)
+        StoredStimulus.objects.bulk_update(clips, ["attributes", "role", "expected"], 500)
+        if not current.stimuli.exclude(role=UNUSED).exists():
+            raise InputError(f"Without {listing(files, 3)}, no clip would be left to play.")
+        intake.save()
+        _prepare_for_clips_put_back(current)
 
 
 def remove_clip(study: Study, clip: StoredStimulus, by: str) -> None:
     """Its files stay until the study's audio is next replaced, or deleted."""
-    with _changing(study, by, f"Removed {clip.file}.") as current:
+    with changing(study, by, f"Removed {clip.file}.") as current:
         if current.stimuli.count() == 1:
             raise InputError("That is the last clip. Upload others to replace it.")
         clip.delete()
-
-
-def _clips(study: Study) -> list[StoredStimulus]:
-    if clips := list(study.stimuli.all()):
-        return clips
-    raise InputError("The study has no stimuli yet. Upload some.")
+        if (intake := Intake.of(current)).unlisted.pop(clip.file, None):
+            intake.save()
 
 
 def _describe(clip: StoredStimulus, stimulus: Stimulus) -> None:
@@ -66,26 +129,31 @@ def _describe(clip: StoredStimulus, stimulus: Stimulus) -> None:
     clip.role, clip.expected = stimulus.role, stimulus.expected
 
 
-def _rename(
-    study: Study,
-    clips: list[StoredStimulus],
-    stimuli: list[Stimulus],
-    source: str | StimulusFolder,
-    by: str,
-) -> None:
+def _rename(current: Study, stimuli: Sequence[Stimulus], pattern: str, intake: Intake) -> None:
+    clips = list(current.stimuli.all())
     for clip, stimulus in zip(clips, stimuli, strict=True):
         _describe(clip, stimulus)
-    with _changing(study, by, "Changed the attributes of the stimuli.") as current:
-        # Many times quicker than updating each row.
-        current.stimuli.all().delete()
-        StoredStimulus.objects.bulk_create(clips)
-        current.attributes = list(stimuli[0].attributes)
-        protocol = current.protocol.model_copy(update={"stimuli": source})
-        current.protocol_json = protocol.model_dump_json()
+    # Many times quicker than updating each row.
+    current.stimuli.all().delete()
+    StoredStimulus.objects.bulk_create(clips)
+    current.attributes = list(stimuli[0].attributes) if stimuli else []
+    current.protocol_json = with_pattern(current.protocol, pattern).model_dump_json()
+    intake.save()
+    _prepare_for_clips_put_back(current)
+
+
+def _prepare_for_clips_put_back(current: Study) -> None:
+    """Clips that were left out had no say in the sample rate, or in how loud the rest may be."""
+    unfit = Q(rate__gt=current.sample_rate)
+    if current.prepared_loudness is not None:
+        unfit |= Q(peak__gt=1)
+    if current.stimuli.exclude(role=UNUSED).filter(unfit).exists():
+        current.prepared_loudness = None
+        request_copy(current, current)
 
 
 @contextmanager
-def _changing(study: Study, by: str, event: str) -> Iterator[Study]:
+def changing(study: Study, by: str, event: str) -> Iterator[Study]:
     with locked(study.pk) as current:
         require_draft(current)
         require_unchanged(current, study)

@@ -13,15 +13,18 @@ from django.core.files.storage import default_storage
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.stimuli.models import StoredStimulus
-from earmark_experiments.protocol.study.sources import Sources, refuse
-from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.study.sources import Sources
+from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
 from earmark_experiments.services.stimuli.transcoding import prepare
 
 
 def import_audio(
     sources: Sources, target: float | None, bit_depth: int | None, folder: str, progress: Progress
-) -> list[StoredStimulus]:
-    """Unsaved rows for the files stored under `folder`, which the caller removes on failure."""
+) -> tuple[list[StoredStimulus], dict[str, str]]:
+    """Unsaved rows for the files stored under `folder`, and the fault of each file that is not.
+
+    The caller removes `folder` on failure.
+    """
 
     def store(number: int, stimulus: Stimulus, path: Path) -> StoredStimulus:
         flac, measures = prepare(path, sources.rate, target, bit_depth or sources.bit_depth)
@@ -37,7 +40,7 @@ def import_audio(
             **asdict(measures),
         )
 
-    stored, faults = [], []
+    stored, faults = [], dict(sources.faults)
     # Threads are enough: decoding, filtering and encoding all release the interpreter's lock.
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
@@ -49,23 +52,23 @@ def import_audio(
             try:
                 stored.append(future.result())
             except InputError as error:
-                faults.append(f"{stimulus.file}: {error}")
+                faults[stimulus.file] = str(error)
             progress(done / len(pending), "Preparing audio")
     finally:
         pool.shutdown(cancel_futures=True)
-    refuse(faults)
     if target is not None:
         _refuse_clipping(stored, target)
-    return stored
+    return stored, faults
 
 
 def _refuse_clipping(stored: list[StoredStimulus], target: float) -> None:
-    worst = max((clip for clip in stored if clip.loudness is not None), key=_peak, default=None)
+    audible = (clip for clip in stored if clip.loudness is not None and clip.role != UNUSED)
+    worst = max(audible, key=_peak, default=None)
     if worst and worst.peak > 1:
         highest = math.floor(10 * (target - 20 * math.log10(worst.peak))) / 10
         raise InputError(
-            f"loudness: at {target:g} LUFS, {worst.file} would clip. The highest target that "
-            f"fits every clip is {highest:g}: write `loudness: {highest:g}`, or lower."
+            f"At a loudness of {target:g} LUFS, {worst.file} would clip. The highest target that "
+            f"fits every clip is {highest:g}. Choose that, or a lower one."
         )
 
 

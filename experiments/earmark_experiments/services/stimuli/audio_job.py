@@ -1,31 +1,48 @@
-"""The worker's side of a draft's audio. The draft gets all of it, or keeps what it had."""
+"""The worker's side of a draft's audio. A broken file is left out and noted, and the rest stay."""
 
 import posixpath
 import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from statistics import median
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.jobs.models import Job
-from earmark_experiments.apps.stimuli.models import StoredStimulus
+from earmark_experiments.apps.stimuli.loudness import usual_loudness
+from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import locked, require_draft
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
 from earmark_experiments.apps.studies.storage import fetch, remove_folder, scratch_folder
-from earmark_experiments.protocol.study.schema import StimulusFolder
-from earmark_experiments.protocol.study.sources import inspect_sources
+from earmark_experiments.protocol.study.schema import Protocol
+from earmark_experiments.protocol.study.sources import Sources, inspect_sources, refuse
+from earmark_experiments.protocol.study.stimuli_table import find_stimuli
+from earmark_experiments.protocol.study.study_file import read_protocol
+from earmark_experiments.protocol.types.clip_problem import counted
+from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.stimuli.archives import Allowance, entries_of, unpack
+from earmark_experiments.services.stimuli.attributes import apply_table
 from earmark_experiments.services.stimuli.audio_import import import_audio
-from earmark_experiments.services.stimuli.file_names import pattern_of
-from earmark_experiments.services.stimuli.merging import joined
-from earmark_experiments.services.stimuli.upload_contents import Found, find_in
+from earmark_experiments.services.stimuli.file_names import pattern_of, with_pattern
+from earmark_experiments.services.stimuli.merging import joined, joined_in_cell
+from earmark_experiments.services.stimuli.tables import (
+    forget_rows,
+    intake_of,
+    keep_table,
+    pattern_left,
+)
+from earmark_experiments.services.stimuli.upload_contents import (
+    Contents,
+    contents_of,
+    study_file_in,
+)
 from earmark_experiments.services.stimuli.uploads import request_preparation
 
 
@@ -35,7 +52,7 @@ def prepare_audio(job: Job, progress: Progress) -> None:
         if "folder" in asked:
             try:
                 _unpack(asked["folder"], asked["names"], scratch, progress)
-                _take_upload(study, asked["by"], asked["replace"], scratch, progress)
+                _take_upload(study, asked, scratch, progress)
             except InputError:
                 remove_folder(asked["folder"])
                 raise
@@ -44,8 +61,10 @@ def prepare_audio(job: Job, progress: Progress) -> None:
             original = Study.objects.filter(pk=asked.get("original", study.pk)).first()
             if original is None:
                 raise InputError("The study to be copied has been deleted.")
-            found = Found(inspect_sources(_stored_sources(original, scratch)))
-            _store(study, found, study.target_loudness, progress)
+            stored = _stored_sources(original, scratch)
+            sources = inspect_sources(stored, set(stored.values()))
+            with _storing(study, sources, study.protocol, progress, levelled=True) as (_, faults):
+                refuse(faults)
 
 
 def _unpack(folder: str, names: list[str], scratch: Path, progress: Progress) -> None:
@@ -60,28 +79,80 @@ def _unpack(folder: str, names: list[str], scratch: Path, progress: Progress) ->
                 unpack(entry, scratch)
 
 
-def _take_upload(study: Study, by: str, replace: bool, scratch: Path, progress: Progress) -> None:
+def _take_upload(study: Study, asked: Mapping[str, Any], root: Path, progress: Progress) -> None:
     progress(0, "Reading the clips")
-    pattern = pattern_of(study.protocol)
-    found = find_in(scratch, pattern)
-    count = len(found.sources.paths)
-    event = f"Uploaded {count:,} clip{pluralize(count)}"
-    if found.protocol:
-        event += ", with a study file"
-    elif not replace and (present := _stored_sources(study, scratch / ".present")):
-        found = joined(present, pattern, found, scratch)
-        event += f", {len(found.sources.paths) - len(present):,} of them new"
-    if found.passed_over:
-        event += f". Passed over, as not audio: {listing(found.passed_over)}"
-    # Without a study file, a target that would clip must not cost the upload: it is tried next.
-    loudness = found.protocol.loudness if found.protocol else None
-    _store(
-        study,
-        found,
-        loudness if isinstance(loudness, float) else None,
-        progress,
-        Event(kind=Event.Kind.UPLOADED, by=by, text=f"{event}."),
-    )
+    if study_file := study_file_in(root):
+        _take_study_file(study, study_file, root, asked["by"], progress)
+    elif (upload := contents_of(root)).audio:
+        _take_clips(study, upload, asked, root, progress)
+    elif upload.table:
+        with locked(study.pk) as current:
+            require_draft(current)
+            apply_table(current, upload.table)
+            _log(current, upload.table.name, asked["by"])
+
+
+def _take_study_file(study: Study, path: Path, root: Path, by: str, progress: Progress) -> None:
+    """It need not fit its clips yet: the draft then says what is missing."""
+    folder = Folder(path.parent, root)
+    protocol = read_protocol(path, folder)
+    found, intake = find_stimuli(protocol.stimuli, folder), Intake.of(study)
+    sources = inspect_sources(found.paths)
+    with _storing(study, sources, protocol, progress, levelled=True) as (current, faults):
+        title = current.protocol.title
+        if protocol.title and title in ("", intake.given_title):
+            title = intake.given_title = protocol.title
+        named = protocol.model_copy(update={"slug": study.slug, "title": title})
+        current.protocol_json, current.template = named.model_dump_json(), ""
+        keep_table(intake, found.table)
+        intake.broken, intake.unlisted = faults, found.unlisted
+        intake.table_columns, intake.pattern_typed = [], not found.table
+        intake.save()
+        _log(current, f"{counted(current.stimuli.count(), 'clip')}, with a study file", by, faults)
+
+
+def _take_clips(
+    study: Study, upload: Contents, asked: Mapping[str, Any], root: Path, progress: Progress
+) -> None:
+    intake, protocol = intake_of(study), study.protocol
+    present = {} if asked["replace"] else _stored_sources(study, root / ".present")
+    if replaces := asked["replace"] and study.stimuli.exists():
+        intake.broken, intake.unlisted, intake.table_columns = {}, {}, []
+    if cell := asked.get("cell"):
+        whole = joined_in_cell(present, upload, pattern_of(protocol), cell, asked["beside"])
+        forget_rows(intake, cell)
+    else:
+        whole = joined(present, upload, protocol, intake)
+    if replaces and not (upload.table or upload.table_fault or intake.table_columns):
+        # The earlier table was for the clips that are replaced.
+        keep_table(intake, None)
+    sources = inspect_sources(whole.paths, set(present.values()))
+    # A target that would clip must not cost the upload, so levelling is a job of its own.
+    with _storing(study, sources, protocol, progress, levelled=False) as (current, faults):
+        faults |= whole.faults
+        if not (good := set(whole.uploaded) - faults.keys()):
+            refuse(faults)
+        intake.broken = {k: v for k, v in intake.broken.items() if k not in good} | faults
+        files = {clip.file: clip for clip in sources.paths}
+        intake.unlisted = {
+            file: reason
+            for file, reason in intake.unlisted.items()
+            if file not in faults and (file not in files or files[file].role != "test")
+        }
+        intake.save()
+        pattern = pattern_left(whole.pattern, current.attributes, intake)
+        current.protocol_json = with_pattern(current.protocol, pattern).model_dump_json()
+        what = counted(len(good), "clip")
+        if present:
+            what += f", {len(good - {clip.file for clip in present}):,} of them new"
+        if upload.passed_over:
+            what += f". Passed over, as not audio: {listing(upload.passed_over)}"
+        _log(current, what, asked["by"], faults)
+
+
+def _log(study: Study, what: str, by: str, faults: Mapping[str, str] | None = None) -> None:
+    broken = f" Left out, as broken: {listing(faults)}." if faults else ""
+    study.log(Event.Kind.UPLOADED, f"Uploaded {what}.{broken}", by)
 
 
 def _stored_sources(study: Study, scratch: Path) -> dict[Stimulus, Path]:
@@ -93,26 +164,24 @@ def _stored_sources(study: Study, scratch: Path) -> dict[Stimulus, Path]:
     }
 
 
-def _store(
-    study: Study,
-    found: Found,
-    target: float | None,
-    progress: Progress,
-    upload: Event | None = None,
-) -> None:
+@contextmanager
+def _storing(
+    study: Study, sources: Sources, protocol: Protocol, progress: Progress, *, levelled: bool
+) -> Iterator[tuple[Study, dict[str, str]]]:
+    """Gives the locked draft with its new clips, and the broken files. An error undoes it all."""
     folder = f"{study.folder}/clips/{uuid.uuid4()}"
-    bit_depth = (found.protocol or study.protocol).bit_depth
+    target = protocol.loudness if levelled and isinstance(protocol.loudness, float) else None
     try:
-        clips = import_audio(found.sources, target, bit_depth, folder, progress)
+        clips, faults = import_audio(sources, target, protocol.bit_depth, folder, progress)
+        if not clips:
+            refuse(faults)
         with locked(study.pk) as current:
             require_draft(current)
             _replace_clips(current, clips)
-            current.attributes = list(next(iter(found.sources.paths)).attributes)
-            current.sample_rate, current.prepared_loudness = found.sources.rate, target
-            current.prepared_bit_depth = bit_depth
-            if upload:
-                _note_upload(current, found)
-                current.events.add(upload, bulk=False)
+            current.attributes = list(clips[0].attributes)
+            current.sample_rate, current.prepared_loudness = sources.rate, target
+            current.prepared_bit_depth = protocol.bit_depth
+            yield current, faults
             current.revision += 1
             current.save()
             request_preparation(current)
@@ -130,15 +199,4 @@ def _replace_clips(study: Study, clips: list[StoredStimulus]) -> None:
     for clip in clips:
         clip.study = study
     StoredStimulus.objects.bulk_create(clips)
-    if levels := [clip.loudness for clip in clips if clip.loudness is not None]:
-        study.usual_loudness = median(levels)
-
-
-def _note_upload(study: Study, found: Found) -> None:
-    if found.protocol:
-        named = {"slug": study.slug, "title": found.protocol.title or study.protocol.title}
-        protocol, study.template = found.protocol.model_copy(update=named), ""
-    else:
-        source = StimulusFolder(folder="audio", pattern=found.pattern) if found.pattern else None
-        protocol = study.protocol.model_copy(update={"stimuli": source or "stimuli.csv"})
-    study.protocol_json = protocol.model_dump_json()
+    study.usual_loudness = usual_loudness(clips, study.usual_loudness)

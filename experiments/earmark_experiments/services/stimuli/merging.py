@@ -1,53 +1,128 @@
 """Joins an upload's clips to those that a draft has. A clip of the same name is replaced."""
 
+import posixpath
+import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from earmark_experiments.protocol.study.sources import inspect_sources
-from earmark_experiments.protocol.study.stimuli_table import compile_pattern
+from earmark_analysis.errors import InputError
+from earmark_experiments.apps.stimuli.models import Intake
+from earmark_experiments.protocol.study.file_table import FileTable, path_of
+from earmark_experiments.protocol.study.patterns import compile_pattern, read_names
+from earmark_experiments.protocol.study.schema import Protocol
+from earmark_experiments.protocol.study.sources import faults_in_full
+from earmark_experiments.protocol.study.stimuli_table import refuse_too_many, stimulus_from
 from earmark_experiments.protocol.types.stimulus import Stimulus
-from earmark_experiments.services.stimuli.file_names import named_by_pattern
-from earmark_experiments.services.stimuli.upload_contents import Found, refuse_too_many
+from earmark_experiments.services.stimuli.file_names import (
+    guess_pattern,
+    is_most,
+    is_tame,
+    named,
+    pattern_of,
+)
+from earmark_experiments.services.stimuli.tables import keep_table, table_of, with_table
+from earmark_experiments.services.stimuli.upload_contents import Contents
 
 
-def joined(present: dict[Stimulus, Path], pattern: str, upload: Found, root: Path) -> Found:
-    """`pattern` is the draft's own, if it has one, and `root` is where the upload was unpacked."""
-    known = {clip.file: (clip, path) for clip, path in present.items()}
-    if upload.pattern:
-        paths = _aligned(upload, root, known, pattern)
-        described = {name: clip for name, (clip, _) in known.items()}
-        if fitting := [name for name in paths if name not in known and _fits(name, pattern)]:
-            described |= {clip.file: clip for clip in named_by_pattern(fitting, pattern)}
-        new = {described.get(name, Stimulus(name)): path for name, path in paths.items()}
-    else:
-        new, pattern = upload.sources.paths, ""
-    known |= {clip.file: (clip, path) for clip, path in new.items()}
-    refuse_too_many(len(known))
-    blank = {name: "" for clip, _ in known.values() for name in clip.attributes}
-    whole = {replace(c, attributes={**blank, **c.attributes}): path for c, path in known.values()}
-    return replace(upload, sources=inspect_sources(whole), pattern=pattern)
+@dataclass(frozen=True)
+class Joined:
+    paths: dict[Stimulus, Path]
+    #: The names that the upload's clips got.
+    uploaded: list[str]
+    #: By which attributes are read from names, if any are.
+    pattern: str
+    #: Broken files that were to replace clips, which stay instead.
+    faults: dict[str, str]
 
 
-def _aligned(upload: Found, root: Path, known: Collection[str], pattern: str) -> dict[str, Path]:
+def joined(
+    present: dict[Stimulus, Path], upload: Contents, protocol: Protocol, intake: Intake
+) -> Joined:
+    """Notes in `intake` what the table leaves over, or why it cannot be applied."""
+    known, pattern = {clip.file: clip for clip in present}, pattern_of(protocol)
+    table = upload.table or table_of(intake)
+    audio = _aligned(upload.audio, known, intake.broken, pattern, table)
+    new = [file for file in audio if file not in known]
+    refuse_too_many(len(known) + len(new))
+    if not known and not _fits_most(new, pattern):
+        pattern, intake.pattern_typed = guess_pattern(new), False
+    names = read_names([*known, *new], pattern)
+    clips = _with_all_columns([*known.values(), *(named(file, names) for file in new)])
+    if upload.table_fault:
+        keep_table(intake, None, upload.table_fault)
+    elif table:
+        # A table that waited for its audio, or failed for want of some, is for all the clips.
+        again = bool(known and not upload.table and not intake.table_fault)
+        covered = new if again else audio if upload.table else [*known, *new]
+        try:
+            clips = with_table(clips, set(covered), table, intake, protocol, again=again)
+        except InputError as error:
+            keep_table(intake, table, str(error))
+    faults = faults_in_full({file: path for file, path in audio.items() if file in known})
+    paths = {clip.file: path for clip, path in present.items()}
+    paths |= {file: path for file, path in audio.items() if file not in faults}
+    return Joined({clip: paths[clip.file] for clip in clips}, list(audio), pattern, faults)
+
+
+def joined_in_cell(
+    present: dict[Stimulus, Path],
+    upload: Contents,
+    pattern: str,
+    cell: Mapping[str, str],
+    beside: str,
+) -> Joined:
+    """One clip with the attributes `cell`, whatever its name, in the folder of `beside`."""
+    ((name, path),) = upload.audio.items()
+    file = posixpath.join(posixpath.dirname(beside), path.name)
+    if pattern:
+        # Named by the pattern, it keeps its attributes under the next pattern too.
+        stem = re.sub(r"\{([^{}]*)\}", lambda blank: cell.get(blank[1].lower(), "*"), pattern)
+        file = file if "*" in (stem := posixpath.splitext(stem)[0]) else stem + path.suffix
+    file = "/".join(part for part in path_of(file) if part != "..") or name
+    while Stimulus(file) in present:
+        file = "-added".join(posixpath.splitext(file))
+    clip = stimulus_from({**cell, "file": file})
+    paths = present | {clip: path}
+    return Joined({one: paths[one] for one in _with_all_columns(paths)}, [file], pattern, {})
+
+
+def _with_all_columns(clips: Collection[Stimulus]) -> list[Stimulus]:
+    blank = {name: "" for clip in clips for name in clip.attributes}
+    return [replace(clip, attributes={**blank, **clip.attributes}) for clip in clips]
+
+
+def _fits_most(files: list[str], pattern: str) -> bool:
+    return is_tame(pattern) and is_most(len(read_names(files, pattern).read), len(files))
+
+
+def _aligned(
+    audio: dict[str, Path],
+    known: Collection[str],
+    broken: Collection[str],
+    pattern: str,
+    table: FileTable | None,
+) -> dict[str, Path]:
     """The folder that holds all of an upload may only wrap it, or may be one more system."""
-    clip, path = next(iter(upload.sources.paths.items()))
-    wrapping = path.relative_to(root).parts[: -1 - clip.file.count("/")]
-    ((depth, _),) = Counter(name.count("/") for name in known).most_common(1)
-    prefixes = [
-        "".join(f"{folder}/" for folder in wrapping[start:])
-        for start in range(len(wrapping), -1, -1)
-    ]
+    wrapping = path_of(posixpath.commonpath([posixpath.dirname(name) for name in audio]))
+    inner = [name.split("/", len(wrapping))[-1] for name in audio]
+    depth = next(iter(Counter(name.count("/") for name in known).most_common(1)), (-1, 0))[0]
+    fits = compile_pattern(pattern).fullmatch
+    rows = [cells for _, cells in table.entries()] if table and table.column else []
+    listed = {"/".join(path_of(row["file"])) for row in rows}
+    # Where bare names recur in a table, only its other cells and their folders tell them apart.
+    telling = {value for row in rows for value in row.values()} if len(listed) < len(rows) else ()
 
-    def likeness(prefix: str) -> tuple[int, int]:
-        names = [prefix + clip.file for clip in upload.sources.paths]
-        alike = (_fits(name, pattern) if pattern else name.count("/") == depth for name in names)
-        return sum(name in known for name in names), sum(alike)
+    def likeness(folders: tuple[str, ...]) -> tuple[int, ...]:
+        names = ["/".join([*folders, name]) for name in inner]
+        alike = (bool(fits(name)) if pattern else name.count("/") == depth for name in names)
+        return (
+            sum(folder in telling for folder in folders),
+            sum(name in known or name in broken for name in names),
+            sum(name in listed for name in names),
+            sum(alike) if known else 0,
+        )
 
-    best = max(prefixes, key=likeness)
-    return {best + clip.file: path for clip, path in upload.sources.paths.items()}
-
-
-def _fits(name: str, pattern: str) -> bool:
-    return bool(compile_pattern(pattern).fullmatch(name))
+    best = max((wrapping[start:] for start in range(len(wrapping), -1, -1)), key=likeness)
+    return {"/".join([*best, n]): path for n, path in zip(inner, audio.values(), strict=True)}

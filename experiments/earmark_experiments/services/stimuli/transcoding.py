@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import soxr
 
-from earmark_analysis.audio.decoding import Samples, read_samples
+from earmark_analysis.audio.decoding import Samples
 from earmark_analysis.audio.loudness import loudness
-from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.sounds.flac import MOST_BITS, dithered, encode
+from earmark_experiments.protocol.study.sources import decoded
 
 #: One sample at full scale is a normalized peak. This many in a row are a flattened wave.
 CLIPPED_RUN = 3
@@ -18,6 +18,8 @@ CLIPPED_RUN = 3
 @dataclass(frozen=True)
 class Measures:
     seconds: float
+    #: Of the source file.
+    rate: int
     channels: int
     #: Of full scale, after any gain. Above 1, the clip does not fit.
     peak: float
@@ -32,10 +34,8 @@ def prepare(path: Path, rate: int, target: float | None, bits: int) -> tuple[byt
 
     A clip that is levelled or resampled is dithered to `bits`. Any other keeps its samples.
     """
-    samples, own_rate = read_samples(path)
-    if not samples.size or not np.isfinite(own_peak := _peak(samples)):
-        raise InputError("it holds no samples, or some that are not numbers. Save it again.")
-    clipped = own_peak >= 0.999 and _is_flattened(samples)
+    samples, own_rate = decoded(path)
+    clipped = _peak(samples) >= 0.999 and _is_flattened(samples)
     if changed := own_rate != rate:
         samples = soxr.resample(samples, own_rate, rate, quality="VHQ")
     level = loudness(samples, rate)
@@ -44,7 +44,7 @@ def prepare(path: Path, rate: int, target: float | None, bits: int) -> tuple[byt
         level, changed = target, True
     peak = _peak(samples)
     flaw = "silent" if level is None else "clipped" if clipped or peak > 1 else ""
-    measures = Measures(len(samples) / rate, samples.shape[1], peak, level, flaw)
+    measures = Measures(len(samples) / rate, own_rate, samples.shape[1], peak, level, flaw)
     # One header for the whole study, so that it cannot tell clips apart.
     header_bits = MOST_BITS if target is None else bits
     return encode(dithered(samples, bits) if changed else samples, rate, header_bits), measures

@@ -1,7 +1,7 @@
 """Asks a worker for a draft's audio: from an upload, from another study, or prepared anew."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -11,6 +11,7 @@ from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.queue import enqueue
 from earmark_experiments.apps.studies.locking import require_draft
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.protocol.study.file_table import is_audio
 from earmark_experiments.services.stimuli.archives import Allowance, entries_of
 
 KIND = "audio"
@@ -30,13 +31,26 @@ def request_upload(
     study: Study, files: Sequence[UploadedFile], by: str, *, replace: bool = False
 ) -> Job:
     """They join the draft's stimuli, or `replace` them. A study file replaces everything."""
+    return _request(study, files, by=by, replace=replace)
+
+
+def request_clip(
+    study: Study, files: Sequence[UploadedFile], by: str, cell: Mapping[str, str], beside: str
+) -> Job:
+    """One clip, which gets the attributes `cell` whatever its name, and lies `beside` another."""
+    if len(files) != 1 or not is_audio(files[0].name or ""):
+        raise InputError("Choose the one audio file that is missing.")
+    return _request(study, files, by=by, replace=False, cell=dict(cell), beside=beside)
+
+
+def _request(study: Study, files: Sequence[UploadedFile], **asked: object) -> Job:
     require_draft(study)
     check_uploads(files)
     folder = f"{study.folder}/uploads/{uuid.uuid4()}"
     for number, file in enumerate(files):
         default_storage.save(f"{folder}/{number}", file)
     names = [file.name for file in files]
-    return enqueue(KIND, study.pk, folder=folder, names=names, by=by, replace=replace)
+    return enqueue(KIND, study.pk, folder=folder, names=names, **asked)
 
 
 def request_copy(study: Study, original: Study) -> Job:

@@ -16,7 +16,12 @@ from earmark_experiments.protocol.study.translation import with_defaults_transla
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.stimuli.uploads import request_preparation
-from earmark_experiments.services.studies.templates import has_stand_in, suggested_part
+from earmark_experiments.services.studies.templates import (
+    awaits_test,
+    has_stand_in,
+    suggested_part,
+    template_after,
+)
 
 
 class FaultyProtocolError(InputError):
@@ -61,7 +66,7 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
         require_unchanged(current, study)
         if current.state == Study.State.DRAFT:
             if any(change.location.startswith("parts") for change in changed):
-                current.template = ""
+                current.template = template_after(study, protocol)
             texts = _draft_events(study, protocol, [change.location for change in changed])
         elif frozen := [change.location for change in changed if not change.correctable]:
             raise InputError(
@@ -139,6 +144,6 @@ def move_part(study: Study, index: int, to: int | None, by: str) -> None:
 
 def apply_template(study: Study, by: str) -> None:
     """Once the attributes are settled. FaultyProtocolError if the paradigm must be told more."""
-    if has_stand_in(study):
+    if awaits_test(study):
         put_part(study, None, suggested_part(study, study.template), by)
     Study.objects.filter(pk=study.pk).update(template="")

@@ -1,18 +1,19 @@
 """Stores a checked study and its audio: all of it, or nothing."""
 
 from functools import partial
-from statistics import median
 
 from django.db import IntegrityError, transaction
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress, unwatched
-from earmark_experiments.apps.stimuli.models import StoredStimulus
+from earmark_experiments.apps.stimuli.loudness import usual_loudness
+from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import write_turn
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
 from earmark_experiments.apps.studies.storage import remove_folder
 from earmark_experiments.protocol.checked_study import CheckedStudy
+from earmark_experiments.protocol.study.sources import refuse
 from earmark_experiments.services.studies.lifecycle import open_with, prepare_opening
 
 
@@ -35,12 +36,21 @@ def load_study(
     target = study.prepared_loudness = study.target_loudness
     try:
         # The slow work comes before the transaction, which holds up listeners' answers.
-        clips = import_audio(checked.sources, target, protocol.bit_depth, study.folder, progress)
-        if levels := [clip.loudness for clip in clips if clip.loudness is not None]:
-            study.usual_loudness = median(levels)
+        clips, faults = import_audio(
+            checked.sources, target, protocol.bit_depth, study.folder, progress
+        )
+        refuse(faults)
+        study.usual_loudness = usual_loudness(clips, study.usual_loudness)
         lists = prepare_opening(study, clips) if opened else None
         with write_turn(), transaction.atomic():
             _save(study, clips)
+            Intake.objects.filter(study=study).delete()
+            Intake.objects.create(
+                study=study,
+                unlisted=checked.unlisted,
+                pattern_typed=True,
+                given_title=protocol.title,
+            )
             study.log(Event.Kind.LOADED, f"Loaded, with {len(clips):,} stimuli.", by)
             if lists is not None:
                 open_with(study, lists, by)

@@ -13,11 +13,12 @@ from django.utils.text import slugify
 from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.apps.accounts.access import access_to
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.stimuli.models import Intake
 from earmark_experiments.apps.studies.locking import write_turn
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.services.stimuli.uploads import check_uploads, request_copy, request_upload
 from earmark_experiments.services.studies.editing import keys_of, read_keys
-from earmark_experiments.services.studies.templates import templates
+from earmark_experiments.services.studies.templates import STAND_IN, templates
 
 #: With its random ending, a slug then has at most 50 characters.
 LONGEST_NAME = 37
@@ -50,7 +51,7 @@ def _from_template(owner: User, title: str, slug: str, template: str) -> Study:
     if template not in templates():
         raise InputError(f"There is no template '{template}'. {suggestion(template, templates())}")
     paper = templates()[template].protocol
-    stand_in = {"parts": [{"name": "stand-in", "paradigm": "rating"}]}
+    stand_in = {"parts": [{"name": STAND_IN, "paradigm": "rating"}]}
     return _create(
         owner, paper.model_dump(mode="json") if paper else stand_in, title, slug, template
     )
@@ -61,6 +62,9 @@ def _copy(original: Study, owner: User, title: str, slug: str) -> Study:
     with write_turn(), transaction.atomic():
         slug = _new_slug(owner, slug, title or str(original))
         study = _create(owner, keys_of(original), title, slug, original.template)
+        intake, own = Intake.of(original), Intake.of(study)
+        intake.pk, intake.study, intake.given_title = own.pk, study, own.given_title
+        intake.save()
         original.log(Event.Kind.EXPORTED, "Exported a copy, as a new study.", owner.username)
         if original.stimuli.exists():
             request_copy(study, original)
@@ -83,6 +87,7 @@ def _create(owner: User, keys: dict[str, Any], title: str, slug: str, template: 
             study = Study.objects.create(
                 slug=protocol.slug, protocol_json=protocol.model_dump_json(), template=template
             )
+            Intake.objects.create(study=study, given_title="" if title else protocol.title)
             study.members.create(user=owner, role=Role.OWNER)
             study.log(Event.Kind.CREATED, "Created.", owner.username)
     except IntegrityError:

@@ -14,8 +14,9 @@ from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.types.help_text import with_labels
 from earmark_experiments.protocol.types.locations import LocatedError, Location, at
 from earmark_experiments.protocol.types.remark import Remark
+from earmark_experiments.services.stimuli.problems import require_settled_upload
 from earmark_experiments.services.stimuli.uploads import audio_job
-from earmark_experiments.services.studies.templates import has_stand_in
+from earmark_experiments.services.studies.templates import awaits_test, has_stand_in
 
 
 @dataclass(frozen=True)
@@ -95,3 +96,9 @@ def require_ready(draft: Study) -> None:
         raise InputError(f"The audio is not at the {what} that the study asks for. {cause}")
     if has_stand_in(draft):
         raise InputError("The study has no part yet. Confirm its attributes, or add one.")
+    if awaits_test(draft):
+        raise InputError(
+            f"The study would play none of its clips, since it lacks its {draft.template} part. "
+            "Confirm the attributes to add that, or add another part that plays clips."
+        )
+    require_settled_upload(draft)

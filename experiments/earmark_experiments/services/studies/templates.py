@@ -9,11 +9,13 @@ from typing import Any
 
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms import PARADIGMS
+from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.study_file import read_protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.help_text import label_of, summary_of
 
+STAND_IN = "stand-in"
 _PACKAGES = Path(__file__).parents[3]
 #: Where the wheel puts the study files, and where they lie in a checkout.
 _EXAMPLES = (_PACKAGES / "earmark_examples", _PACKAGES.parent / "examples")
@@ -59,4 +61,18 @@ def suggested_part(study: Study, paradigm: str) -> dict[str, Any]:
 
 def has_stand_in(study: Study) -> bool:
     """Whether its only part is there just because a protocol must have one."""
+    return awaits_test(study) and list(study.protocol.parts_by_name) == [STAND_IN]
+
+
+def awaits_test(study: Study) -> bool:
+    """Whether the kind of test that was chosen for it has yet to become a part."""
     return study.template in PARADIGMS.kinds
+
+
+def template_after(study: Study, revised: Protocol) -> str:
+    """What a draft still waits for once its parts change. A questionnaire replaces no test."""
+    if revised.listening_parts:
+        return ""
+    if not awaits_test(study):
+        return next((part.paradigm for part in study.protocol.listening_parts.values()), "")
+    return study.template if issubclass(PARADIGMS.kinds[study.template], ListeningPart) else ""

@@ -17,6 +17,7 @@ from earmark_experiments.apps.listening.availability import current_round
 from earmark_experiments.apps.results.archives import archive_names
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.exports.files import WHOLE
+from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.web.admin.stale import GONE, require_fresh_page
 from earmark_experiments.web.admin.tabs import tabs_of
 from earmark_experiments.web.admin.tickets import Ticket
@@ -85,6 +86,8 @@ def show(
     if access:
         study = access.study
         context |= {"access": access, "study": study, "tabs": tabs_of(study, request.path)}
+        # Called by the template that shows them, and so only on the pages that do.
+        context["clip_problems"] = lambda: clip_problems(study)
         if study.protocol.rounds and study.state != Study.State.DRAFT:
             context["current_round"] = current_round(study)
     return render(request, f"admin/{name}.html", context)

@@ -1,8 +1,11 @@
 """Browsing, playing and correcting a study's clips."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.text import capfirst
 
+from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.stimuli.coverage import attribute_values, coverage, filtered
@@ -44,15 +47,20 @@ def index(request: HttpRequest, access: Access) -> HttpResponseBase:
 def clip(request: HttpRequest, access: Access, id: int) -> HttpResponseBase:
     study = access.study
     found = get_object_or_404(study.stimuli, pk=id)
-    if request.method != "POST":
-        values = [(name, found.attributes[name]) for name in study.attributes]
-        return show(request, "clip", access, clip=found, values=values, roles=ROLES)
-    if "remove" in request.POST:
+    cells = found.attributes | {"role": found.role, "expected": found.expected}
+    if request.method == "POST" and "remove" in request.POST:
         remove_clip(study, found, access.by)
-    else:
-        names = [*study.attributes, "role", "expected"]
-        correct_clip(study, found, {n: text_in(request, f"is_{n}") for n in names}, access.by)
-    return go(access, "stimuli")
+        return go(access, "stimuli")
+    if request.method == "POST":
+        cells = {name: text_in(request, f"is_{name}") for name in cells}
+        try:
+            correct_clip(study, found, cells, access.by)
+        except InputError as error:
+            messages.error(request, capfirst(str(error)))
+        else:
+            return go(access, "stimuli")
+    values = [(name, cells[name]) for name in study.attributes]
+    return show(request, "clip", access, clip=found, values=values, chosen=cells, roles=ROLES)
 
 
 @study_page()

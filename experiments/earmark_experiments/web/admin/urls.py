@@ -27,6 +27,7 @@ _of_a_study = [
     path("stimuli/", stimuli.index, name="stimuli"),
     path("stimuli/upload/", uploads.upload, name="upload"),
     path("stimuli/attributes/", uploads.attributes, name="attributes"),
+    path("stimuli/mend/", uploads.mend, name="mend"),
     path("stimuli/<int:id>/", stimuli.clip, name="clip"),
     path("stimuli/<int:id>/audio", stimuli.audio, name="audio"),
     path("design/", design.index, name="design"),

@@ -12,7 +12,9 @@ from rest_framework.response import Response
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.stimuli.coverage import attribute_values, coverage, filtered
 from earmark_experiments.services.stimuli import attributes
+from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.stimuli.uploads import request_upload
+from earmark_experiments.services.studies.cures import apply_cure
 from earmark_experiments.web.api.base import Listing, Shape, StudyEndpoint
 from earmark_experiments.web.api.studies import StudyDetail, detail
 from earmark_experiments.web.downloads import stored_download
@@ -44,6 +46,30 @@ class Upload(Shape):
 class Naming(Shape):
     pattern = serializers.CharField(required=False, help_text="Such as `{system}/{sentence}.wav`.")
     table = serializers.FileField(required=False)
+    column = serializers.CharField(
+        required=False, help_text="The table's column of file names, where that is not plain."
+    )
+
+
+class CureReply(Shape):
+    key = serializers.CharField()
+    kind = serializers.CharField()
+    text = serializers.CharField(source="label")
+
+
+class ClipProblemReply(Shape):
+    kind = serializers.CharField()
+    text = serializers.CharField()
+    details = serializers.ListField(child=serializers.CharField())
+    blocks = serializers.BooleanField(help_text="Whether it keeps the study from opening.")
+    cures = CureReply(many=True)
+
+
+class ChosenCure(Shape):
+    cure = serializers.CharField(help_text="Its key.")
+    files = serializers.ListField(
+        child=serializers.FileField(), default=[], help_text="The clip, for the kind `add`."
+    )
 
 
 class LineReply(Shape):
@@ -86,12 +112,29 @@ class Attributes(StudyEndpoint):
     def post(self, request: Request, slug: str) -> Response:
         """Give a draft's clips their attributes, by a pattern or from a table."""
         asked = self.asked(Naming)
+        column = asked.pop("column", "")
         if len(asked) != 1:
             raise InputError("Send either `pattern` or `table`.")
         if "table" in asked:
-            attributes.name_by_table(self.study, asked["table"], self.access.by)
+            attributes.name_by_table(self.study, asked["table"], self.access.by, column)
         else:
             attributes.name_by_pattern(self.study, asked["pattern"], self.access.by)
+        return detail(request, self.study)
+
+
+class ClipProblems(Listing, StudyEndpoint):
+    """What is amiss with a draft's clips: missing cells, and files that are broken or left out."""
+
+    serializer_class = ClipProblemReply
+
+    def rows(self) -> Any:
+        return clip_problems(self.study)
+
+    @extend_schema(request=ChosenCure, responses=StudyDetail)
+    def post(self, request: Request, slug: str) -> Response:
+        """Carry out one of their cures."""
+        asked = self.asked(ChosenCure)
+        apply_cure(self.study, asked["cure"], self.access.by, asked["files"])
         return detail(request, self.study)
 
 

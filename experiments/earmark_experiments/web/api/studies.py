@@ -13,6 +13,7 @@ from earmark_experiments.apps.accounts.access import visible_studies
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.listening.progress import progress_of
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.stimuli.uploads import audio_job
 from earmark_experiments.services.studies import editing, lifecycle
 from earmark_experiments.services.studies.deletion import delete_study
@@ -73,6 +74,9 @@ class StudyDetail(StudyReply):
     link = serializers.SerializerMethodField()
     attributes = serializers.ListField(child=serializers.CharField())
     audio = serializers.SerializerMethodField(help_text="The job that prepares its audio.")
+    clip_problems = serializers.SerializerMethodField(
+        help_text="What is amiss with a draft's clips. `clip-problems` has the cures."
+    )
     headway = serializers.SerializerMethodField()
 
     def get_link(self, study: Study) -> str:
@@ -81,6 +85,9 @@ class StudyDetail(StudyReply):
     @extend_schema_field(JobReply(allow_null=True))
     def get_audio(self, study: Study) -> Any:
         return JobReply(job).data if (job := audio_job(study)) else None
+
+    def get_clip_problems(self, study: Study) -> list[str]:
+        return [problem.text for problem in clip_problems(study)]
 
     @extend_schema_field(ProgressReply)
     def get_headway(self, study: Study) -> Any:

@@ -40,6 +40,9 @@ addEventListener("click", (event) => {
 
 addEventListener("change", ({ target }) => {
   if (target instanceof HTMLSelectElement && "submit" in target.dataset) target.form?.submit();
+  if (target instanceof HTMLInputElement && "submit" in target.dataset && target.value) {
+    target.form?.requestSubmit();
+  }
 });
 
 // A long form opens at its first fault.

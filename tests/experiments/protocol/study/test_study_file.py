@@ -79,7 +79,7 @@ def test_faults_in_the_study_file(check, text, message):
         ("alpha-s9.wav,a,", r"stimuli.csv, row 2: 'alpha-s9.wav' does not exist. Did you mean"),
         ("alpha-s1.wav,a,\nalpha-s1.wav,b,", "row 3: 'alpha-s1.wav' is listed twice"),
         ("alpha-s1.wav,a,practise", "Did you mean 'practice'"),
-        ("alpha-s1.wav,a,check", "needs an `expected` cell"),
+        ("alpha-s1.wav,a,check", "needs an expected answer"),
         ("alpha-s1.wav,Base,\nalpha-s2.wav,base,", "spelt both 'Base' and 'base'"),
     ],
 )

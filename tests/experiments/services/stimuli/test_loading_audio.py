@@ -71,7 +71,7 @@ def test_a_target_that_would_clip_names_the_highest_that_fits(load, with_audio, 
     with pytest.raises(InputError, match=r"b\.wav would clip") as refusal:
         load(with_audio(*clips, loudness=-20))
     assert nothing_is_stored(tmp_path)
-    highest = float(re.search(r"`loudness: (\S+)`", str(refusal.value))[1])
+    highest = float(re.search(r"fits every clip is (\S+)\. ", str(refusal.value))[1])
     with pytest.raises(InputError, match="would clip"):
         load(with_audio(*clips, loudness=highest + 0.1))
     assert 0.98 < load(with_audio(*clips, loudness=highest)).stimuli.last().peak <= 1

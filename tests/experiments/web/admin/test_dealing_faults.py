@@ -60,7 +60,7 @@ def test_each_fault_stands_beside_its_field_in_the_form_that_the_design_links_to
 
 
 def test_a_part_that_cannot_be_dealt_is_saved_and_its_form_stays_until_it_can(own, api, client):
-    own(rows=ROWS, opened=False)
+    own(opened=False)
     url = f"{HOME}design/parts/2/"
     new = Form(client, f"{HOME}design/parts/new/?paradigm=rating")
     too_many = {"keys.design.of.per_listener": "99"}
@@ -69,7 +69,7 @@ def test_a_part_that_cannot_be_dealt_is_saved_and_its_form_stays_until_it_can(ow
     assert "errorlist" not in text(client.get(f"{HOME}design/parts/1/"))
     form = Form(client, url)
     assert "saved, but cannot open" in form.html
-    assert client.post(url, form.fields | dict.fromkeys(too_many, "4")).url == f"{HOME}design/"
+    assert client.post(url, form.fields | dict.fromkeys(too_many, "2")).url == f"{HOME}design/"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 from earmark_experiments.apps.accounts import receipts
 from earmark_experiments.apps.accounts.models import Receipt
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.studies.editing import move_part
 from tests.support.experimenters import HOME, Form, account, logged_in, text, upload, work
 from tests.support.listeners import ApiListener
@@ -100,6 +101,8 @@ def build_a_draft(send, study, clip):
     send("design/loudness/", {"target": "-23"})
     send("stimuli/upload/", adds=True, files=("extra.wav", clip.read_bytes()))
     work()
+    study.refresh_from_db()
+    send("stimuli/mend/", {"cure": clip_problems(study)[0].cures[0].key})
     send(f"stimuli/{study.stimuli.get(file='extra.wav').pk}/", {"remove": ""})
     send("stimuli/attributes/", {"pattern": "{name}.wav"})
     send("sharing/delete/")

@@ -88,7 +88,7 @@ def test_attributes_are_corrected_by_pattern_by_table_and_by_hand(api, client):
 
     rows = "".join(f"corpus/{name};<b>{name[0]}\n" for name in CLIPS)
     short = upload("short.csv", b"File;Voice\na/s1.wav;x\n")
-    assert "short.csv has no row for a/s2.wav" in text(
+    assert "3 audio files are left out, as not listed in short.csv: a/s2.wav" in text(
         client.post(page, {"table": short}, follow=True)
     )
     shown = text(
@@ -132,7 +132,11 @@ def test_missing_cells_and_uneven_loudness_are_shown_and_settled_before_opening(
     create(api, zipped({"a/s1.wav": wav(), "a/s2.wav": wav(), "b/s1.wav": wav(0.4)}))
     assert api.get(f"{API}/coverage").json()["first_missing"] == [["b", "s2"]]
     assert "no part yet" in api.post(f"{API}/open").json()["message"]
-    page = text(client.post(f"{HOME}stimuli/attributes/", {"confirm": ""}, follow=True))
+    client.post(f"{HOME}stimuli/attributes/", {"confirm": ""})
+    assert "no clip of system 'b' with sentence 's2'" in api.post(f"{API}/open").json()["message"]
+    api.post(f"{API}/stimuli", {"files": zipped({"b/s2.wav": wav(0.4)})})
+    work()
+    page = text(client.get(HOME))
     assert "12.0 LU louder" in page
     assert "Open to listeners" not in page
 
@@ -147,8 +151,8 @@ def test_missing_cells_and_uneven_loudness_are_shown_and_settled_before_opening(
         body(client.get(f"{HOME}stimuli/{c.pk}/audio")) for c in Study.objects.get().stimuli.all()
     ]
     peaks = [abs(soundfile.read(io.BytesIO(flac))[0]).max() for flac in heard]
-    assert peaks == pytest.approx([peaks[0]] * 3, rel=0.01)
-    assert len(stored_files(settings)) == 6
+    assert peaks == pytest.approx([peaks[0]] * 4, rel=0.01)
+    assert len(stored_files(settings)) == 8
     assert "locked" in api.post(f"{API}/stimuli", {"files": zipped(CLIPS)}).json()["message"]
 
 
@@ -299,10 +303,9 @@ def test_an_oversized_request_is_refused_by_its_stated_length(api, client):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        (CLIPS | {"a/<s3>.wav": "words"}, "a/<s3>.wav: it cannot be read as audio"),
+        ({"a/<s3>.wav": "words"}, "a/<s3>.wav: it cannot be read as audio"),
         ({"paper.pdf": "words"}, "holds no audio, only: paper.pdf"),
-        ({"stimuli.csv": "file\n../{outside}"}, "outside the upload"),
-        ({"stimuli.csv": "name\na.wav"}, "stimuli.csv, row 1: no column is named 'file'"),
+        ({"stimuli.csv": "file,role\na/s1.wav,tset"}, "stimuli.csv, row 2: there is no role"),
         (
             {"study.yaml": "slug: a\nstimuli: {outside}\nparts: [{name: a, paradigm: rating}]"},
             "outside the upload",

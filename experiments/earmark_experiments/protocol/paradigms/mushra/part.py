@@ -1,10 +1,11 @@
 """The MUSHRA part: its trials and its answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, Literal
 
-from earmark_analysis.errors import InputError
+from earmark_analysis.errors import InputError, listing
 from earmark_analysis.scoring.mushra_rules import (
     HIDDEN_REFERENCE,
     MID_ANCHOR,
@@ -90,6 +91,17 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
         systems = {self.role("system", clip) for clip in stimuli}
         if taken := systems & {ANCHORS[khz] for khz in self.anchors}:
             raise InputError(f"a condition is named '{min(taken)}', as an anchor is. Rename it.")
+
+    def check_left_out(self, stimuli: Sequence[Stimulus], files: Collection[str]) -> None:
+        systems = {self.role("system", clip).casefold() for clip in stimuli}
+        if self.reference or not self.open_reference or systems.intersection(REFERENCE_NAMES):
+            return
+        names = {*REFERENCE_NAMES, "references", "refs", "orig"}
+        if lost := [file for file in files if names & set(re.split(r"[\W_\d]+", file.casefold()))]:
+            raise InputError(
+                f"it has no reference, and clips that look like one are left out: {listing(lost)}. "
+                "Bring them in. If the test is meant to have none, turn off `open_reference`."
+            )
 
     def translate_defaults(self, keys: dict[str, Any], carried: Carried) -> None:
         super().translate_defaults(keys, carried)
