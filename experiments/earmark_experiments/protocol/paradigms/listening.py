@@ -109,7 +109,8 @@ class ListeningPart(ListeningKeys):
     # Reviewing
 
     def outline(self, trials: Sequence[Trial]) -> list[str]:
-        return [*outline_trials(self, trials), *self.outline_answers(), *outline_pace(self)]
+        asked = [*outline_trials(self, trials), *self.outline_answers()]
+        return [*asked, *outline_pace(self), self.design.foretell()]
 
     def outline_answers(self) -> list[str]:
         shown = [f"“{label or answer}”" for answer, label in self.choices().items()]
@@ -119,8 +120,10 @@ class ListeningPart(ListeningKeys):
         yield from idle_feedback(self, dealt.trials)
         compared = [name for names in self.compared_attributes() for name in names]
         yield from blank_cells(dealt.clips, compared)
-        right = [self.right_answer(self.judged(t)) for t in dealt.trials if t.role == "test"]
-        if len(right) > 1 and right[0] and len(set(right)) == 1:
+        tests = [trial.stimuli for trial in dealt.trials if trial.role == "test"]
+        # Without any reference, which comes first.
+        right = [self.right_answer(clips[-(self.clips or 0) :]) for clips in tests]
+        if len(right) > 2 and right[0] and len(set(right)) == 1:
             yield Remark(
                 "one-right-answer",
                 f"The right answer will be “{right[0]}” in every trial of a list, so someone who "

@@ -22,7 +22,6 @@ def outline_trials(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[str
     yield f"They will hear {count(roles['test'], 'trial')} of {clips}{asked}"
     if checks := roles["check"]:
         yield f"{count(checks, 'check')} with a known answer will be hidden among the trials."
-    yield part.design.foretell()
 
 
 def outline_pace(part: ListeningKeys) -> Iterator[str]:

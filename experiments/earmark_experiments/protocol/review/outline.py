@@ -25,6 +25,8 @@ def outline(protocol: Protocol, plan: Plan) -> list[Stage]:
     stages = [Stage("Arriving", " ".join(_arriving(protocol, plan)), ("welcome",))]
     for index, part in enumerate(protocol.parts):
         heard = {one.group: own for one in lists if (own := one.trials_of(part.name))}
+        if not heard:
+            continue
         sentences = ["They will read your instructions."] * bool(part.instructions)
         sentences += part.outline(next(iter(heard.values())))
         if len(heard) < len(lists):

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 from earmark_analysis.document.wording import count
 from earmark_analysis.errors import InputError
-from earmark_experiments.apps.listening.availability import rounds_to_come, unfinished_lists
+from earmark_experiments.apps.listening.availability import (
+    current_round,
+    rounds_to_come,
+    unfinished_lists,
+)
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.rounds.models import decisions_of
 from earmark_experiments.apps.studies.models import Study
@@ -61,8 +65,11 @@ class TopUp:
             )
         if groups > 1:
             yield f"There are {groups} groups, so that makes {self.in_all_groups:,} new listeners."
-        if later := rounds_to_come(self.study):
-            yield f"The {count(later, 'round')} still to come will have as many more."
+        if rounds_to_come(self.study):
+            yield (
+                f"They will join round {current_round(self.study)}, and the next cannot open "
+                "until they have finished. Each later round will have as many more."
+            )
         if looks_at(self.study).pending:
             yield (
                 "The results have been looked at, so the report will allow for that with "

@@ -14,6 +14,8 @@ from earmark_experiments.protocol.paradigms import PARADIGMS, PLAYER_WORDS
 from earmark_experiments.protocol.paradigms.capabilities import RecordsTakes
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.review.outline import outline
+from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.types.help_text import help_of
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord
@@ -67,6 +69,14 @@ def test_its_schema_explains_itself_to_the_admin(name):
 def test_its_template_makes_a_part_that_survives_being_stored(name):
     protocol = from_template(name)
     assert type(protocol).model_validate_json(protocol.model_dump_json()) == protocol
+
+
+@every_paradigm
+def test_its_template_is_outlined_and_draws_no_remark_of_its_own(name):
+    protocol = from_template(name)
+    plan = Plan(protocol, STIMULI)
+    assert outline(protocol, plan)[1].text.startswith("They will ")
+    assert not [one for one in remarks(protocol, STIMULI, plan) if one.location[:1] == ("parts",)]
 
 
 @every_paradigm
