@@ -10,6 +10,14 @@ class InputError(ValueError):
     """Bad input. The message names the file, the place and the cure."""
 
 
+class ArgumentError(InputError):
+    """Its cure is an argument, which a command, Python and a form each give in their own way."""
+
+    def __init__(self, fact: str, cure: str = "", argument: str = "") -> None:
+        super().__init__(f"{fact} {cure}")
+        self.fact, self.argument = fact, argument
+
+
 def listing(names: Iterable[object], most: int = MOST_NAMED) -> str:
     """Name the first few of `names`, and count the rest.
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.sheet import Origin, Sheet
-from earmark_analysis.errors import InputError, listing
+from earmark_analysis.errors import ArgumentError, listing
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,12 @@ class Role:
 def require_columns(sheet: Sheet, roles: Sequence[Role]) -> None:
     if absent := [r.name for r in roles if not r.optional and r.name not in sheet.cells]:
         headers = (sheet.origin.headers.get(name, name) for name in sheet.cells.columns)
-        raise InputError(
+        raise ArgumentError(
             f"{sheet.origin.name}: no column for {listing(absent)}. The columns are: "
-            f"{listing(headers)}. Say which one it is, as in --column {absent[0]}=HEADER, or in "
-            "Python with `columns=`."
+            f"{listing(headers)}.",
+            f"Say which one it is, as in --column {absent[0]}=HEADER, or in Python with "
+            "`columns=`.",
+            "columns",
         )
 
 

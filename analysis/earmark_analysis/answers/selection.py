@@ -7,7 +7,7 @@ import pandas as pd
 
 from earmark_analysis.answers.roles import Role, checked_column
 from earmark_analysis.answers.sheet import Sheet
-from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_analysis.errors import ArgumentError, InputError, listing, suggestion
 
 #: Columns that mean the same in every paradigm.
 SHARED_ROLES = ("part", "round", "group", "role", "analyzed", "reason", "excluded_by", "missed")
@@ -33,14 +33,15 @@ def one_part(sheet: Sheet, part: str | None) -> tuple[str, Sheet]:
         raise InputError(f"{name}: there are no rows below the header.")
     if "part" not in sheet.cells:
         if part is not None:
-            raise InputError(f"{name}: there is no column 'part'. Leave out --part.")
+            raise ArgumentError(f"{name}: there is no column 'part'.", "Leave out --part.", "part")
         return "", sheet
     parts = sheet.cells["part"].unique().tolist()
     if part is None:
         if len(parts) > 1:
-            raise InputError(
-                f"{name} has several parts: {listing(parts)}. Choose one with --part, or in "
-                "Python with `part=`."
+            raise ArgumentError(
+                f"{name} has several parts: {listing(parts)}.",
+                "Choose one with --part, or in Python with `part=`.",
+                "part",
             )
         return parts[0], sheet
     if part not in parts:

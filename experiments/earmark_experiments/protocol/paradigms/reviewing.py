@@ -18,7 +18,9 @@ def outline_trials(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[str
         yield f"They will begin with {count(practice, 'practice trial')}, {feedback}."
     sizes = {len(trial.stimuli) for trial in trials if trial.role == "test"} or {0}
     clips = f"{min(sizes)} to " * (len(sizes) > 1) + count(max(sizes), "clip")
-    asked = f", and be asked: “{part.question}”" if part.question else "."
+    asked = "."
+    if part.question:
+        asked = f", and be asked: “{part.question}”" + "." * part.question[-1].isalnum()
     yield f"They will hear {count(roles['test'], 'trial')} of {clips}{asked}"
     if checks := roles["check"]:
         yield f"{count(checks, 'check')} with a known answer will be hidden among the trials."
@@ -48,7 +50,7 @@ def idle_feedback(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[Rema
 
 def blank_cells(clips: Sequence[Stimulus], attributes: Sequence[str]) -> Iterator[Remark]:
     """A clip with no attributes at all is remarked on once, for the whole study."""
-    described = [clip for clip in clips if any(clip.attributes.values())]
+    described = [clip for clip in clips if not clip.is_bare]
     for attribute in dict.fromkeys(attributes):
         blank = [clip.file for clip in described if not clip[attribute]]
         if 0 < len(blank) < len(described):

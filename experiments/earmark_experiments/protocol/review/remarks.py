@@ -12,7 +12,7 @@ from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
-from earmark_experiments.protocol.types.stimulus import Stimulus, matches
+from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus, matches
 from earmark_experiments.protocol.types.trial import PlannedList
 
 LONG_MINUTES = 60
@@ -33,7 +33,7 @@ def remarks(protocol: Protocol, stimuli: Sequence[Stimulus], plan: Plan) -> list
 
 def _undescribed_clips(stock: Stock) -> Iterator[Remark]:
     played = {clip.file: clip for part in stock.parts for clip in stock.of_part(part)}
-    if bare := [file for file, clip in played.items() if not any(clip.attributes.values())]:
+    if bare := [file for file, clip in played.items() if clip.is_bare]:
         yield Remark(
             "clips-without-attributes",
             f"{count(len(bare), 'clip has', 'clips have')} no attributes: {joined(bare)}. Their "
@@ -54,7 +54,7 @@ def _unplayed_clips(protocol: Protocol, stock: Stock, lists: list[PlannedList]) 
             played.update(clip for clip in usable if matches(clip, rule.where))
     for showing in protocol.parts_with(HasExamples):
         played.update(showing.examples(stock.stimuli))
-    for role in dict.fromkeys(clip.role for clip in stock.stimuli if clip.role != "unused"):
+    for role in dict.fromkeys(clip.role for clip in stock.stimuli if clip.role != UNUSED):
         if idle := [
             clip.file for clip in stock.stimuli if clip.role == role and clip not in played
         ]:

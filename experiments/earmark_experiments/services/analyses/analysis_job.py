@@ -2,7 +2,7 @@
 
 from django.core.files.storage import default_storage
 
-from earmark_analysis.errors import InputError
+from earmark_analysis.errors import ArgumentError, InputError
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.analyses.models import Run
 from earmark_experiments.apps.jobs.models import Job
@@ -39,7 +39,12 @@ def _write(run: Run, progress: Progress) -> None:
         }
         work = Work(run.study, run.values | uploads, scratch / "report", progress, scratch)
         work.out.mkdir()
-        analysis_named(run.kind).write(work)
+        analysis = analysis_named(run.kind)
+        try:
+            analysis.write(work)
+        except ArgumentError as error:
+            cure = analysis.cures.get(error.argument, "Correct the file, and choose it again.")
+            raise InputError(f"{error.fact} {cure}") from None
         archive = store_zipped(work.out, run.folder)
     with locked(run.study_id):
         # Their counts date from before their answers were read.

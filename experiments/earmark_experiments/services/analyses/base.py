@@ -73,6 +73,8 @@ class FurtherAnalysis(forms.Form):
     title: ClassVar[str]
     #: Headings under which fields are folded away, by the start of those fields' names.
     folded: ClassVar[dict[str, str]] = {}
+    #: For the argument of an `ArgumentError`, what to do about it in this form.
+    cures: ClassVar[dict[str, str]] = {}
 
     def __init__(
         self, access: Access, data: Any = None, files: Any = None, initial: Any = None

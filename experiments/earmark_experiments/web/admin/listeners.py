@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
-from earmark_experiments.apps.listening.availability import unfinished_lists
+from earmark_experiments.apps.listening.availability import free_list, unfinished_lists
 from earmark_experiments.apps.listening.roster import (
     ONLY,
     ROSTER_FILTERS,
@@ -83,4 +83,12 @@ def invitations(request: HttpRequest, access: Access) -> HttpResponseBase:
             return redirect(request.path)
     rows = paged(request, invited_listeners(access.study))
     invited = [(one, public_link(request, invitation_path(one))) for one in rows]
-    return show(request, "invitations", access, rows=rows, invited=invited, typed=typed)
+    return show(
+        request,
+        "invitations",
+        access,
+        rows=rows,
+        invited=invited,
+        typed=typed,
+        has_free_list=free_list(access.study) is not None,
+    )

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from earmark_analysis.document.wording import count
 from earmark_experiments.apps.accounts.access import Access, experimenter, visible_studies
 from earmark_experiments.apps.accounts.models import Role
-from earmark_experiments.apps.listening.availability import has_room
+from earmark_experiments.apps.listening.availability import free_list, has_room
 from earmark_experiments.apps.listening.progress import progress_of, with_list_counts
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
@@ -60,6 +60,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         finished=lists.lists_finished,
         unfinished=lists.lists - lists.lists_finished,
         has_room=has_room(study),
+        is_all_reserved=study.protocol.invited_only and free_list(study) is None,
         report=report_status(study),
         results_seen=looks_at(study).pending,
     )

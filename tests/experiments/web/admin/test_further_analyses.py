@@ -91,6 +91,8 @@ def test_uploaded_answers_are_analyzed_or_refused_by_their_own_name(ada):
     assert {row["system"]: round(float(row["mean"]), 6) for row in scores} == {"x": 1.5, "y": 4.5}
     page = text(logged_in(ada).get(f"{HOME}analyses/{bad['id']}/"))
     assert '">&lt;b&gt;pilot.csv: no column for listener' in page
+    assert "under “Columns that go by other names”" in page
+    assert "--column" not in page
     assert api.post(f"{API}/runs/{bad['id']}").json()["job"]["state"] == "waiting"
 
 

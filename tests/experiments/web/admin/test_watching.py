@@ -117,3 +117,13 @@ def test_a_study_with_rounds_says_what_it_waits_for(own, client, http):
     take_round(http, 1)
     lifecycle.close_complete_studies()
     assert f"{HOME}reopen/" not in text(client.get(HOME))
+
+
+def test_invitations_are_offered_only_while_they_can_be_made(own, client):
+    own(listeners=1, invited_only=True)
+    url = f"{HOME}listeners/invitations/"
+    assert "Next: invite listeners" in text(client.get(HOME))
+    assert "Every list is taken" in text(client.post(url, {"names": "Ann"}, follow=True))
+    assert "Next: wait for those" in text(client.get(HOME))
+    client.post(f"{HOME}pause/")
+    assert "Make their links" not in text(client.get(url))

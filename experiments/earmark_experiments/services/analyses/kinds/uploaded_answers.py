@@ -16,6 +16,10 @@ class UploadedAnswers(FurtherAnalysis):
 
     title = "Analyze uploaded answers"
     folded = {"column_": "Columns that go by other names", "option_": "Analysis options"}
+    cures = {
+        "columns": f"Say which one it is, under “{folded['column_']}”.",
+        "part": "Name one under “Part” if the file has several, and otherwise leave that empty.",
+    }
     file = forms.FileField(help_text="CSV, TSV, gzip or XLSX, with a row for each answer.")
     paradigm = forms.ChoiceField(initial="rating")
     part = forms.CharField(required=False, help_text="Which part, if the file has several.")
