@@ -1,5 +1,6 @@
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from django import forms
 
@@ -14,7 +15,8 @@ from earmark_experiments.services.analyses.base import FurtherAnalysis, Work
 from earmark_experiments.services.datasets.stored_part import StoredPart
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     study: Study
     part: Part
     #: None for all of the study's rounds.
