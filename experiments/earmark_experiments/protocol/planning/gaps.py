@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from earmark_analysis.document.wording import count
 from earmark_analysis.errors import listing
 from earmark_experiments.protocol.designs.dealing.cells import named
 from earmark_experiments.protocol.designs.dealing.grid import Cell, Grid
 from earmark_experiments.protocol.planning.near_misses import meant_for, named_for, typicality
 from earmark_experiments.protocol.study.patterns import spelt
-from earmark_experiments.protocol.types.clip_problem import ClipProblem, Cure, counted, leave_out
+from earmark_experiments.protocol.types.clip_problem import ClipProblem, Cure, leave_out
 from earmark_experiments.protocol.types.stimulus import Stimulus
 
 #: Of each kind of problem in one grid.
@@ -43,7 +44,7 @@ class Gaps:
                 yield self._misspelt([clip], None, gap)
         yield from map(self._missing, missing[:MOST_NAMED])
         if more := len(missing[MOST_NAMED:]) + unnamed:
-            text = f"{counted(more, 'further cell')} {'lack' if more > 1 else 'lacks'} a clip too."
+            text = f"{count(more, 'further cell')} {'lack' if more > 1 else 'lacks'} a clip too."
             yield ClipProblem("missing", text, blocks=self.blocks)
         if strays:
             yield self._astray([clip for cell in strays for clip in grid.cells[cell]])
@@ -106,7 +107,7 @@ class Gaps:
     def _uneven(self, cell: Cell) -> ClipProblem:
         clips, usual = self.grid.cells[cell], self.grid.usual_takes
         text = (
-            f"{self._name(cell)} has {counted(len(clips), 'clip')}, where most cells have "
+            f"{self._name(cell)} has {count(len(clips), 'clip')}, where most cells have "
             f"{usual}: {listing(clip.file for clip in clips)}."
         )
         if len(clips) < usual:

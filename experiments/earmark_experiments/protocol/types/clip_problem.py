@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal
 
+from earmark_analysis.document.wording import count
 from earmark_analysis.errors import MOST_NAMED, listing
 from earmark_experiments.protocol.types.stimulus import Stimulus
 
@@ -38,10 +39,6 @@ class ClipProblem:
     details: tuple[str, ...] = ()
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def leave_out(what: str, clips: Sequence[Stimulus]) -> Cure:
     return Cure("leave-out", f"Leave out {what}", tuple(clip.file for clip in clips))
 
@@ -52,7 +49,7 @@ def unlisted_problems(unlisted: Mapping[str, str]) -> list[ClipProblem]:
     for reason in dict.fromkeys(unlisted.values()):
         files = tuple(file for file in unlisted if unlisted[file] == reason)
         are = "is" if len(files) == 1 else "are"
-        text = f"{counted(len(files), 'audio file')} {are} left out, as {reason}: {listing(files)}."
+        text = f"{count(len(files), 'audio file')} {are} left out, as {reason}: {listing(files)}."
         cures = (Cure("accept", "That is intended", files),)
         details = files if len(files) > MOST_NAMED else ()
         problems.append(ClipProblem("unlisted", text, cures, details=details))

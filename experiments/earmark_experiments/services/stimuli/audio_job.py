@@ -11,6 +11,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from earmark_analysis.document.wording import count
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.jobs.models import Job
@@ -24,7 +25,6 @@ from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import Sources, inspect_sources, refuse
 from earmark_experiments.protocol.study.stimuli_table import find_stimuli
 from earmark_experiments.protocol.study.study_file import read_protocol
-from earmark_experiments.protocol.types.clip_problem import counted
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.stimuli.archives import Allowance, entries_of, unpack
@@ -33,7 +33,6 @@ from earmark_experiments.services.stimuli.audio_import import import_audio
 from earmark_experiments.services.stimuli.file_names import pattern_of, with_pattern
 from earmark_experiments.services.stimuli.merging import joined, joined_in_cell
 from earmark_experiments.services.stimuli.tables import (
-    forget_rows,
     intake_of,
     keep_table,
     pattern_left,
@@ -108,7 +107,7 @@ def _take_study_file(study: Study, path: Path, root: Path, by: str, progress: Pr
         intake.broken, intake.unlisted = faults, found.unlisted
         intake.table_columns, intake.pattern_typed = [], not found.table
         intake.save()
-        _log(current, f"{counted(current.stimuli.count(), 'clip')}, with a study file", by, faults)
+        _log(current, f"{count(current.stimuli.count(), 'clip')}, with a study file", by, faults)
 
 
 def _take_clips(
@@ -119,8 +118,8 @@ def _take_clips(
     if replaces := asked["replace"] and study.stimuli.exists():
         intake.broken, intake.unlisted, intake.table_columns = {}, {}, []
     if cell := asked.get("cell"):
-        whole = joined_in_cell(present, upload, pattern_of(protocol), cell, asked["beside"])
-        forget_rows(intake, cell)
+        (path,) = upload.audio.values()
+        whole = joined_in_cell(present, path, pattern_of(protocol), intake, cell, asked["beside"])
     else:
         whole = joined(present, upload, protocol, intake)
     if replaces and not (upload.table or upload.table_fault or intake.table_columns):
@@ -142,7 +141,7 @@ def _take_clips(
         intake.save()
         pattern = pattern_left(whole.pattern, current.attributes, intake)
         current.protocol_json = with_pattern(current.protocol, pattern).model_dump_json()
-        what = counted(len(good), "clip")
+        what = count(len(good), "clip")
         if present:
             what += f", {len(good - {clip.file for clip in present}):,} of them new"
         if upload.passed_over:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.stimuli.models import Intake
-from earmark_experiments.protocol.study.file_table import FileTable, path_of
+from earmark_experiments.protocol.study.file_table import FileFinder, FileTable, path_of
 from earmark_experiments.protocol.study.patterns import compile_pattern, read_names
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import faults_in_full
@@ -22,7 +22,13 @@ from earmark_experiments.services.stimuli.file_names import (
     named,
     pattern_of,
 )
-from earmark_experiments.services.stimuli.tables import keep_table, table_of, with_table
+from earmark_experiments.services.stimuli.tables import (
+    forget_rows,
+    keep_table,
+    says_the_same,
+    table_of,
+    with_table,
+)
 from earmark_experiments.services.stimuli.upload_contents import Contents
 
 
@@ -68,23 +74,33 @@ def joined(
 
 def joined_in_cell(
     present: dict[Stimulus, Path],
-    upload: Contents,
+    path: Path,
     pattern: str,
+    intake: Intake,
     cell: Mapping[str, str],
     beside: str,
 ) -> Joined:
-    """One clip with the attributes `cell`, whatever its name, in the folder of `beside`."""
-    ((name, path),) = upload.audio.items()
-    file = posixpath.join(posixpath.dirname(beside), path.name)
-    if pattern:
-        # Named by the pattern, it keeps its attributes under the next pattern too.
-        stem = re.sub(r"\{([^{}]*)\}", lambda blank: cell.get(blank[1].lower(), "*"), pattern)
-        file = file if "*" in (stem := posixpath.splitext(stem)[0]) else stem + path.suffix
-    file = "/".join(part for part in path_of(file) if part != "..") or name
-    while Stimulus(file) in present:
-        file = "-added".join(posixpath.splitext(file))
-    clip = stimulus_from({**cell, "file": file})
-    paths = present | {clip: path}
+    """One clip with the attributes `cell`, whatever its name.
+
+    It takes the place of any file that was meant for that cell, and was broken or never came.
+    """
+    table, finder = table_of(intake), FileFinder(intake.broken)
+    meant = list(read_names(list(intake.broken), pattern).read.items())
+    if table and table.column and not intake.table_fault:
+        rows = [row for _, row in table.entries() if says_the_same(row, cell)]
+        meant = [(file, row) for row in rows if (file := finder.find(row))] + meant
+        meant += [(row["file"], row) for row in intake.absent]
+    name, row = next((one for one in meant if says_the_same(one[1], cell)), ("", {}))
+    intake.broken.pop(name, None)
+    forget_rows(intake, cell)
+    # Named by the pattern, it keeps its attributes under the next pattern too.
+    filled = re.sub(r"\{([^{}]*)\}", lambda blank: cell.get(blank[1].lower(), "*"), pattern)
+    stems = [posixpath.splitext(one)[0] for one in (name, filled) if one and "*" not in one[:-1]]
+    stem = stems[0] if stems else posixpath.join(posixpath.dirname(beside), path.stem)
+    stem = "/".join(part for part in path_of(stem) if part != "..")
+    while Stimulus(file := stem + path.suffix) in present:
+        stem += "-added"
+    paths = present | {stimulus_from({**row, **cell, "file": file}): path}
     return Joined({one: paths[one] for one in _with_all_columns(paths)}, [file], pattern, {})
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 
+from earmark_analysis.document.wording import count
 from earmark_analysis.errors import MOST_NAMED, InputError, listing
 from earmark_experiments.apps.stimuli.models import Intake
 from earmark_experiments.apps.studies.models import Study
@@ -16,7 +17,6 @@ from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.clip_problem import (
     ClipProblem,
     Cure,
-    counted,
     leave_out,
     unlisted_problems,
 )
@@ -64,7 +64,7 @@ def _broken(intake: Intake) -> Iterator[ClipProblem]:
     if files := sorted(intake.broken):
         them = "it" if len(files) == 1 else "them"
         text = (
-            f"{counted(len(files), 'uploaded file')} cannot be used: {listing(files)}. "
+            f"{count(len(files), 'uploaded file')} cannot be used: {listing(files)}. "
             f"Upload {them} again once mended, or go on without {them}."
         )
         # The decoder's own words, in brackets, mean nothing to most people.
@@ -86,7 +86,7 @@ def _of_the_table(intake: Intake, stimuli: Sequence[Stimulus]) -> Iterator[ClipP
         text = f"Which column of {table.name} holds the names of the audio files?"
         yield ClipProblem("table", text, (*picks, drop))
     elif table and intake.absent and not stimuli:
-        text = f"{table.name} describes {counted(len(table.rows), 'clip')}. Upload their audio."
+        text = f"{table.name} describes {count(len(table.rows), 'clip')}. Upload their audio."
         yield ClipProblem("waiting", text)
     elif table and intake.absent and len(intake.absent) == len(table.rows):
         text = (
@@ -101,7 +101,7 @@ def _of_the_table(intake: Intake, stimuli: Sequence[Stimulus]) -> Iterator[ClipP
 
 def _absent(table: str, intake: Intake, stimuli: Sequence[Stimulus]) -> ClipProblem:
     files = tuple(row["file"] for row in intake.absent)
-    text = f"{table} lists {counted(len(files), 'file')} not uploaded: {listing(files)}."
+    text = f"{table} lists {count(len(files), 'file')} not uploaded: {listing(files)}."
     spare = [clip.file for clip in stimuli if clip.file in intake.unlisted][:200]
     cures = []
     for row in intake.absent[:MOST_NAMED]:
@@ -153,7 +153,7 @@ def _bare(stimuli: Sequence[Stimulus], protocol: Protocol) -> Iterator[ClipProbl
         why = f", as {'its name does' if one else 'their names do'} not fit the pattern" * bool(
             pattern
         )
-        text = f"{counted(len(bare), 'clip')} {'has' if one else 'have'} no attributes{why}: "
+        text = f"{count(len(bare), 'clip')} {'has' if one else 'have'} no attributes{why}: "
         cure = leave_out("that clip" if one else f"those {len(bare):,} clips", bare)
         blocks = any(part.design.roles() for part in protocol.listening_parts.values())
         details = files * (len(files) > MOST_NAMED)
@@ -170,7 +170,7 @@ def _left_out(stimuli: Sequence[Stimulus], intake: Intake) -> Iterator[ClipProbl
             yield problem
     if files := tuple(file for file in unused if file not in intake.unlisted):
         one = len(files) == 1
-        text = f"{counted(len(files), 'clip')} will not be played: {listing(files)}."
+        text = f"{count(len(files), 'clip')} will not be played: {listing(files)}."
         yield ClipProblem(
             "unused", text, (Cure("put-back", f"Put {'it' if one else 'them'} back", files),)
         )

@@ -35,11 +35,12 @@ def pattern_left(pattern: str, attributes: Collection[str], intake: Intake) -> s
 
 def forget_rows(intake: Intake, attributes: Mapping[str, str]) -> None:
     """A clip with these attributes has come, so rows that say the same no longer wait for one."""
-    intake.absent = [
-        row
-        for row in intake.absent
-        if any(row[name] != attributes[name] for name in row.keys() & attributes.keys())
-    ]
+    intake.absent = [row for row in intake.absent if not says_the_same(row, attributes)]
+
+
+def says_the_same(row: Mapping[str, str], attributes: Mapping[str, str]) -> bool:
+    shared = row.keys() & attributes.keys()
+    return bool(shared) and all(row[name] == attributes[name] for name in shared)
 
 
 def table_of(intake: Intake) -> FileTable | None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.tables.grids import WORKBOOK_SUFFIXES
 from earmark_experiments.protocol.study.file_table import FileTable, is_audio
 from earmark_experiments.protocol.study.stimuli_table import refuse_too_many, visible_files
 
-TABLES = (".csv", ".tsv", ".xlsx", ".csv.gz")
+TABLES = (".csv", ".tsv", ".csv.gz", *sorted(WORKBOOK_SUFFIXES))
 
 
 @dataclass(frozen=True)

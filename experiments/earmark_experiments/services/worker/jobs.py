@@ -18,6 +18,10 @@ LEASE = timedelta(seconds=10)
 RENEW_SECONDS = 1
 #: A job that keeps killing its worker must not do so for ever.
 MOST_ATTEMPTS = 5
+UNEXPECTED = (
+    "Something went wrong within Earmark. Try again. If it happens again, tell whoever runs this "
+    "server, whose log has the details."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +46,9 @@ def run_job(job_id: int, progress: Progress = unwatched) -> bool:
     except InputError as error:
         logger.info("%s was refused: %s", name, error)
         mine.update(state=Job.State.FAILED, error=str(error))
-    except Exception as error:
+    except Exception:
         logger.exception("%s failed", name)
-        mine.update(state=Job.State.FAILED, error=f"{type(error).__name__}: {error}")
+        mine.update(state=Job.State.FAILED, error=UNEXPECTED)
     else:
         mine.update(state=Job.State.DONE, share_done=1, doing="")
         logger.info("%s is done", name)

@@ -2,6 +2,21 @@
 
 import { tar } from "./tar.js";
 
+const TOO_LARGE = "The server does not take so much at once. Upload the clips in smaller batches.";
+const MOST_NAMED = 4;
+
+/**
+ * @param {string[]} paths
+ * @param {number} bytes
+ */
+function summary(paths, bytes) {
+  const tops = [...new Set(paths.map((path) => path.split("/")[0]))];
+  const more = tops.length > MOST_NAMED ? ` and ${tops.length - MOST_NAMED} more` : "";
+  const files = paths.length === 1 ? "1 file" : `${paths.length.toLocaleString("en")} files`;
+  const size = `${Math.max(0.1, bytes / 1e6).toFixed(1)} MB`;
+  return `${files}, ${size}: ${tops.slice(0, MOST_NAMED).join(", ")}${more}`;
+}
+
 /**
  * @param {FileSystemEntry} entry
  * @returns {Promise<[string, File][]>}
@@ -31,8 +46,11 @@ function takeUploads(zone, form) {
   const status = /** @type {HTMLElement} */ (zone.querySelector("[role=status]"));
   const alert = /** @type {HTMLElement} */ (zone.querySelector("[role=alert]"));
   const bar = /** @type {HTMLProgressElement} */ (zone.querySelector("progress"));
-  /** @type {[string, File][]} */
-  let chosen = [];
+  const again = /** @type {HTMLButtonElement} */ (zone.querySelector("button"));
+  const againRow = /** @type {HTMLElement} */ (again.parentElement);
+  const hint = status.textContent;
+  /** @type {Map<string, File>} */
+  let chosen = new Map();
 
   /** @param {string} problem */
   const refuse = (problem) => {
@@ -40,30 +58,49 @@ function takeUploads(zone, form) {
     if (problem) alert.scrollIntoView({ block: "center" });
   };
 
-  /** @param {[string, File][]} files */
+  /**
+   * Adds to what was chosen before, since audio and its spreadsheet often lie apart.
+   * @param {[string, File][]} files
+   */
   const choose = (files) => {
-    const bytes = files.reduce((total, [, file]) => total + file.size, 0);
-    const fits = bytes <= Number(zone.dataset.mostBytes);
-    const what = files.length === 1 ? files[0][0] : `${files.length.toLocaleString("en")} files`;
-    chosen = fits ? files : [];
-    status.textContent = `${what}, ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB`;
-    refuse(fits ? "" : "That is over the limit. Leave out what the study does not play.");
+    const all = new Map([...chosen, ...files]);
+    const bytes = [...all.values()].reduce((total, file) => total + file.size, 0);
+    if (bytes > Number(zone.dataset.mostBytes)) {
+      return refuse("That is over the limit. Leave out what the study does not play.");
+    }
+    chosen = all;
+    status.textContent = chosen.size ? summary([...chosen.keys()], bytes) : hint;
+    againRow.hidden = !chosen.size;
+    refuse("");
   };
 
+  again.addEventListener("click", () => {
+    chosen = new Map();
+    for (const input of zone.querySelectorAll("input")) input.value = "";
+    choose([]);
+  });
   zone.addEventListener("change", ({ target }) => {
     const files = [.../** @type {FileList} */ (/** @type {HTMLInputElement} */ (target).files)];
     choose(files.map((file) => [file.webkitRelativePath || file.name, file]));
   });
-  zone.addEventListener("dragover", (event) => {
+  // Anywhere on the page, or a near miss would have the browser leave it to play the file.
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     zone.classList.add("over");
   });
-  zone.addEventListener("dragleave", () => zone.classList.remove("over"));
-  zone.addEventListener("drop", async (event) => {
+  addEventListener("dragleave", () => zone.classList.remove("over"));
+  addEventListener("drop", async (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     zone.classList.remove("over");
-    const entries = [...(event.dataTransfer?.items ?? [])].map((item) => item.webkitGetAsEntry());
-    choose((await Promise.all(entries.filter((entry) => entry !== null).map(filesIn))).flat());
+    const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
+    try {
+      choose((await Promise.all(entries.filter((entry) => entry !== null).map(filesIn))).flat());
+      zone.scrollIntoView({ block: "nearest" });
+    } catch {
+      refuse("The browser could not read those files. Try choosing them with the buttons.");
+    }
   });
 
   form.addEventListener("submit", (event) => {
@@ -76,11 +113,12 @@ function takeUploads(zone, form) {
     };
     request.onerror = () => refuse("The upload was cut off. Check the connection, and try again.");
     request.onload = () => {
-      if (request.status !== 200) return refuse(`The server refused it (${request.status}).`);
+      if (request.status === 413) return refuse(TOO_LARGE);
+      if (request.status !== 200) return refuse("The upload did not go through. Try again.");
       if (request.responseURL !== location.href) return location.assign(request.responseURL);
       refuse(request.response.querySelector("main > .error")?.textContent ?? "It was refused.");
     };
-    request.send(packed(form, chosen));
+    request.send(packed(form, [...chosen]));
     [alert.hidden, bar.hidden, form.inert] = [true, false, true];
     bar.scrollIntoView({ block: "center" });
   });

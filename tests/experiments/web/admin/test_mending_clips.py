@@ -80,6 +80,7 @@ def shown(client, url):
     ("more", "label", "design", "trials"),
     [
         ({}, "Add the clip", "latin-square", 3),
+        ({"b/s2.flac": "words"}, "Add the clip", "latin-square", 3),
         ({}, "Leave out sentence 's2'", "latin-square", 2),
         ({}, "Leave out system 'b'", "latin-square", 3),
         ({}, "Let everyone hear every clip", "every", 8),

@@ -10,6 +10,7 @@ from earmark_analysis.tables.stimuli import Clip, Stimuli, read_stimuli
 from earmark_experiments.apps.stimuli.layout import relative
 from earmark_experiments.apps.studies.storage import fetch
 from earmark_experiments.protocol.paradigms.labels import LabelPart
+from earmark_experiments.protocol.types.stimulus import UNUSED
 from earmark_experiments.services.analyses.base import FurtherAnalysis, Work
 from earmark_experiments.services.datasets.takes import has_takes, list_takes
 
@@ -106,7 +107,7 @@ class SpeakerGroups(FurtherAnalysis):
 def _stimuli(work: Work) -> list[Clip]:
     """Named as in the experimenter's own table."""
     fetched = {clip.file: clip for clip in read_stimuli(work.stimuli_file()).clips}
-    files = work.study.stimuli.values_list("file", flat=True)
+    files = work.study.stimuli.exclude(role=UNUSED).values_list("file", flat=True)
     return [replace(fetched[relative(file)], file=file, place=work.study.slug) for file in files]
 
 
