@@ -18,10 +18,6 @@ LEASE = timedelta(seconds=10)
 RENEW_SECONDS = 1
 #: A job that keeps killing its worker must not do so for ever.
 MOST_ATTEMPTS = 5
-UNEXPECTED = (
-    "Something went wrong within Earmark. Try again. If it happens again, tell whoever runs this "
-    "server, whose log has the details."
-)
 
 logger = logging.getLogger(__name__)
 
@@ -46,13 +42,22 @@ def run_job(job_id: int, progress: Progress = unwatched) -> bool:
     except InputError as error:
         logger.info("%s was refused: %s", name, error)
         mine.update(state=Job.State.FAILED, error=str(error))
-    except Exception:
+    except Exception as error:
         logger.exception("%s failed", name)
-        mine.update(state=Job.State.FAILED, error=UNEXPECTED)
+        mine.update(state=Job.State.FAILED, error=_in_words(error))
     else:
         mine.update(state=Job.State.DONE, share_done=1, doing="")
         logger.info("%s is done", name)
     return True
+
+
+def _in_words(error: Exception) -> str:
+    """An exception's own text is for the server's log, unless it is the operating system's."""
+    cause = f": {error.strerror or error}" if isinstance(error, OSError) else ""
+    return (
+        f"Something went wrong on the server{cause}. Try again. If it happens again, tell whoever "
+        "runs the server, whose log has the details."
+    )
 
 
 def _claim(job_id: int) -> Job | None:
