@@ -135,7 +135,7 @@ def add_listeners(study: Study, wanted: int, by: str = "", *, exact: bool = Fals
     before, after = study.protocol.listeners, more.total
     new = islice(more.plan.lists(after), before * len(more.plan.groups), None)
     numbered = numbered_after(study.lists.count(), new)
-    lists = pack_lists(numbered, study.protocol, study.read_stimuli())
+    lists = pack_lists(numbered, study.protocol, more.stimuli)
     with locked(study.pk) as current:
         require_unchanged(current, study)
         if current.state == Study.State.CLOSED:

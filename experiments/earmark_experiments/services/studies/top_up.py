@@ -16,6 +16,7 @@ from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.rounds.cascade import latest_plan
 from earmark_experiments.protocol.study.schema import MOST_LISTENERS
+from earmark_experiments.protocol.types.stimulus import Stimulus
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class TopUp:
     """`asked` and `added` count the lists of one group."""
 
     study: Study
+    stimuli: list[Stimulus]
     plan: Plan
     asked: int
     added: int
@@ -81,9 +83,10 @@ def top_up(study: Study, asked: int, *, exact: bool = False) -> TopUp:
     """Unless `exact`, the number is raised to make whole balanced sets."""
     if study.state == Study.State.DRAFT:
         raise InputError(f"'{study.slug}' is a draft. Set its `listeners`, or open it first.")
-    plan = latest_plan(study.protocol, study.read_stimuli(), decisions_of(study))
+    stimuli = study.read_stimuli()
+    plan = latest_plan(study.protocol, stimuli, decisions_of(study))
     before = study.protocol.listeners
     after = before + asked if exact else plan.whole_sets(before + asked)
     if asked < 1 or after > MOST_LISTENERS:
         raise InputError(f"Add at least 1 listener, for at most {MOST_LISTENERS:,} in all.")
-    return TopUp(study, plan, asked, after - before)
+    return TopUp(study, stimuli, plan, asked, after - before)

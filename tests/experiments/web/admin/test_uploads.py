@@ -134,11 +134,13 @@ def test_missing_cells_and_uneven_loudness_are_shown_and_settled_before_opening(
     assert "no part yet" in api.post(f"{API}/open").json()["message"]
     client.post(f"{HOME}stimuli/attributes/", {"confirm": ""})
     assert "no clip of system 'b' with sentence 's2'" in api.post(f"{API}/open").json()["message"]
+    for url in (HOME, f"{HOME}check/"):
+        assert "Next: mend the clips" in text(client.get(url))
     api.post(f"{API}/stimuli", {"files": zipped({"b/s2.wav": wav(0.4)})})
     work()
     page = text(client.get(HOME))
     assert "12.0 LU louder" in page
-    assert "Open to listeners" not in page
+    assert "Review and open" not in page
 
     client.post(f"{HOME}design/loudness/", {"target": "0"})
     assert "still being prepared" in api.post(f"{API}/open").json()["message"]
