@@ -66,6 +66,19 @@ class Normalizer:
             start += len(phrase)
         return words
 
+    def spellings_in(self, text: str) -> dict[str, str]:
+        """The accepted spellings of the words of `text`, normalized, each with its standard one.
+
+        >>> Normalizer({"two": ["2"], "color": ["colour"]}).spellings_in("2 cats")
+        {'two': 'two', '2': 'two'}
+        """
+        words = set(self.words(text))
+        return {
+            " ".join(variant): " ".join(standard)
+            for variant, standard in self._standard.items()
+            if words.issuperset(standard)
+        }
+
 
 def characters(words: str) -> str:
     """Normalized words joined by spaces, less those spaces that their script does not write."""

@@ -51,6 +51,8 @@ interface Step {
   text?: string;
   practice?: boolean;
   expected?: string;
+  /** Other ways to write the words of an expected transcript, each with its standard one. */
+  spellings?: Record<string, string>;
 }
 
 interface Status {
@@ -108,10 +110,12 @@ interface Point {
 /** A module in paradigms/. */
 interface Paradigm {
   run(trial: Trial): Promise<Answer>;
+  /** Whether its answer can be taken back. By default, one that is timed can be. */
+  undoable?: boolean;
   /** One of its choices in the listener's words. */
   describe?(answer: string): string;
   /** For feedback, where an answer is more than one choice or number. */
-  compare?(given: Own, expected: string, part: Own): Comparison;
+  compare?(given: Own, expected: string, part: Own, step: Step): Comparison;
 }
 
 interface Comparison {

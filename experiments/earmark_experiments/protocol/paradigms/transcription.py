@@ -75,7 +75,14 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions):
         self.require_systems(stimuli)
 
     def display(self) -> dict[str, Any]:
-        return super().display() | {"most_characters": MOST_CHARACTERS}
+        return super().display() | {"most_characters": MOST_CHARACTERS, "near_enough": NEAR_ENOUGH}
+
+    def display_trial(self, trial: Trial) -> dict[str, Any]:
+        shown = super().display_trial(trial)
+        if "expected" in shown:
+            # Only this trial's, since the others would give away words of the test.
+            shown["spellings"] = self._normalizer.spellings_in(trial.expected.replace("|", " "))
+        return shown
 
     def outline_answers(self) -> list[str]:
         return ["They will type their answer."]

@@ -67,6 +67,11 @@ class StepReply(serializers.Serializer[Any]):
     text = serializers.CharField(required=False, help_text="Shown with the clip.")
     practice = serializers.BooleanField(required=False)
     expected = serializers.CharField(required=False, help_text="For practice with feedback.")
+    spellings = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Accepted spellings of an expected transcript's words, with their standard ones.",
+    )
 
 
 class StatusReply(serializers.Serializer[Any]):

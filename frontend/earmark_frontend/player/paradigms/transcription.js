@@ -1,7 +1,10 @@
 import { button, element, word } from "../page.js";
 import { presentTrial } from "../trial.js";
+import { errors, wordsOf } from "./transcription/scoring.js";
 
-/** @param {Trial<Part & {most_characters: number}>} trial */
+/** @typedef {Part & {most_characters: number, near_enough: number}} TranscriptionPart */
+
+/** @param {Trial<TranscriptionPart>} trial */
 export async function run(trial) {
   const { part, state } = trial;
   // A keyboard that corrected or completed words would be doing the listener's work.
@@ -38,24 +41,17 @@ export async function run(trial) {
 }
 
 /**
- * Letter case and punctuation do not count. Three words in four are near.
+ * Right is without an error, and near is what would pass a check.
  * @param {string} given
  * @param {string} cell
+ * @param {TranscriptionPart} part
+ * @param {Step} step
  * @returns {Comparison}
  */
-export function compare(given, cell) {
+export function compare(given, cell, part, { spellings = {} }) {
   const expected = cell.replaceAll("|", " ");
-  /** @type {string[][]} */
-  const [heard, said] = [given, expected].map(
-    (text) =>
-      text
-        .normalize()
-        .toLowerCase()
-        .replace(/['’]/g, "")
-        .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [],
-  );
-  const shared = said.filter((one) => heard.includes(one)).length;
-  const near = shared >= 0.75 * Math.max(heard.length, said.length) ? "nearly_right" : "wrong";
-  const verdict = heard.join("") === said.join("") ? "right" : near;
+  const [heard, said] = [given, expected].map((text) => wordsOf(text, spellings));
+  const rate = errors(said, heard) / said.length;
+  const verdict = rate === 0 ? "right" : rate <= part.near_enough ? "nearly_right" : "wrong";
   return { given: given || word("understood_nothing"), expected, verdict };
 }

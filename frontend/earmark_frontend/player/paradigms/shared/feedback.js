@@ -30,8 +30,9 @@ export function spanOf(scale) {
  * @param {Paradigm} paradigm
  * @returns {Comparison}
  */
-function comparison(given, { step: { expected = "" }, part }, { compare, describe = String }) {
-  if (compare) return compare(given, expected, part);
+function comparison(given, { step, part }, { compare, describe = String }) {
+  const { expected = "" } = step;
+  if (compare) return compare(given, expected, part, step);
   const verdict = verdictOn([[given, expected, part.scale ? spanOf(part.scale) : 0]]);
   return { given: describe(String(given)), expected: describe(expected), verdict };
 }
