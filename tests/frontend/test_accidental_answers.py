@@ -148,8 +148,40 @@ def test_enter_neither_unticks_a_tag_nor_says_that_none_applies(publish, page):
     for name in ("Space", "2", "Enter"):
         key(page, name)
     expect(page.get_by_text("How?")).to_be_visible()
+    expect(page.locator(".hint")).to_be_hidden()
+    expect(x).to_have_accessible_name("x")
     click(y)
     expect(page.get_by_text("How?")).to_be_hidden()
     x.focus()
     answer = sent(page, lambda: key(page, "Enter"))
     assert (answer["answer"], answer.get("follow_up")) == (["x"], None)
+
+
+def test_a_slip_in_a_questionnaire_is_taken_back_before_it_screens_anyone_out(publish, page):
+    native = {"name": "native", "question": "Native?", "choices": ["Yes", "No"]}
+    first = {"name": "a", "paradigm": "questionnaire", "questions": [native | {"eligible": "Yes"}]}
+    second = first | {"name": "b", "title": "More", "questions": [native | {"name": "still"}]}
+    check = {"name": "phones", "paradigm": "headphone-check", "tests": "antiphase"}
+    begin(page, publish("ticked", rows=ROWS, parts=[first, second, check, RATING]))
+
+    def slip(following):
+        click(page.get_by_label("No", exact=True))
+        with in_an_instant(page):
+            press(page, "Continue")
+            page.clock.run_for(1000)
+            see(page, following)
+            press(page, "Undo last answer")
+        expect(page.get_by_label("No", exact=True)).to_be_checked()
+        click(page.get_by_label("Yes"))
+
+    slip("Saving your answers…")
+    assert sent(page, lambda: press(page, "Continue"))["answer"] == {"native": "Yes"}
+    see(page, "More")
+    slip("Headphone check")
+    # Going on into the next part ends the offer, however soon.
+    with in_an_instant(page), page.expect_request("**/answers/*") as request:
+        press(page, "Continue")
+        see(page, "Headphone check")
+        press(page, "Continue")
+        expect(page.locator("#undo")).to_have_count(0)
+    assert request.value.post_data_json["answer"] == {"still": "Yes"}

@@ -5,7 +5,7 @@ from collections import Counter
 from playwright.sync_api import expect
 
 from tests.support.installation import read_csv
-from tests.support.player import await_trial, begin, choose, press, see
+from tests.support.player import await_trial, begin, choose, press, see, sent
 from tests.support.studies import RATING, grid, write_study
 
 SQUARE = {"type": "latin-square", "condition": "system", "item": "sentence"}
@@ -37,7 +37,7 @@ def describe_oneself(page, native):
     press(page, "Continue")
     see(page, "About you")
     page.get_by_label("Finnish").check()
-    press(page, "Continue")
+    sent(page, lambda: press(page, "Continue"))
 
 
 def test_a_prolific_study_from_link_to_code_for_four_kinds_of_listener(server, page, tmp_path):

@@ -3,7 +3,18 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.player import await_trial, begin, choose, click, key, press, resume, see, sent
+from tests.support.player import (
+    await_trial,
+    begin,
+    choose,
+    click,
+    consent,
+    key,
+    press,
+    resume,
+    see,
+    sent,
+)
 from tests.support.studies import RATING, grid
 from tests.support.touch import SMALL, TALL, in_an_instant, phone
 from tests.support.tour import BRIEF_SOUNDS
@@ -171,3 +182,26 @@ def test_long_scales_fit_a_small_phone_and_mushras_bands_stay_in_view(publish, p
     page.set_viewport_size(SMALL | {"height": 300})
     page.get_by_role("button", name="Next").scroll_into_view_if_needed()
     expect(page.locator(".bands")).to_be_in_viewport(ratio=1)
+
+
+def test_the_notice_of_a_lost_connection_covers_no_answer(publish, page):
+    eleven = [{"value": n, "label": f"Point number {n}"} for n in range(11)]
+    question = "How much effort did it take you to understand what the speaker said?"
+    begin(page, publish("cut", rows=ROWS, parts=[RATING | {"scale": eleven, "question": question}]))
+    page.route("**/answers/*", lambda route: route.abort())
+    sent(page, lambda: choose(page, "5"))
+    expect(page.locator("#notice")).to_contain_text("cannot be reached")
+    await_trial(page, 2)
+    notice, screen = (page.locator(name).bounding_box() for name in ("#notice", "#screen"))
+    assert notice["y"] >= screen["y"] + screen["height"]
+    assert not page.evaluate(OUT_OF_REACH)
+
+
+def test_enter_alone_gets_through_the_sound_check(link, page):
+    page.goto(link)
+    consent(page)
+    see(page, "Check your sound")
+    key(page, "Enter")
+    expect(page.get_by_role("button", name="I hear it clearly")).to_be_enabled()
+    key(page, "Enter")
+    await_trial(page, 1)

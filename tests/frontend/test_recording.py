@@ -6,8 +6,9 @@ import soundfile
 from playwright.sync_api import expect
 
 from tests.support.installation import read_csv
-from tests.support.player import begin, fits_a_phone, key, press, resume, see
+from tests.support.player import begin, click, fits_a_phone, key, press, resume, see
 from tests.support.studies import tone, write_study
+from tests.support.touch import in_an_instant, spot
 
 TURNS = [{"file": f"turn{n}.wav", "text": f"Line {n}."} for n in (1, 2)]
 PART = {"name": "lines", "paradigm": "recording"}
@@ -115,6 +116,24 @@ def test_a_refused_microphone_and_a_silent_or_clipped_take_are_explained(server,
     page.evaluate("knob.gain.value = 5")
     key(page, "Enter")
     say(page, "Line 1.", "too loud")
+
+
+def test_a_double_click_on_stop_does_not_keep_the_take(server, page):
+    page.clock.install()
+    begin(page, f"{server.origin}/s/study/")
+    check_microphone(page)
+    stop, keep = (page.get_by_role("button", name=name) for name in ("Stop", "Keep it"))
+    stop.wait_for()
+    page.wait_for_timeout(700)
+    with in_an_instant(page):
+        click(stop)
+        keep.wait_for()
+        page.mouse.click(*spot(keep))
+        page.keyboard.press("Enter")
+        expect(page.locator(".cue")).to_contain_text("Recorded.")
+        expect(keep).to_be_visible()
+    press(page, "Keep it")
+    expect(page.locator(".shown")).to_have_text("Line 2.")
 
 
 def test_a_page_without_tls_says_why_before_anyone_joins(server, page):

@@ -118,6 +118,8 @@ const notices = new Set();
  */
 export function notice(name, on) {
   notices[on ? "add" : "delete"](name);
-  const text = word([...notices][0] ?? "");
+  const [shown = ""] = notices;
+  const text = word(shown);
+  byId("notice").className = shown;
   if (byId("notice").textContent !== text) byId("notice").textContent = text;
 }

@@ -43,6 +43,7 @@ export function awaiting(work, name) {
 }
 
 /**
+ * Going on ends any offer to undo, which could otherwise cut into a speeded trial or a recording.
  * @param {(go: HTMLButtonElement) => void} display
  * @param {string[]} [keys] That go on, as Enter does.
  */
@@ -50,7 +51,7 @@ export function interlude(display, keys = []) {
   const go = button(word("continue"));
   go.dataset.key = ["ENTER", ...keys].join(" ");
   display(go);
-  return clicked(go);
+  return clicked(go).then(keepAnswer);
 }
 
 /** @param {import("./steps.js").Steps} steps */
@@ -91,8 +92,6 @@ export async function takeSteps(steps) {
       const rules = speeded?.rulesOf(part, paradigm) ?? [];
       await unlessUndone(interlude((go) => show(title, text, ...rules, go), keys));
     }
-    // Going back could otherwise cut into a speeded trial or a recording.
-    if (newPart && step.audio.length) keepAnswer();
     const clips = await unlessUndone(awaitClips(steps, step));
     return { step, part, clips, token, state: stateOf(token, step.id) };
   }
@@ -105,8 +104,9 @@ export async function takeSteps(steps) {
     stop();
     for (const control of document.querySelectorAll("fieldset")) control.disabled = true;
     keepAnswer();
-    // Only a timed answer is a quick one, and only where there is storage is a held one safe.
-    const mayUndo = "rt_ms" in answer && !speeded && !step.expected && keptTrials(token).length;
+    const undoable = paradigm.undoable ?? "rt_ms" in answer;
+    // Only where there is storage is a held answer safe.
+    const mayUndo = undoable && !speeded && !step.expected && keptTrials(token).length;
     const meant = mayUndo ? offerUndo() : undefined;
     steps.answer(step, answer, meant);
     last = trial;

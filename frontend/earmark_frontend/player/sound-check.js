@@ -23,6 +23,8 @@ function chime() {
 export async function checkSound() {
   const sound = chime();
   const listen = button(word("sound_play"), "clip");
+  // Enter plays it, until there is a button to go on.
+  listen.dataset.key = "ENTER";
   const heard = Object.assign(button(word("sound_heard")), { disabled: true });
   listen.onclick = async () => {
     if (await play([sound], 0, (_, on) => listen.classList.toggle("playing", on))) {

@@ -34,6 +34,7 @@ async function explain(test, example) {
     show(word(test), element("p", {}, word(`${test}_task`)), go);
     if (test !== "huggins") return;
     const listen = button(word("play_example"), "clip");
+    listen.dataset.key = "ENTER";
     const number = element("b", { ariaHidden: "true" });
     listen.append(number);
     listen.onclick = async () => {

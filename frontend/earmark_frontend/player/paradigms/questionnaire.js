@@ -19,6 +19,8 @@ import { button, element, show, study, word } from "../page.js";
  * @property {() => void} validate Words any fault itself, since a browser would use its own language.
  */
 
+export const undoable = true;
+
 /** @param {Question} asked */
 const wording = (asked) => `${asked.question} ${asked.optional ? word("optional") : ""}`;
 
