@@ -33,11 +33,20 @@ def _sides(rows):
     return [rows[rows["side"] == side].drop(columns="side") for side in (0, 1)]
 
 
-def _checks(rows, truth=0.0):
-    return {
+def _checks(report, truth=0.0):
+    """Of the headline measure."""
+    rows = report.tables["differences"]
+    measure = rows["measure"].iloc[0]
+    rows = rows[rows["measure"] == measure]
+    checks = {
         ("difference", COVERS): covered(truth, rows),
         ("any clear difference", FALSE_ALARM): (rows["p_adjusted"] < 0.05).any(),
     }
+    overall = report.tables.get("overall")
+    if overall is not None and len(rows) > 1:
+        # It is a false alarm just where this interval misses.
+        checks["overall", COVERS] = covered(truth, overall[overall["measure"] == measure])
+    return checks
 
 
 def accents(random, *, speakers, same_listeners=False, same_speakers=False):
@@ -52,7 +61,7 @@ def accents(random, *, speakers, same_listeners=False, same_speakers=False):
     names = np.array(["north", "south", "west"])
     rows = rows.assign(truth=names[rows["accent"]], answer=names[said])
     found = compare(*_sides(rows.drop(columns=["accent", "clip"])), "classification")
-    return _checks(found.tables["differences"].query("measure == 'Percent correct'"))
+    return _checks(found)
 
 
 def voice_pairs(random, *, new_speakers, change):
@@ -66,8 +75,34 @@ def voice_pairs(random, *, new_speakers, change):
     same, right = voices[:, 0] == voices[:, 1], random.random(len(rows)) < ndtr(ease)
     truth, answer = (np.where(flag, "same", "different") for flag in (same, same == right))
     rows = rows.assign(first=voices[:, 0], second=voices[:, 1], truth=truth, answer=answer)
-    found = compare(*_sides(rows.drop(columns="take")), "same-different").tables["differences"]
-    return _checks(found.query("measure == 'Percent correct'"))
+    return _checks(compare(*_sides(rows.drop(columns="take")), "same-different"))
+
+
+def another_mix(random, *, same_listeners):
+    """Listeners lean to "same", and the share of same pairs goes from a quarter to three."""
+    rows = crossing(side=2, listener=14, condition=2, sentence=16)
+    rows["listener"] += 14 * rows["side"] * (not same_listeners)
+    rows["sentence"] += 16 * rows["side"]
+    same = (rows["sentence"] % 4 == 0) != (rows["side"] == 1)
+    lean = 0.6 + effect(random, rows, 0.3, "listener")
+    ease = 0.8 - 0.4 * rows["condition"] + effect(random, rows, 0.3, "listener")
+    ease += effect(random, rows, 0.25, "sentence") + np.where(same, lean, -lean)
+    right = random.random(len(rows)) < ndtr(ease)
+    truth, answer = (np.where(flag, "same", "different") for flag in (same, same == right))
+    rows = rows.assign(first="a", second="b", truth=truth, answer=answer)
+    return _checks(compare(*_sides(rows), "same-different"))
+
+
+def tags(random):
+    """The same people tag new clips, some of which are harder than others."""
+    rows = crossing(side=2, listener=10, stimulus=24)
+    rows["stimulus"] += 24 * rows["side"]
+    sets = np.array(["", "noise", "echo", "echo|noise"])
+    truth = random.integers(4, size=48)[rows["stimulus"]]
+    ease = 0.3 + effect(random, rows, 0.5, "stimulus") + effect(random, rows, 0.4, "listener")
+    slip = (random.random(len(rows)) > ndtr(ease)) * random.integers(1, 4, len(rows))
+    rows = rows.assign(truth=sets[truth], answer=sets[(truth + slip) % 4])
+    return _checks(compare(*_sides(rows), "tagging"))
 
 
 def _ratings(random, listeners, sentences, *, shared, new_sentences, latin, noisy=1.0):
@@ -92,7 +127,13 @@ def _ratings(random, listeners, sentences, *, shared, new_sentences, latin, nois
 def ratings(random, listeners, sentences, shared=0, new_sentences=False, latin=False, noisy=1.0):
     design = {"shared": shared, "new_sentences": new_sentences, "latin": latin, "noisy": noisy}
     rows = _ratings(random, listeners, sentences, **design)
-    return _checks(compare(*_sides(rows), "rating").tables["differences"])
+    return _checks(compare(*_sides(rows), "rating"))
+
+
+def reused_names(random):
+    """Other people go by the same names, and so are paired though they have nothing in common."""
+    rows = _ratings(random, (10, 10), 12, shared=0, new_sentences=False, latin=True)
+    return _checks(compare(*_sides(rows.assign(listener=rows["listener"] % 10)), "rating"))
 
 
 def training(random):
@@ -122,7 +163,7 @@ def opponents(random):
     won = random.random(len(rows)) < ndtr(lead)
     answer = np.where(won != swapped, "first", "second")
     rows = rows.assign(first=played[:, 0], second=played[:, 1], answer=answer)
-    return _checks(compare(*_sides(rows.drop(columns="pair")), "preference").tables["differences"])
+    return _checks(compare(*_sides(rows.drop(columns="pair")), "preference"))
 
 
 def correlation(random, systems, true_r):
@@ -147,7 +188,7 @@ def real_halves(random):
     rows = _challenge()
     rows = rows[rows["system"].isin(random.choice(rows["system"].unique(), 5, replace=False))]
     half = rows["listener"].isin(random.permutation(rows["listener"].unique())[::2])
-    return _checks(compare(rows[half], rows[~half], "rating").tables["differences"])
+    return _checks(compare(rows[half], rows[~half], "rating"))
 
 
 CASES = [
@@ -162,6 +203,9 @@ CASES = [
         "voice pairs, same people and voices", partial(voice_pairs, new_speakers=False, change=0.15)
     ),
     Case("voice pairs, same people, new voices", partial(voice_pairs, new_speakers=True, change=0)),
+    Case("pairs in another mix, same people", partial(another_mix, same_listeners=True)),
+    Case("pairs in another mix, other people", partial(another_mix, same_listeners=False)),
+    Case("tags, same people, new clips", tags),
     Case(
         "ratings, nothing shared",
         partial(ratings, listeners=(20, 20), sentences=12, new_sentences=True),
@@ -181,6 +225,7 @@ CASES = [
         "ratings, half come back, new sentences",
         partial(ratings, listeners=(20, 14), sentences=12, shared=10, new_sentences=True),
     ),
+    Case("ratings, other people of the same names", reused_names),
     Case("ratings, before and after training", training, quick=40),
     Case("preferences, other opponents", opponents, quick=12),
     Case("correlation of 5 unrelated systems", partial(correlation, systems=5, true_r=0)),

@@ -14,6 +14,7 @@ from earmark_analysis.document.blocks import Figure, Section, TableBlock
 from earmark_analysis.document.wording import joined, number, p_value
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
 from earmark_analysis.paradigms.options import Options
 from earmark_analysis.paradigms.systems.prose import few_sampled
 from earmark_analysis.paradigms.voices import Voices
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 SIDES = ("first", "second")
-OVERALL = "overall"
 MOST_CONDITIONS = 2000
 LABEL = "Percent correct"
 SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
@@ -197,6 +197,9 @@ class Abx(Analysis[Options]):
         rows = self.discrimination.rename(columns={"condition": "name"})
         rows = rows.assign(estimate=rows["percent_correct"])
         return {LABEL: rows[["name", "n", "estimate", "se", "df"]]}
+
+    def describe(self, measure: str) -> Measure:
+        return percent_correct(of="for {}")
 
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""

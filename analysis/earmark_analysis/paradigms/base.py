@@ -44,7 +44,7 @@ The core does the rest, so an analysis never sees it:
 - It writes the tables `listeners` and `settling`; the figure of how the result settles; and the
   methods sentences on question, choices, counts, exclusions and version.
 
-To let `compare` pair people and sentences, add `observations`, as `reports.pairing` describes.
+To let `compare` pair people and sentences, add `observations`, as `reports.observations` describes.
 
 Text is always plain text, which each renderer escapes. `document.blocks` has the blocks,
 `document.charts` the shared figures and colors, `document.wording` the phrases, and
@@ -64,6 +64,7 @@ from earmark_analysis.answers.sheet import Origin
 from earmark_analysis.context import PartContext
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Options
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -158,6 +159,13 @@ class Analysis(Topic, Generic[OptionsT]):
         Where se is NaN the difference is shown without a test.
         """
         raise NotImplementedError
+
+    def describe(self, measure: str) -> Measure:
+        """How `compare` speaks of one of the `measures`, and whether it averages the rows."""
+        return Measure(f"the {measure.lower()}")
+
+    def check_comparable(self, other: Self, names: tuple[str, str]) -> None:
+        """Refuse an evaluation whose figures mean something else, as on another scale."""
 
     def estimates(self) -> "pd.Series[float]":
         """The headline measure by name, as a series named with its axis label.

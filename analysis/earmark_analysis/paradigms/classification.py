@@ -12,6 +12,9 @@ from earmark_analysis.paradigms.labels import continuum
 from earmark_analysis.paradigms.labels.analysis import LabelAnalysis, label_roles
 from earmark_analysis.paradigms.labels.annotation import OneLabel
 from earmark_analysis.paradigms.labels.options import LabelOptions
+from earmark_analysis.paradigms.measure import Measure
+
+BOUNDARY = "Boundary"
 
 
 class ClassificationOptions(LabelOptions):
@@ -95,7 +98,12 @@ class Classification(LabelAnalysis):
         boundary = means.rename(columns={"listeners": "n", "boundary": "estimate"}).assign(
             name=means["first"] + " / " + means["second"]
         )
-        return super().measures() | {"Boundary": boundary}
+        return super().measures() | {BOUNDARY: boundary}
+
+    def describe(self, measure: str) -> Measure:
+        if measure == BOUNDARY:
+            return Measure("the category boundary", "pair")
+        return super().describe(measure)
 
 
 ANALYSIS = Classification

@@ -12,6 +12,7 @@ from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Figure, Section, TableBlock
 from earmark_analysis.document.wording import count, number
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Options
 from earmark_analysis.statistics.means import listener_means
 
@@ -79,6 +80,9 @@ class Recording(Analysis[Options]):
     def measures(self) -> dict[str, pd.DataFrame]:
         takes = self.takes.assign(name="all takes")
         return {LENGTH: listener_means(takes["name"], takes["listener"], takes["seconds"])}
+
+    def describe(self, measure: str) -> Measure:
+        return Measure("the mean length", of="of {}", unit="seconds")
 
 
 ANALYSIS = Recording

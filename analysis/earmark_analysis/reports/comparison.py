@@ -12,11 +12,12 @@ from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.reports.analysis import Responses, load_part
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
-from earmark_analysis.reports.differences import Differences
+from earmark_analysis.reports.differences import UNNAMED, Differences
 from earmark_analysis.reports.methods import counts, set_aside, software
 from earmark_analysis.reports.pairing import Pairing, measure_rows
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
 from earmark_analysis.reports.report import Report
+from earmark_analysis.reports.same_people import pairing_notes
 
 Keys = tuple[tuple[str, str], ...]
 
@@ -45,14 +46,14 @@ def compare(
         part: The part to compare: one name for both, or one for each.
         paired: By default, listeners with the same participant id or name are the same people,
             unless it is a running number, such as 7 or L007, in two different tables. True pairs
-            those too, and False pairs nobody.
+            those too, and False pairs nobody. The tests are valid even where a name is reused.
         first_options: Options for the first alone, such as its own `exclude`.
         second_options: Options for the second alone.
         **options: The paradigm's, for both. `help(analyze)` lists them. With pool_groups=True,
             evaluations whose groups differ can be compared.
 
     Returns:
-        A `Report`, whose tables are `differences` and `correlation`.
+        A `Report`, whose tables are `overall`, `differences` and `correlation`.
     """
     parts = part if isinstance(part, tuple) else (part, part)
     own_options = (first_options or {}, second_options or {})
@@ -61,6 +62,8 @@ def compare(
         for responses, name, own in zip((first, second), parts, own_options, strict=True)
     ]
     names = names or _default_names(sides)
+    if all(side.analyses for side in sides):
+        sides[0].whole.check_comparable(sides[1].whole, names)
     analyses = [{tuple(keys.items()): one for keys, one in side.analyses} for side in sides]
     if paired is None and _is_one_table(first, second):
         paired = True
@@ -94,6 +97,7 @@ def compare(
         for name, own, others in zip(names, contents, reversed(contents), strict=True)
         if (alone := sorted(set(own) - set(others)))
     ]
+    notes += pairing_notes(*(side.whole.answers for side in sides), paired)
     return Report(stacked_tables(slices), partial(_document, slices, names, sides, notes))
 
 
@@ -107,7 +111,7 @@ def _default_names(sides: list[PartAnalysis]) -> tuple[str, str]:
     ):
         if one and other and one != other:
             return one, other
-    return "the first", "the second"
+    return UNNAMED
 
 
 def _is_one_table(first: Responses, second: Responses) -> bool:

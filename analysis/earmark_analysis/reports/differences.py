@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,19 +10,27 @@ import pandas as pd
 
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Block, Figure, Section, TableBlock
-from earmark_analysis.document.wording import count, joined, number, p_value
+from earmark_analysis.document.wording import joined, number
 from earmark_analysis.paradigms.base import Topic, table
-from earmark_analysis.paradigms.speakers import Speakers, for_whom
-from earmark_analysis.reports.pairing import Pairing
+from earmark_analysis.paradigms.speakers import for_whom
+from earmark_analysis.reports.difference_findings import Sentences, clearest
+from earmark_analysis.reports.difference_methods import methods
+from earmark_analysis.reports.pairing import Pairing, without_overall
 from earmark_analysis.statistics.correlation import pearson
-from earmark_analysis.statistics.estimates import ALPHA, Estimates
+from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.holm import holm
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
+UNNAMED = ("the first", "the second")
 MOST_LABELED = 30
-MATERIAL = {"sentence": "sentences", "stimulus": "clips", "speaker": "speakers"}
+#: How many rows of the headline measure get a sentence of their own.
+MOST_TOLD = 3
+FIGURES = [
+    *("n_first", "n_second", "first", "second", "difference"),
+    *("ci_low", "ci_high", "t", "df", "p", "p_adjusted"),
+]
 
 
 class Differences(Topic):
@@ -31,31 +39,34 @@ class Differences(Topic):
         self.names = names
 
     @table
+    def overall(self) -> pd.DataFrame | None:
+        """First minus second, over all that the two share."""
+        rows = self._overall.rename(columns={"averaged": "conditions"})
+        return rows[["measure", "name", "conditions", *FIGURES]] if len(rows) else None
+
+    @cached_property
+    def _overall(self) -> pd.DataFrame:
+        return self._tested(self.pairing.overall)
+
+    @table
     def differences(self) -> pd.DataFrame:
         """First minus second."""
-        shared = self.pairing.shared
-        first, second, se, df = (
-            shared[["estimate_first", "estimate_second", "se", "df"]].to_numpy(float).T
-        )
+        return self._tested(self.pairing.shared)[["measure", "name", *FIGURES]]
+
+    def _tested(self, rows: pd.DataFrame) -> pd.DataFrame:
+        first, second, se, df = rows[["first", "second", "se", "df"]].to_numpy(float).T
         gap = Estimates(first - second, se, df)
         low, high = gap.interval()
-        rows = shared[["measure", "name", "n_first", "n_second"]].assign(
-            first=first,
-            second=second,
-            difference=gap.value,
-            ci_low=low,
-            ci_high=high,
-            t=gap.t,
-            df=np.where(np.isfinite(df * se), df, np.nan),
-            p=gap.p,
+        df = np.where(np.isfinite(df * se), df, np.nan)
+        return self._adjusted(
+            rows.assign(difference=gap.value, ci_low=low, ci_high=high, t=gap.t, df=df, p=gap.p)
         )
-        return self._adjusted(rows)
 
     @table
     def correlation(self) -> pd.DataFrame:
         summaries = []
         for measure, rows in self.differences.groupby("measure", sort=False):
-            rows = _without_overall(rows)
+            rows = without_overall(rows)
             link = asdict(pearson(rows["first"].to_numpy(), rows["second"].to_numpy()))
             gaps = rows["difference"]
             totals = {"mean_difference": gaps.mean(), "summed_difference": gaps.sum()}
@@ -68,118 +79,81 @@ class Differences(Topic):
 
     def _each_measure(self) -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
         for _, summary in self.correlation.iterrows():
-            rows = self.differences[self.differences["measure"] == summary["measure"]]
-            yield summary["measure"], rows, summary
+            yield summary["measure"], _of(self.differences, summary["measure"]), summary
 
     def findings(self) -> Iterator[str]:
-        first, second = self.names
-        voices, random = self.pairing.voice_count, self.pairing.random_speakers
-        whom = f" {for_whom(voices, random=random)}" if voices else ""
-        for measure, rows, summary in self._each_measure():
-            gap = summary["mean_difference"]
-            side = f"{number(abs(gap))} {'higher' if gap > 0 else 'lower'} in {first} than in"
-            if abs(gap) < 0.005:
-                side = f"the same in {first} as in"
-            text = f"{measure}: {'on average ' * (len(rows) > 1)}{side} {second}."
-            if pd.notna(r := summary["pearson_r"]):
-                text += f" The two correlate at r = {number(r)} ({p_value(summary['p_adjusted'])})."
-            tested, clear = rows["p_adjusted"].count(), _clear(rows)
-            if clear:
-                text += f" Clear differences{whom}, {len(clear)} of {tested}: {joined(clear)}."
-            else:
-                text += f" No difference was clear{whom}." if tested else " There was no test."
-            if tested > 1 and "overall" not in rows["name"].array:
-                text += " Each was tested alone, and their average was not tested."
-            yield text
-        yield from self._about_voices()
-
-    def _about_voices(self) -> Iterator[str]:
-        pairing, shared = self.pairing, self.pairing.shared
+        for place, (measure, rows, summary) in enumerate(self._each_measure()):
+            say, parts = self._sentences(measure), without_overall(rows)
+            for _, row in _of(self._overall, measure).iterrows():
+                yield say.overall(row, len(parts))
+            if len(parts) > 1:
+                yield from say.one_by_one(parts, most=1 if place else MOST_TOLD)
+            if place == 0:
+                yield from self._not_for_new_voices(measure)
+            if pd.notna(summary["pearson_r"]):
+                yield say.correlation(summary)
+        shared = self.pairing.shared
         if lone := shared["name"][shared["lone_voice"]].unique().tolist():
             yield (
                 f"There is no test of {joined(lone)}: one voice cannot show how much of a "
                 "difference is due to the choice of voices. The option speakers=fixed tests just "
                 "these voices."
             )
-        # With other voices on each side, what holds only for those tested may be just the voices.
-        if pairing.voice_count < 2 or pairing.voices_differ:
-            return
-        measure = self.differences["measure"].iloc[0]
-        both = self._taking("fixed").differences, self._taking("random").differences
-        fixed, random = (_clear(rows[rows["measure"] == measure]) for rows in both)
-        if unshown := [name for name in fixed if name not in random]:
-            yield (
-                f"{measure}: the two evaluations differ on {joined(unshown)} "
-                f"{for_whom(pairing.voice_count, random=False)}. That is not shown for new voices."
-            )
 
-    def _taking(self, speakers: Speakers) -> "Differences":
-        pairing = self.pairing
-        if pairing.random_speakers == (speakers == "random"):
-            return self
-        return Differences(Pairing(pairing.sides, pairing.paired, speakers), self.names)
+    def _sentences(self, measure: str) -> Sentences:
+        voices, random = self.pairing.voices.together, self.pairing.holds_for_new_voices(measure)
+        whom = f" {for_whom(voices, random=random)}" if voices else ""
+        # Without quotation marks, "lower in before than in after" is no sentence.
+        one, other = (f"“{name}”" for name in self.names)
+        names = (f"{UNNAMED[0]} evaluation", UNNAMED[1]) if self.names == UNNAMED else (one, other)
+        return Sentences(self.pairing.sides[0].describe(measure), names, whom)
+
+    def _not_for_new_voices(self, measure: str) -> Iterator[str]:
+        pairing, own = self.pairing, self._claims(measure)
+        # With other voices on each side, what holds only for those tested may be just the voices.
+        if pairing.voices.together < 2 or pairing.voices.differ:
+            return
+        random = pairing.random_speakers
+        if len(clearest(own)) == (len(own) if random else 0):
+            return
+        other = Differences(pairing.taking("fixed" if random else "random"), self.names)
+        these, new = (other, self) if random else (self, other)
+        clear = clearest(these._claims(measure))
+        unshown = clear[~clear["name"].isin(clearest(new._claims(measure))["name"])]
+        if len(unshown):
+            say = these._sentences(measure)
+            yield say.only_for_these(unshown) if random else say.not_for_new(unshown)
+
+    def _claims(self, measure: str) -> pd.DataFrame:
+        """The tests that the findings tell of."""
+        parts = without_overall(_of(self.differences, measure))
+        return pd.concat([_of(self._overall, measure), parts if len(parts) > 1 else parts[:0]])
 
     def methods(self) -> Iterator[str]:
-        pairing = self.pairing
-        common = {role for roles in pairing.shared["common"] for role in roles}
-        yield f"Differences are {self.names[0]} minus {self.names[1]}."
-        if "listener" in common:
-            people = count(len(set(pairing.people[0].values())), "listener")
-            yield (
-                f"The {people} with the same participant id or name in both evaluations were "
-                "taken to be the same people, and were paired."
-            )
-        elif pairing.shares_numbers:
-            yield "No listeners were paired, since the same number may name a different person."
-        elif pairing.sides[0].has("listener"):
-            yield "No listeners were paired."
-        if material := [noun for role, noun in MATERIAL.items() if role in common]:
-            yield f"The {joined(material)} that both evaluations had were paired by name."
-        if common:
-            yield (
-                "Where anything was paired, the t-test used a standard error clustered by listener "
-                "and by material, in which what both evaluations share cancels."
-            )
-        if not pairing.shared["common"].map(bool).all():
-            yield (
-                f"{'Other d' if common else 'D'}ifferences were tested by Welch’s t-test on each "
-                "evaluation’s own standard errors."
-            )
-        if pairing.voices_differ and pairing.random_speakers:
-            yield "The evaluations had different speakers, so the tests allow for speakers."
-        yield (
-            "P-values have Holm’s correction within each measure, and intervals are for each "
-            "difference alone."
-        )
-        if (looks := pairing.looks) > 1:
-            yield f"Adjusted p-values also allow for {looks} looks at the results."
-        yield (
-            "Listeners adapt to the range that they hear, so a shift between evaluations of "
-            "different material may come from that context."
-        )
+        return methods(self.pairing, self.names)
 
     def sections(self) -> Iterator[Section]:
+        shown = ["first", "second", "difference", "ci_low", "ci_high", "p_adjusted"]
+        sides = f"{self.names[0]} (first) minus {self.names[1]} (second)"
+        if self.overall is not None:
+            caption = f"Over all that both evaluations had: {sides}."
+            overall = self.overall[["measure", "name", *shown]]
+            yield Section("Overall", [TableBlock(overall, caption, "overall")])
         caption = "Agreement between the two evaluations, with the interval and test of r."
         yield Section("Correlation", [TableBlock(self.correlation, caption, "correlation")])
         for measure, rows, summary in self._each_measure():
             blocks: list[Block] = []
-            if len(points := _without_overall(rows)) > 1:
+            if len(points := without_overall(rows)) > 1:
                 r = f" Pearson’s r is {number(summary['pearson_r'])}."
                 caption = f"{measure} in both evaluations. On the dotted line they are equal.{r}"
                 draw = partial(_scatter, points, self.names)
                 blocks.append(Figure(f"scatter {measure.lower()}", caption, draw, 4.6))
-            shown = ["name", "first", "second", "difference", "ci_low", "ci_high", "p_adjusted"]
-            caption = f"{measure}: {self.names[0]} (first) minus {self.names[1]} (second)."
-            yield Section(measure, [*blocks, TableBlock(rows[shown], caption, "differences")])
+            blocks.append(TableBlock(rows[["name", *shown]], f"{measure}: {sides}.", "differences"))
+            yield Section(measure, blocks)
 
 
-def _clear(rows: pd.DataFrame) -> list[str]:
-    return rows[rows["p_adjusted"] < ALPHA].sort_values("p_adjusted")["name"].tolist()
-
-
-def _without_overall(rows: pd.DataFrame) -> pd.DataFrame:
-    """A total is made of the other rows, and would count them twice."""
-    return rows[rows["name"] != "overall"] if len(rows) > 1 else rows
+def _of(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+    return rows[rows["measure"] == measure]
 
 
 def _scatter(rows: pd.DataFrame, names: tuple[str, str], canvas: "Canvas") -> None:

@@ -1,38 +1,62 @@
 """Two analyses set side by side, with what they share: people, sentences and speakers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from earmark_analysis.paradigms.base import Analysis
-from earmark_analysis.paradigms.speakers import Speakers, are_random
+from earmark_analysis.paradigms.measure import OVERALL
+from earmark_analysis.paradigms.speakers import Speakers, are_random, count_voices
+from earmark_analysis.reports.observations import Observations, Pairable
 from earmark_analysis.reports.same_people import shared_people
-from earmark_analysis.statistics.arrays import ratio
-from earmark_analysis.statistics.mixed_model.terms import Term
-from earmark_analysis.statistics.paired_means import difference_error, jackknife_error
 
 Sides = tuple[Analysis[Any], Analysis[Any]]
-Key = tuple[str, str]
 #: An analysis knows what its design holds fixed, such as four speakers of each accent. Where that
 #: makes its own errors this many times smaller, it is worth more than pairing.
 MOST_LOST = 1.5
+#: Where a few voices happen to agree, Satterthwaite's rule gives a test the listeners' degrees of
+#: freedom. Unchecked, that doubles the false alarms with two voices a side.
+MOST_DF_A_VOICE = 2
 FIGURES = ["name", "n", "estimate", "se", "df"]
 
 
-@runtime_checkable
-class Pairable(Protocol):
-    """An analysis whose measures are means. Any other is compared as if nothing were shared."""
+class Gap(NamedTuple):
+    """One figure on both sides, with the standard error and df of their difference."""
 
-    def observations(self) -> dict[str, pd.DataFrame]:
-        """By the labels of `measures`, a row for each answer and name.
+    measure: str
+    name: str
+    n_first: float
+    n_second: float
+    first: float
+    second: float
+    se: float
+    df: float
+    #: The roles that canceled. None where the error is not clustered, and comes from each side's.
+    common: list[str] | None = None
+    #: One voice against others cannot show how much of a difference is due to voices.
+    lone_voice: bool = False
+    #: How many rows it averages.
+    averaged: int = 1
 
-        The columns are name, value and listener, and whichever of sentence, stimulus and speaker
-        are known. A trial of two voices has both as its speaker, as "a + b".
-        """
+
+class VoiceCounts(NamedTuple):
+    first: int
+    second: int
+    together: int
+
+    @classmethod
+    def of(cls, first: Iterable[str], second: Iterable[str]) -> "VoiceCounts":
+        """From the cells of each side's column speaker, which may name two voices."""
+        one, other = ([v for cell in side for v in cell.split(" + ")] for side in (first, second))
+        tables = (pd.DataFrame({"speaker": own}) for own in (one, other, one + other))
+        return cls(*map(count_voices, tables))
+
+    @property
+    def differ(self) -> bool:
+        return 0 < min(self.first, self.second) < self.together
 
 
 def measure_rows(analysis: Analysis[Any]) -> pd.DataFrame:
@@ -42,13 +66,23 @@ def measure_rows(analysis: Analysis[Any]) -> pd.DataFrame:
     return rows.dropna(subset="estimate")
 
 
+def without_overall(rows: pd.DataFrame) -> pd.DataFrame:
+    """A total is made of the other rows, and would count them twice."""
+    return rows[rows["name"] != OVERALL] if len(rows) > 1 else rows
+
+
 class Pairing:
-    def __init__(self, sides: Sides, paired: bool | None, speakers: Speakers | None = None) -> None:
-        """`speakers` overrides both the sides' options and the default."""
+    def __init__(self, sides: Sides, paired: bool | None) -> None:
         self.sides, self.paired = sides, paired
-        self.chosen = speakers or sides[0].options.speakers or sides[1].options.speakers
+        self.chosen = sides[0].options.speakers or sides[1].options.speakers
         self.looks = max(side.options.looks for side in sides)
         self.people = shared_people(sides[0].answers, sides[1].answers, paired)
+
+    def taking(self, speakers: Speakers) -> "Pairing":
+        """The same, whatever the options and the default say of speakers."""
+        other = Pairing(self.sides, self.paired)
+        other.chosen, other.observed, other.voices = speakers, self.observed, self.voices
+        return other
 
     @property
     def shares_numbers(self) -> bool:
@@ -58,121 +92,113 @@ class Pairing:
         return any(shared_people(self.sides[0].answers, self.sides[1].answers, paired=True))
 
     @cached_property
-    def _observed(self) -> dict[Key, list[pd.DataFrame]]:
-        """By measure and name, the observations of both sides."""
-        one, other = (dict(self._observations(side)) for side in (0, 1))
-        return {key: [one[key], other[key]] for key in one if key in other}
-
-    def _observations(self, side: int) -> Iterator[tuple[Key, pd.DataFrame]]:
-        if not isinstance(analysis := self.sides[side], Pairable):
-            return
-        for label, rows in analysis.observations().items():
-            kept = rows.filter(["name", "value", "sentence", "stimulus", "speaker"])
-            names = rows["listener"].astype(str)
-            people = {name: f"{side} {name}" for name in names.unique()}
-            people |= {name: f"both {person}" for name, person in self.people[side].items()}
-            kept = kept.assign(listener=names.map(people).to_numpy())
-            for name, own in kept.dropna(subset="value").groupby("name"):
-                yield (label, str(name)), own
+    def observed(self) -> dict[str, Observations]:
+        """By measure."""
+        one, other = (s.observations() if isinstance(s, Pairable) else {} for s in self.sides)
+        return {
+            label: Observations.of([one[label], other[label]], self.people)
+            for label in one
+            if label in other
+        }
 
     @cached_property
-    def voices(self) -> list[set[str]]:
-        """Each side's speakers. A system that is not compared brings none."""
-        return [
-            set().union(*(_voices(frames[side]) for frames in self._observed.values()))
-            or _voices(analysis.answers)
+    def voices(self) -> VoiceCounts:
+        """A system that is not compared brings none."""
+        observed = [list(own.speakers()) for own in self.observed.values()]
+        cells = (
+            [cell for sides in observed for cell in sides[side]]
+            or map(str, analysis.answers.get("speaker", pd.Series()).dropna().unique())
             for side, analysis in enumerate(self.sides)
-        ]
-
-    @property
-    def voices_differ(self) -> bool:
-        return all(self.voices) and self.voices[0] != self.voices[1]
-
-    @property
-    def voice_count(self) -> int:
-        return len(self.voices[0] | self.voices[1])
+        )
+        return VoiceCounts.of(*cells)
 
     @property
     def random_speakers(self) -> bool:
         """Other voices are a source of differences, however few they are."""
-        default: Speakers | None = "random" if self.voices_differ else None
-        return are_random(self.chosen or default, self.voice_count)
+        default: Speakers | None = "random" if self.voices.differ else None
+        return are_random(self.chosen or default, self.voices.together)
+
+    def holds_for_new_voices(self, measure: str) -> bool:
+        """Rows that are each about one voice, or one pair of voices, say nothing of others."""
+        if not self.random_speakers or measure not in self.observed:
+            return self.random_speakers
+        rows = self.observed[measure].by_name.values()
+        return any("speaker" in own.sampled(random_speakers=True) for own in rows)
 
     @cached_property
     def measures(self) -> list[pd.DataFrame]:
         """Each side's own, with speakers taken alike on both."""
         speakers = self.chosen
-        if self.voice_count:
+        if self.voices.together:
             speakers = "random" if self.random_speakers else "fixed"
         return [measure_rows(_taking(speakers, side)) for side in self.sides]
 
     @cached_property
     def shared(self) -> pd.DataFrame:
-        """By measure and name: n and estimate as *_first and *_second, and their difference's
-        se and df. `common` has the factors that canceled, and `lone_voice` marks the untestable.
-        """
+        """A `Gap` for each measure and name."""
         one, other = self.measures
         rows = one.merge(other, on=["measure", "name"], suffixes=("_first", "_second"))
         errors, dfs = (rows[[f"{c}_first", f"{c}_second"]].to_numpy(float).T for c in ("se", "df"))
         variance = (errors**2).sum(axis=0)
         with np.errstate(divide="ignore", invalid="ignore"):  # Both df may be infinite.
             df = variance**2 / (errors**4 / dfs).sum(axis=0)
-        se = ratio(variance, np.sqrt(variance))
-        keys = list(zip(rows["measure"], rows["name"].astype(str), strict=True))
-        lone = np.array([self._has_lone_voice(key) for key in keys], bool)
-        se[lone] = np.nan
-        common: list[list[str]] = [[] for _ in keys]
-        for row, key in enumerate(keys):
-            joint = self._joint(key) if key in self._observed else None
-            if joint and joint[0] <= MOST_LOST * se[row]:
-                se[row], df[row], common[row] = joint
-        return rows.assign(se=se, df=df, common=pd.Series(common, dtype=object), lone_voice=lone)
+        se = np.sqrt(np.where(variance > 0, variance, np.nan))
+        own = ["measure", "name", "n_first", "n_second", "estimate_first", "estimate_second"]
+        welch = rows[own].assign(se=se, df=df).itertuples(index=False)
+        gaps = (self._allowing_for_both(Gap(*row)) for row in welch)
+        return pd.DataFrame([gap for gap in gaps if gap], columns=Gap._fields)
 
-    def _has_lone_voice(self, key: Key) -> bool:
-        """One voice against others cannot show how much of a difference is due to voices."""
-        if not (self.voices_differ and self.random_speakers):
-            return False
-        one, other = map(_voices, self._observed[key]) if key in self._observed else self.voices
-        return one != other and min(len(one), len(other)) == 1
+    def _allowing_for_both(self, gap: Gap) -> Gap | None:
+        """Welch's test, bettered by what the sides share. None if their trials are all unlike."""
+        rows = self.observed.get(gap.measure)
+        rows = rows.by_name.get(str(gap.name)) if rows else None
+        new_voices = self.voices.differ and self.random_speakers
+        voices = VoiceCounts.of(*rows.speakers()) if rows and new_voices else self.voices
+        own_errors_fit = rows is None or rows.has_one_mix
+        if rows and "stratum" in rows.codes:
+            if not (rows := rows.matched).sizes.all():
+                return None
+            gap = Gap(gap.measure, gap.name, *rows.sizes, *rows.means, gap.se, gap.df)
+        if new_voices and voices.differ:
+            if min(voices.first, voices.second) == 1:
+                return gap._replace(se=np.nan, lone_voice=True)
+            most = MOST_DF_A_VOICE * (voices.first + voices.second - 2)
+            gap = gap._replace(df=np.minimum(gap.df, most))
+        if rows is None or (new_voices and not voices.together):
+            return gap
+        roles = rows.sampled(self.random_speakers)
+        if min(map(rows.fewest, roles), default=0) < 2:
+            return gap
+        if rows.common(roles) or not own_errors_fit:
+            se, df, common = rows.error(roles)
+            if se <= (MOST_LOST * gap.se if own_errors_fit else np.inf):
+                return gap._replace(se=se, df=df, common=common)
+        return gap
 
-    def _joint(self, key: Key) -> tuple[float, float, list[str]] | None:
-        """None where nothing is shared, or too little is known: each side's own errors then do."""
-        one, other = self._observed[key]
-        roles = ["listener", "sentence", "stimulus", *["speaker"] * self.random_speakers]
-        terms = {
-            role: Term(role, pd.factorize(_both(one, other, role), use_na_sentinel=False)[0])
-            for role in roles
-            if role in one and role in other
-        }
-        levels = {
-            role: (set(term.codes[: len(one)].tolist()), set(term.codes[len(one) :].tolist()))
-            for role, term in terms.items()
-        }
-        # A single sentence that both sides had is no sample of sentences.
-        levels = {role: (a, b) for role, (a, b) in levels.items() if len(a | b) > 1}
-        common = [role for role, (a, b) in levels.items() if a & b]
-        if not common or min(min(map(len, sides)) for sides in levels.values()) < 2:
-            return None
-        if self.voices_differ and self.random_speakers and not _voices(one):
-            return None
-        values = _both(one, other, "value").astype(float)
-        is_second = np.arange(len(values)) >= len(one)
-        se, df = difference_error(values, is_second, [terms[role] for role in levels])
-        if "speaker" in levels and all(" + " in cell for cell in one["speaker"].unique()):
-            pairs = pd.Series(_both(one, other, "speaker")).str.partition(" + ")[[0, 2]].to_numpy()
-            voices = pd.factorize(pairs.ravel())[0].reshape(-1, 2)
-            by_voice = jackknife_error(values, is_second, voices)
-            se, df = by_voice if by_voice[0] > se else (se, df)
-        return None if np.isnan(se) else (se, df, common)
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """A `Gap` for each measure that has an average over its rows, or one row for them all."""
+        groups = self.shared.groupby("measure", sort=False)
+        gaps = (self._average(str(measure), rows) for measure, rows in groups)
+        return pd.DataFrame([gap for gap in gaps if gap], columns=Gap._fields)
 
-
-def _both(one: pd.DataFrame, other: pd.DataFrame, column: str) -> NDArray[Any]:
-    return np.concatenate([np.asarray(rows[column].array) for rows in (one, other)])
-
-
-def _voices(rows: pd.DataFrame) -> set[str]:
-    cells = rows["speaker"].unique() if "speaker" in rows else ()
-    return {voice for cell in cells for voice in str(cell).split(" + ") if voice}
+    def _average(self, measure: str, rows: pd.DataFrame) -> Gap | None:
+        observed, parts = self.observed.get(measure), without_overall(rows)
+        if len(rows) == 1 or observed is None or not self.sides[0].describe(measure).averaged:
+            whole = rows if len(rows) == 1 else rows[rows["name"] == OVERALL]
+            return Gap(*whole.iloc[0]) if len(whole) else None
+        names = parts["name"].astype(str)
+        heard = [observed.by_name[name].matched.fewest("listener") > 1 for name in names]
+        testable = ~parts["lone_voice"] & np.array(heard)
+        if len(parts) == 1 or testable.sum() == 1:
+            return Gap(*parts.loc[testable.idxmax()])
+        names = names[testable] if testable.any() else names
+        own = observed.among(names.tolist()).matched
+        gap = Gap(measure, OVERALL, *own.sizes, *own.means, np.nan, np.nan, averaged=len(names))
+        if not testable.any():
+            return gap
+        se, df, common = own.error(own.sampled(self.random_speakers))
+        return gap._replace(se=se, df=df, common=common)
 
 
 def _taking(speakers: Speakers | None, analysis: Analysis[Any]) -> Analysis[Any]:

@@ -4,6 +4,8 @@ import re
 
 import pandas as pd
 
+from earmark_analysis.document.wording import count
+
 #: Earmark numbers the listeners of every study from L001, and other tools from 1.
 _RUNNING_NUMBER = re.compile(r"L\d+|\d{1,4}")
 
@@ -37,3 +39,25 @@ def shared_people(
     sides = [people(answers, trust_numbers=bool(paired)) for answers in (first, second)]
     both = set(sides[0].values()) & set(sides[1].values()) if paired is not False else set()
     return [{name: person for name, person in side.items() if person in both} for side in sides]
+
+
+def pairing_notes(first: pd.DataFrame, second: pd.DataFrame, paired: bool | None) -> list[str]:
+    """What was assumed of who is who, unless the user said so, and how to say otherwise."""
+    if paired is not None:
+        return []
+    ones, others = shared_people(first, second, None)
+    # A participant id is no guess at who someone is, as a listener's name is.
+    if same := sorted(name for name, person in ones.items() if name == person == others.get(name)):
+        return [
+            f"Both evaluations have {count(len(same), 'listener')} of the same name, such as "
+            f"{same[0]}, and each name was taken to be one person. If the names were reused for "
+            "other people, the tests are still valid, but give --unpaired (paired=False in Python) "
+            "so that the methods say so."
+        ]
+    if not ones and (numbers := sorted(shared_people(first, second, True)[0].values())):
+        return [
+            f"Both evaluations have listeners of the same number, such as {numbers[0]}, who were "
+            "taken to be different people. If they are the same people, give --paired (paired=True "
+            "in Python), which finds smaller changes."
+        ]
+    return []

@@ -31,7 +31,7 @@ def test_analyze_writes_the_report_and_prints_the_findings(run, tmp_path):
 
 
 def test_compare_takes_a_part_from_each_file(run):
-    assert " in p1 than in p2" in run(compare, "a.csv a.csv --part p1 --part p2").stdout
+    assert " in “p1” than in “p2”" in run(compare, "a.csv a.csv --part p1 --part p2").stdout
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.detection.figures import draw_det, draw_scores
 from earmark_analysis.paradigms.detection.trials import Trials, det_points
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Options
 from earmark_analysis.paradigms.speakers import are_random, count_voices, for_whom
 from earmark_analysis.statistics.speaker_bootstrap import RESAMPLES, SEED
@@ -85,6 +86,10 @@ class Detection(Analysis[Options]):
             "df": df,
         }
         return {"Equal error rate (%)": pd.DataFrame(measure)}
+
+    def describe(self, measure: str) -> Measure:
+        kind = "system" if self.has("system") and not self.has("condition") else "condition"
+        return Measure("the equal error rate", kind, whole=100)
 
     def findings(self) -> Iterator[str]:
         rates = self._ranked

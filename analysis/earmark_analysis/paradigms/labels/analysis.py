@@ -12,11 +12,12 @@ from earmark_analysis.paradigms.labels import findings, methods, sections
 from earmark_analysis.paradigms.labels.coded import Coded
 from earmark_analysis.paradigms.labels.shares import percents_among
 from earmark_analysis.paradigms.labels.tables import SAMPLED, LabelTables
+from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
 
 MOST_LABELS = 500
 #: Each listener has a confusion matrix, with a cell for each pair of labels.
 MOST_CONFUSIONS = 20_000_000
-CORRECT, CHOSEN = "Percent correct", "Percent of answers"
+CORRECT, CHOSEN, KAPPA = "Percent correct", "Percent of answers", "Fleiss’ kappa"
 
 
 def label_roles(*, may_be_empty: bool) -> tuple[Role, ...]:
@@ -77,8 +78,8 @@ class LabelAnalysis(LabelTables):
 
     def measures(self) -> dict[str, pd.DataFrame]:
         measures = {}
-        if self._has_true_labels:
-            truth = Coded.of(self.truth[self.correct.index])
+        if len(self.correct):
+            truth = Coded.of(self._scored_as)
             rows = np.flatnonzero(self.answers.index.isin(self.correct.index))
             right = self.correct.to_numpy(float)[:, None]
             cells = percents_among(truth, rows, right, self.sampling)
@@ -90,27 +91,44 @@ class LabelAnalysis(LabelTables):
             columns={"label": "name", "answers": "n", "percent": "estimate"}
         )
         kappas = self.agreement_with_errors.query("kind == 'label'")
-        measures["Fleiss’ kappa"] = kappas.rename(
+        measures[KAPPA] = kappas.rename(
             columns={"label": "name", "fleiss_kappa": "estimate"}
         ).assign(n=len(self.answers))
         return {
             label: rows[["name", "n", "estimate", "se", "df"]] for label, rows in measures.items()
         }
 
+    def describe(self, measure: str) -> Measure:
+        if measure == CHOSEN:
+            return Measure("the share of answers", "label", "that named {}", whole=100)
+        if measure == KAPPA:
+            return Measure("agreement (Fleiss’ kappa)", "label", "on {}")
+        if self.annotation_type.exclusive:
+            return percent_correct("true label", "on clips of {}")
+        return Measure("the share of answers with exactly the true tags", whole=100)
+
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""
         sources = self.answers[["listener", "stimulus", *self.sampling.clips.filter(SAMPLED)]]
+        # Categories are quick to repeat for every label.
+        sources = sources.astype("category")
         labels, named = self.annotation.labels, self.annotation.named
-        each_label = sources.iloc[np.arange(len(sources)).repeat(len(labels))]
+        answer, label = np.divmod(np.arange(len(sources) * len(labels)), len(labels))
+        names = pd.Categorical.from_codes(label, pd.Index(labels))
         values = {
-            CHOSEN: each_label.assign(
-                name=np.tile(labels, len(sources)), value=100 * named.toarray().ravel()
-            )
+            CHOSEN: sources.iloc[answer].assign(name=names, value=100 * named.toarray().ravel())
         }
-        if self._has_true_labels:
-            scored = sources.assign(name=self.truth).loc[self.correct.index]
-            values[CORRECT] = scored.assign(value=100.0 * self.correct)
+        if len(self.correct):
+            scored = sources.loc[self.correct.index]
+            values[CORRECT] = scored.assign(name=self._scored_as, value=100.0 * self.correct)
         return values
+
+    @property
+    def _scored_as(self) -> "pd.Series[str]":
+        """The row of percent correct for each scored answer. Sets of tags are too rare for one."""
+        if self.annotation_type.exclusive:
+            return self.truth[self.correct.index]
+        return pd.Series(OVERALL, self.correct.index)
 
     def estimates(self) -> "pd.Series[float]":
         if self._has_true_labels:

@@ -1,10 +1,12 @@
 """The preference analysis: its tables, with what the report says of them and their power."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import pandas as pd
 
 from earmark_analysis.document.blocks import Section
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.preference import findings, measures, methods, power, report
 from earmark_analysis.paradigms.preference.tables import PreferenceTables
@@ -26,6 +28,12 @@ class Preference(PreferenceTables, Plannable, RankedApart):
 
     def measures(self) -> dict[str, pd.DataFrame]:
         return measures.by_pair(self)
+
+    def describe(self, measure: str) -> Measure:
+        return measures.DESCRIBED[measure]
+
+    def check_comparable(self, other: Self, names: tuple[str, str]) -> None:
+        measures.check_grades(self, other, names)
 
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""

@@ -5,6 +5,8 @@ A win rate depends on the opponents, so only a pair's means the same in two eval
 
 import pandas as pd
 
+from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.preference import pairs
 from earmark_analysis.paradigms.preference.tables import SCORE, WON, PreferenceTables
 from earmark_analysis.paradigms.preference.trials import both_sides
@@ -12,6 +14,12 @@ from earmark_analysis.paradigms.preference.trials import both_sides
 GRADE = "Mean grade"
 #: A mean squared order of this much is that of a split of 65 to 35.
 MOST_IMBALANCE = 0.09
+MOST_WIDER = 3
+#: Which side of a pair comes first goes by the alphabet, so an average over pairs means nothing.
+DESCRIBED = {
+    GRADE: Measure("the mean grade", "pair", "of {}", unit="points"),
+    WON: Measure("the win rate", "pair", "of {}", whole=100),
+}
 
 
 def by_pair(preference: PreferenceTables) -> dict[str, pd.DataFrame]:
@@ -28,6 +36,17 @@ def by_pair(preference: PreferenceTables) -> dict[str, pd.DataFrame]:
         for label, own in columns.items()
         if preference.graded or label == WON
     }
+
+
+def check_grades(one: PreferenceTables, other: PreferenceTables, names: tuple[str, str]) -> None:
+    """A file states no scale of grades, so only one that is several times as wide shows."""
+    widest = [float(side.leads.abs().max()) for side in (one, other)]
+    if one.graded and other.graded and max(widest) > MOST_WIDER * max(min(widest), 1):
+        raise InputError(
+            "The two evaluations seem to have used different scales, so their grades cannot be "
+            f"compared: {names[0]} has grades up to ±{widest[0]:g}, and {names[1]} up to "
+            f"±{widest[1]:g}. Convert the grades of one to the scale of the other."
+        )
 
 
 def observations(preference: PreferenceTables) -> dict[str, pd.DataFrame]:

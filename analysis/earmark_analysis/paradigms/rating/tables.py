@@ -1,7 +1,7 @@
 """The roles, options and tables of ratings."""
 
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,10 @@ from pydantic import BeforeValidator, PositiveFloat
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.rating import descriptions, inference
+from earmark_analysis.paradigms.rating.same_scale import Ratings, check_one_scale
 from earmark_analysis.paradigms.rating.scales import Ends, ScaleOption, ends_on, scale_of, strays
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.voices import fit_for
@@ -198,9 +200,29 @@ class RatingTables(Analysis[RatingOptions]):
         }
 
     def measures(self) -> dict[str, pd.DataFrame]:
-        names = {"system": "name", "mean": "estimate"}
-        scores = inference.scores(self.model).rename(columns=names)
-        return {self.label: scores[["name", "n", "estimate", "se", "df"]]}
+        model, means = self.model, self.model.means
+        columns = {"estimate": means.value, "se": means.standard_error, "df": means.df}
+        rows = pd.DataFrame({"name": model.names, "n": model.system.sizes.astype(int), **columns})
+        return {self.label: rows.sort_values("estimate", ascending=False, ignore_index=True)}
+
+    def describe(self, measure: str) -> Measure:
+        subject = f"the {measure[0].lower()}{measure[1:]}"
+        return Measure(subject, "system", "of {}", averaged=True, unit="points")
+
+    def check_comparable(self, other: Self, names: tuple[str, str]) -> None:
+        theirs = other._by_scale()
+        for scale, own in self._by_scale().items():
+            if scale in theirs:
+                check_one_scale((own, theirs[scale]), names, scale)
+
+    def _by_scale(self) -> dict[str, Ratings]:
+        if not self.has("scale"):
+            return {"": Ratings(self.answers["answer"].to_numpy(float), self.stated_ends())}
+        scales = self.answers.groupby("scale")
+        return {
+            str(name): Ratings(rows["answer"].to_numpy(float), self.on(rows).stated_ends())
+            for name, rows in scales
+        }
 
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""

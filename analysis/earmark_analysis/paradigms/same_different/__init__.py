@@ -10,9 +10,10 @@ from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Topic
+from earmark_analysis.paradigms.measure import Measure, percent_correct
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.plannable import Plannable
-from earmark_analysis.paradigms.same_different.discrimination import Discrimination
+from earmark_analysis.paradigms.same_different.discrimination import MEASURE, Discrimination
 from earmark_analysis.paradigms.same_different.groups import Groups
 from earmark_analysis.paradigms.same_different.power import TYPICAL, discrimination_forecast
 from earmark_analysis.paradigms.same_different.sample import OVERALL, Sample
@@ -128,6 +129,13 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable):
 
     def measures(self) -> dict[str, pd.DataFrame]:
         return dict(measure for topic in self._measured() for measure in topic.measures())
+
+    def describe(self, measure: str) -> Measure:
+        if measure == MEASURE:
+            return percent_correct(of="in the condition {}")
+        target = measure.partition(" as ")[2]
+        subject = "the share of “same” answers" + f" beside {target}" * bool(target)
+        return Measure(subject, "partner" if target else "pair", averaged=True, whole=100)
 
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""

@@ -88,7 +88,9 @@ class Discrimination(Topic):
         """For each measure, the `name` and `value` that the trials give it, on their own index."""
         trials = self.sample.trials
         correct = trials.filter(["condition"]).assign(
-            value=100.0 * (trials["is_same"] == trials["said_same"])
+            value=100.0 * (trials["is_same"] == trials["said_same"]),
+            # With a mix each, a mere leaning to one answer would make two evaluations differ.
+            stratum=trials["is_same"],
         )
         yield MEASURE, with_overall(correct).rename(columns={"condition": "name"})
 

@@ -13,6 +13,7 @@ from earmark_analysis.document.charts import height_for
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Options
 from earmark_analysis.paradigms.systems.figures import draw_scores
 from earmark_analysis.paradigms.systems.findings import differences
@@ -177,6 +178,9 @@ class Transcription(Analysis[TranscriptionOptions]):
             label: rows.rename(columns=names)[["name", "n", "estimate", "se", "df"]]
             for label, rows in [(WORDS, self.scores), (CHARACTERS, self.character_scores)]
         }
+
+    def describe(self, measure: str) -> Measure:
+        return Measure(f"the {measure.lower()}", "system", "of {}", averaged=True, whole=1)
 
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""
