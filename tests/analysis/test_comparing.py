@@ -181,6 +181,14 @@ def test_a_leaning_to_same_in_another_mix_of_pairs_is_no_change():
 
     row = compare(side(6, 2), side(2, 6), "same-different").tables["differences"].iloc[0]
     assert (row["name"], row["first"], row["second"]) == ("overall", *[pytest.approx(75)] * 2)
+    notes = compare(side(4, 0), side(0, 4), "same-different").document().notes
+    assert notes[0].startswith("Accuracy cannot be compared for overall")
+
+
+def test_a_difference_of_percentages_has_an_interval_within_100():
+    rows = pd.DataFrame({"listener": ["ann", "bo"] * 2, "truth": "first", "answer": "first"})
+    found = overall(compare(rows, rows.assign(answer=["first", "second"] * 2), "abx"))
+    assert (found["ci_low"], found["ci_high"]) == (-100, 100)
 
 
 def rated(*points):

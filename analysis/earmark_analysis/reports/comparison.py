@@ -20,6 +20,10 @@ from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.same_people import pairing_notes
 
 Keys = tuple[tuple[str, str], ...]
+UNLIKE = (
+    "Accuracy cannot be compared for {}, since one evaluation had only same pairs there, and the "
+    "other only different pairs."
+)
 
 
 def compare(
@@ -85,6 +89,9 @@ def compare(
         for side in (0, 1)
     )
     contents = [_contents(one), _contents(other)]
+    unlike = joined(dict.fromkeys(name for own in pairings.values() for name in own.unlike))
+    if unlike and not slices:
+        raise InputError(UNLIKE.format(unlike))
     if not slices:
         raise InputError(
             f"{names[0]} and {names[1]} have nothing in common to compare. The first has: "
@@ -97,7 +104,8 @@ def compare(
         for name, own, others in zip(names, contents, reversed(contents), strict=True)
         if (alone := sorted(set(own) - set(others)))
     ]
-    notes += pairing_notes(*(side.whole.answers for side in sides), paired)
+    notes += [UNLIKE.format(unlike)] * bool(unlike)
+    notes += pairing_notes(sides[0].whole.answers, sides[1].whole.answers, paired)
     return Report(stacked_tables(slices), partial(_document, slices, names, sides, notes))
 
 

@@ -56,7 +56,9 @@ class Differences(Topic):
     def _tested(self, rows: pd.DataFrame) -> pd.DataFrame:
         first, second, se, df = rows[["first", "second", "se", "df"]].to_numpy(float).T
         gap = Estimates(first - second, se, df)
-        low, high = gap.interval()
+        describe = self.pairing.sides[0].describe
+        most = np.array([100 if describe(own).whole == 100 else np.inf for own in rows["measure"]])
+        low, high = np.clip(gap.interval(), -most, most)
         df = np.where(np.isfinite(df * se), df, np.nan)
         return self._adjusted(
             rows.assign(difference=gap.value, ci_low=low, ci_high=high, t=gap.t, df=df, p=gap.p)

@@ -83,9 +83,10 @@ class Observations:
 
     @cached_property
     def by_name(self) -> dict[str, Self]:
-        rows = pd.Series(self.codes["name"]).groupby(self.codes["name"]).indices
-        names = self.texts["name"].tolist()
-        return {names[self.codes["name"][own[0]]]: self._where(own) for own in rows.values()}
+        order = np.argsort(self.codes["name"], kind="stable")
+        ends = np.bincount(self.codes["name"], minlength=len(self.texts["name"])).cumsum()
+        rows = zip(self.texts["name"], np.split(order, ends[:-1]), strict=False)
+        return {name: self._where(own) for name, own in rows if len(own)}
 
     def among(self, names: Sequence[str]) -> Self:
         return self._where(self.texts["name"].isin(names)[self.codes["name"]])

@@ -1,15 +1,15 @@
 """Two analyses set side by side, with what they share: people, sentences and speakers."""
 
-from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from earmark_analysis.paradigms.base import Analysis
 from earmark_analysis.paradigms.measure import OVERALL
-from earmark_analysis.paradigms.speakers import Speakers, are_random, count_voices
+from earmark_analysis.paradigms.speakers import Speakers, are_random
+from earmark_analysis.reports.gaps import Gap, VoiceCounts
 from earmark_analysis.reports.observations import Observations, Pairable
 from earmark_analysis.reports.same_people import shared_people
 
@@ -21,42 +21,6 @@ MOST_LOST = 1.5
 #: freedom. Unchecked, that doubles the false alarms with two voices a side.
 MOST_DF_A_VOICE = 2
 FIGURES = ["name", "n", "estimate", "se", "df"]
-
-
-class Gap(NamedTuple):
-    """One figure on both sides, with the standard error and df of their difference."""
-
-    measure: str
-    name: str
-    n_first: float
-    n_second: float
-    first: float
-    second: float
-    se: float
-    df: float
-    #: The roles that canceled. None where the error is not clustered, and comes from each side's.
-    common: list[str] | None = None
-    #: One voice against others cannot show how much of a difference is due to voices.
-    lone_voice: bool = False
-    #: How many rows it averages.
-    averaged: int = 1
-
-
-class VoiceCounts(NamedTuple):
-    first: int
-    second: int
-    together: int
-
-    @classmethod
-    def of(cls, first: Iterable[str], second: Iterable[str]) -> "VoiceCounts":
-        """From the cells of each side's column speaker, which may name two voices."""
-        one, other = ([v for cell in side for v in cell.split(" + ")] for side in (first, second))
-        tables = (pd.DataFrame({"speaker": own}) for own in (one, other, one + other))
-        return cls(*map(count_voices, tables))
-
-    @property
-    def differ(self) -> bool:
-        return 0 < min(self.first, self.second) < self.together
 
 
 def measure_rows(analysis: Analysis[Any]) -> pd.DataFrame:
@@ -158,7 +122,7 @@ class Pairing:
         if rows and "stratum" in rows.codes:
             if not (rows := rows.matched).sizes.all():
                 return None
-            gap = Gap(gap.measure, gap.name, *rows.sizes, *rows.means, gap.se, gap.df)
+            gap = Gap.of(gap.measure, gap.name, rows)._replace(se=gap.se, df=gap.df)
         if new_voices and voices.differ:
             if min(voices.first, voices.second) == 1:
                 return gap._replace(se=np.nan, lone_voice=True)
@@ -174,6 +138,13 @@ class Pairing:
             if se <= (MOST_LOST * gap.se if own_errors_fit else np.inf):
                 return gap._replace(se=se, df=df, common=common)
         return gap
+
+    @property
+    def unlike(self) -> list[str]:
+        """Names that both sides have, with no kind of trial in common."""
+        mixed = (own for own in self.observed.values() if "stratum" in own.codes)
+        named = (item for own in mixed for item in own.by_name.items())
+        return [name for name, rows in named if not rows.matched.sizes.all()]
 
     @cached_property
     def overall(self) -> pd.DataFrame:
@@ -191,10 +162,10 @@ class Pairing:
         heard = [observed.by_name[name].matched.fewest("listener") > 1 for name in names]
         testable = ~parts["lone_voice"] & np.array(heard)
         if len(parts) == 1 or testable.sum() == 1:
-            return Gap(*parts.loc[testable.idxmax()])
+            return Gap(*parts.iloc[int(testable.argmax())])
         names = names[testable] if testable.any() else names
         own = observed.among(names.tolist()).matched
-        gap = Gap(measure, OVERALL, *own.sizes, *own.means, np.nan, np.nan, averaged=len(names))
+        gap = Gap.of(measure, OVERALL, own)._replace(averaged=len(names))
         if not testable.any():
             return gap
         se, df, common = own.error(own.sampled(self.random_speakers))
