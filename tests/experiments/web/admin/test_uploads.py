@@ -135,7 +135,8 @@ def test_missing_cells_and_uneven_loudness_are_shown_and_settled_before_opening(
     client.post(f"{HOME}stimuli/attributes/", {"confirm": ""})
     assert "no clip of system 'b' with sentence 's2'" in api.post(f"{API}/open").json()["message"]
     for url in (HOME, f"{HOME}check/"):
-        assert "Next: mend the clips" in text(client.get(url))
+        page = text(client.get(url))
+        assert page.count('class="card next"') == page.count('next" id="clip-problems"') == 1
     api.post(f"{API}/stimuli", {"files": zipped({"b/s2.wav": wav(0.4)})})
     work()
     page = text(client.get(HOME))
