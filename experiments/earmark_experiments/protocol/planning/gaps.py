@@ -28,15 +28,17 @@ class Gaps:
         astray, unnamed = grid.astray(), grid.count_missing() - len(missing)
         # Between two conditions, a misspelt item is no rarer than the right one.
         lone = [cell for cell in grid.cells if grid.heights[cell[1]] == 1 and len(grid.rows) == 2]
-        lone = sorted(lone[:MOST_SEARCHED], key=lambda cell: typicality(cell, grid))
-        strays, mended = list[Cell](), 0
+        lone = sorted(lone[:MOST_SEARCHED], key=lambda cell: typicality(cell, grid))[
+            : 2 * MOST_NAMED
+        ]
+        strays, mended, outside = list[Cell](), 0, set(astray)
         for cell in dict.fromkeys(astray + lone):
             gap = meant_for(cell, missing, grid) if len(strays) + mended < MOST_NAMED else None
             if gap:
                 mended += 1
                 yield self._misspelt(grid.cells[cell], cell, gap)
                 missing = [one for one in missing if one != gap and not self._goes(one, cell)]
-            elif cell not in lone:
+            elif cell in outside:
                 strays.append(cell)
         for clip in bare[:MOST_NAMED]:
             if gap := named_for(clip, missing):

@@ -82,18 +82,43 @@ def _loose_path(file: str) -> _Path:
 class FileFinder:
     """A cell may have more folders in front than its file, or fewer, or no extension."""
 
-    def __init__(self, files: Iterable[str]) -> None:
+    def __init__(self, files: Iterable[str], table: FileTable | None = None) -> None:
         self._files = list(files)
         self._indexes: dict[Callable[[str], _Path], _Index] = {}
+        self._namesakes: dict[str, list[dict[str, str]]] = defaultdict(list)
+        for _, cells in table.entries() if table else ():
+            self._namesakes[cells["file"]].append(cells)
+        #: For a name that recurs: its files' folders, and the most of them that any row names.
+        self._rivals: dict[str, tuple[list[_Path], int]] = {}
 
     def find(self, cells: dict[str, str]) -> str:
-        """The row's file, or "" if it is not there."""
+        """The row's file, or "" if it is not there.
+
+        Where a bare name recurs, the row's other cells often name the file's folder.
+        """
+        name, files = cells["file"], self.fitting(cells["file"])
+        rows = self._namesakes.get(name, [cells])
+        if not files or len(files) == len(rows) == 1:
+            return files[0] if files else ""
+        if name not in self._rivals:
+            folders = [_loose_path(file)[:-1] for file in files]
+            self._rivals[name] = folders, max(max(_folders_named(row, folders)) for row in rows)
+        folders, best = self._rivals[name]
+        scores = _folders_named(cells, folders)
+        if max(scores) < best:
+            # These files are those of its namesakes.
+            return ""
+        if scores.count(max(scores)) > 1:
+            raise InputError(f"'{name}' could be any of {listing(files, 3)}. Give its folder too.")
+        return files[scores.index(max(scores))]
+
+    def fitting(self, name: str) -> list[str]:
         for spelling in (path_of, _loose_path):
             if spelling not in self._indexes:
                 self._indexes[spelling] = _Index(self._files, spelling)
-            if fitting := self._indexes[spelling].fitting(cells["file"]):
-                return fitting[0] if len(fitting) == 1 else _by_folders(fitting, cells)
-        return ""
+            if files := self._indexes[spelling].fitting(name):
+                return files
+        return []
 
 
 class _Index:
@@ -112,12 +137,7 @@ class _Index:
         return self._whole.get(names) or self._ends.get(names) or next(filter(None, longer), [])
 
 
-def _by_folders(files: Sequence[str], cells: dict[str, str]) -> str:
-    """Where a bare name occurs in several folders, the row's other cells often name one."""
-    values = {value.casefold() for value in cells.values()}
-    scores = [len(values.intersection(file.casefold().split("/")[:-1])) for file in files]
-    if scores.count(best := max(scores)) > 1:
-        raise InputError(
-            f"'{cells['file']}' could be any of {listing(files, 3)}. Give its folder too."
-        )
-    return files[scores.index(best)]
+def _folders_named(cells: dict[str, str], folders: Sequence[_Path]) -> list[int]:
+    """How many of each file's folders the row names."""
+    values = {unicodedata.normalize("NFC", value.casefold()) for value in cells.values()}
+    return [len(values.intersection(own)) for own in folders]

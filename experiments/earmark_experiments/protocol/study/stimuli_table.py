@@ -61,7 +61,7 @@ def stimulus_from(cells: dict[str, str]) -> Stimulus:
 
 def _in_table(name: str, folder: Folder) -> FoundStimuli:
     table, base = _read_table(name, folder)
-    finder = cache(lambda: FileFinder(filter(is_audio, visible_files(base.path))))
+    finder = cache(lambda: FileFinder(filter(is_audio, visible_files(base.path)), table))
     found: dict[Stimulus, Path] = {}
     faults = []
     for place, cells in table.entries():

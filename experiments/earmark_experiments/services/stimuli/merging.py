@@ -50,6 +50,7 @@ def joined(
     known, pattern = {clip.file: clip for clip in present}, pattern_of(protocol)
     table = upload.table or table_of(intake)
     audio = _aligned(upload.audio, known, intake.broken, pattern, table)
+    audio = _in_place_of(audio, known, intake.broken)
     new = [file for file in audio if file not in known]
     refuse_too_many(len(known) + len(new))
     if not known and not _fits_most(new, pattern):
@@ -102,6 +103,18 @@ def joined_in_cell(
         stem += "-added"
     paths = present | {stimulus_from({**row, **cell, "file": file}): path}
     return Joined({one: paths[one] for one in _with_all_columns(paths)}, [file], pattern, {})
+
+
+def _in_place_of(
+    audio: dict[str, Path], known: Collection[str], broken: Collection[str]
+) -> dict[str, Path]:
+    """A mended file often comes back by itself, without its folder."""
+    finder, placed = FileFinder(broken), {}
+    for name, path in audio.items():
+        meant = [] if name in known or "/" in name else finder.fitting(name)
+        file = posixpath.join(posixpath.dirname(meant[0]), name) if len(meant) == 1 else name
+        placed[name if file in audio else file] = path
+    return placed
 
 
 def _with_all_columns(clips: Collection[Stimulus]) -> list[Stimulus]:

@@ -101,7 +101,7 @@ def with_table(
 
 def _rows_by_file(table: FileTable, files: Sequence[str]) -> tuple[dict[str, Row], list[Row]]:
     """The row of each file that has one, and the rows that have no file."""
-    finder, rows, absent = FileFinder(files), dict[str, Row](), []
+    finder, rows, absent = FileFinder(files, table), dict[str, Row](), []
     for place, cells in table.entries():
         with naming(place):
             stimulus_from(cells)

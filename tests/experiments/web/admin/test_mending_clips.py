@@ -140,7 +140,7 @@ def test_every_broken_file_is_listed_and_the_good_ones_stay(api, client):
     assert clips().keys() == GAPPED.keys()
     assert {line.partition(":")[0] for line in problems(api)[0]["details"]} == set(broken)
     assert "b/&lt;24&gt;.wav: it cannot be read as audio. Save" in text(client.get(ATTRIBUTES))
-    send(api, {"b/s2.wav": WAV, "a/s1.wav": "words"})
+    send(api, {"s2.wav": WAV, "a/s1.wav": "words"})
     assert clips().keys() == GRID.keys()
     api.post(f"{API}/apply-template")
     assert opening(api).startswith("28 uploaded files cannot be used: a/s1.wav, ")
@@ -220,6 +220,19 @@ def test_a_row_without_its_audio_stops_opening_until_it_is_settled(api):
     assert opening(api) == "My sheet.csv lists 1 file not uploaded: b/s2.wav."
     cure(api, "Use b/s2_.wav as b/s2.wav")
     assert clips()["b/s2_.wav"] == ({"voice": "b", "text": "word 2"}, "test")
+    assert problems(api) == []
+
+
+@pytest.mark.parametrize("systems", ["ab", "abc"])
+def test_a_missing_clip_does_not_spoil_a_table_of_bare_names(api, systems):
+    whole = [name for name in GRID if name[0] in systems]
+    audio = {name: WAV for name in whole if name != "b/s2.wav"}
+    create(api, audio | sheet("filename", lambda name: name[2:], whole))
+    assert clips() == {n: ({"voice": n[0], "text": f"word {n[3]}"}, "test") for n in audio}
+    sent = {"cure": key_of(api, "Add the clip"), "files": upload("take 2.wav", WAV)}
+    api.post(f"{API}/clip-problems", sent)
+    work()
+    assert len(clips()) == len(whole)
     assert problems(api) == []
 
 
