@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean, median
 
+from django.db.models import Max
+
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.apps.studies.models import Study
@@ -57,3 +59,9 @@ def usual_loudness(clips: Sequence[StoredStimulus], otherwise: float) -> float:
 def channels_of(study: Study) -> frozenset[int]:
     used = study.stimuli.exclude(role=UNUSED).order_by()
     return frozenset(used.values_list("channels", flat=True).distinct())
+
+
+def dithered_bits_of(study: Study) -> int:
+    """The clips of a study are prepared together, so all that were dithered have one depth."""
+    used = study.stimuli.exclude(role=UNUSED)
+    return int(used.aggregate(bits=Max("dithered_bits", default=0))["bits"])

@@ -22,6 +22,8 @@ class StoredStimulus(models.Model):
     peak = models.FloatField()
     loudness = models.FloatField(null=True)
     flaw = models.CharField(max_length=20)
+    #: The depth to which it was dithered. 0 if it kept its samples, and in older studies.
+    dithered_bits = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         ordering = ["id"]

@@ -80,6 +80,8 @@ class Dataset:
     looks: int = 1
     #: How many channels its clips have.
     channels: frozenset[int] = frozenset()
+    #: The depth of the clips that were levelled or resampled, where that is known.
+    dithered_bits: int = 0
 
     def analysis_options(self, part: ListeningPart) -> dict[str, Any]:
         """What any analysis of the part must be given."""

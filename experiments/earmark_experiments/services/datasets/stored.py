@@ -12,7 +12,7 @@ from earmark_experiments.apps.listening.lists import read_steps
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.rounds.models import decisions_of
-from earmark_experiments.apps.stimuli.loudness import channels_of
+from earmark_experiments.apps.stimuli.loudness import channels_of, dithered_bits_of
 from earmark_experiments.apps.studies.models import GRACE, Study
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Step
@@ -65,6 +65,7 @@ def stored_dataset(study: Study) -> Dataset:
         decisions=decisions_of(study),
         looks=looks_at(study).number,
         channels=channels_of(study),
+        dithered_bits=dithered_bits_of(study),
     )
 
 

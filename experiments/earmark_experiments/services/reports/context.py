@@ -113,8 +113,16 @@ def _methods(dataset: Dataset) -> list[str]:
         describe_rules(protocol.screening, has_checks),
         f"Stimuli were presented in a web browser without lossy coding, at "
         f"{dataset.sample_rate / 1000:g} kHz, {_level(dataset)}.",
+        *_dither(dataset),
         f"Lists were drawn with seed {protocol.seed}.",
     ]
+
+
+def _dither(dataset: Dataset) -> list[str]:
+    if not dataset.dithered_bits:
+        return []
+    changed = "Normalized" if isinstance(dataset.protocol.loudness, float) else "Resampled"
+    return [f"{changed} clips were rounded to {dataset.dithered_bits} bits with triangular dither."]
 
 
 def _level(dataset: Dataset) -> str:

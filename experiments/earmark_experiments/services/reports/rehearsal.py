@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from earmark_experiments.apps.stimuli.loudness import channels_of
+from earmark_experiments.apps.stimuli.loudness import channels_of, dithered_bits_of
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener
@@ -20,7 +20,13 @@ from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecor
 def rehearse(study: Study, per_group: int | None = None) -> Dataset:
     protocol, stimuli = study.protocol, study.read_stimuli()
     empty = Dataset(
-        protocol, stimuli, [], study.sample_rate, simulated=True, channels=channels_of(study)
+        protocol,
+        stimuli,
+        [],
+        study.sample_rate,
+        simulated=True,
+        channels=channels_of(study),
+        dithered_bits=dithered_bits_of(study),
     )
     return rehearse_rounds(empty, per_group or protocol.listeners)
 

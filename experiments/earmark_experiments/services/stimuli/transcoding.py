@@ -27,6 +27,8 @@ class Measures:
     loudness: float | None
     #: `silent`, `clipped` or empty.
     flaw: str
+    #: 0 if it kept its samples.
+    dithered_bits: int
 
 
 def prepare(path: Path, rate: int, target: float | None, bits: int) -> tuple[bytes, Measures]:
@@ -44,7 +46,10 @@ def prepare(path: Path, rate: int, target: float | None, bits: int) -> tuple[byt
         level, changed = target, True
     peak = _peak(samples)
     flaw = "silent" if level is None else "clipped" if clipped or peak > 1 else ""
-    measures = Measures(len(samples) / rate, own_rate, samples.shape[1], peak, level, flaw)
+    frames, channels = samples.shape
+    measures = Measures(
+        frames / rate, own_rate, channels, peak, level, flaw, bits if changed else 0
+    )
     # One header for the whole study, so that it cannot tell clips apart.
     header_bits = MOST_BITS if target is None else bits
     return encode(dithered(samples, bits) if changed else samples, rate, header_bits), measures

@@ -8,6 +8,8 @@ import pytest
 import soundfile
 
 from earmark_experiments.protocol.sounds.flac import bits_used, dithered
+from earmark_experiments.services.datasets.stored import stored_dataset
+from earmark_experiments.services.reports.context import describe
 from tests.support.listeners import ApiListener
 from tests.support.needs import reference_data
 from tests.support.studies import RATE, grid, tone, write_study
@@ -47,7 +49,10 @@ def test_changed_clips_and_anchors_have_the_sources_depth_under_one_header(
     path = write_study(tmp_path / "given", seconds=0.5, parts=[MUSHRA], **keys)
     for row in grid()[3:6]:
         soundfile.write(path.parent / row["file"], tone(seconds=0.5, rate=8000), 8000, finest)
-    load(path)
+    study = load(path)
+    changed = "Resampled" if keys["loudness"] == "keep" else "Normalized"
+    stated = f"{changed} clips were rounded to {used} bits with triangular dither."
+    assert stated in describe(stored_dataset(study)).methods
     clips = first_step(http)
     assert len(clips) == 5
     assert {soundfile.info(io.BytesIO(flac)).subtype for flac in clips} == {header}
@@ -58,7 +63,8 @@ def test_changed_clips_and_anchors_have_the_sources_depth_under_one_header(
 def test_a_bit_depth_leaves_unlevelled_clips_as_they_are(load, http, tmp_path):
     path = write_study(tmp_path / "given", rows=grid()[:1], bit_depth=16)
     soundfile.write(source := path.parent / grid()[0]["file"], tone(), RATE, "PCM_24")
-    load(path)
+    study = load(path)
+    assert "dither" not in " ".join(describe(stored_dataset(study)).methods)
     assert np.array_equal(samples_of(first_step(http)[0]), samples_of(source.read_bytes()))
 
 
