@@ -92,8 +92,8 @@ class Differences(Topic):
                 yield from say.one_by_one(parts, most=1 if place else MOST_TOLD)
             if place == 0:
                 yield from self._not_for_new_voices(measure)
-            if pd.notna(summary["pearson_r"]):
-                yield say.correlation(summary)
+                if pd.notna(summary["pearson_r"]):
+                    yield say.correlation(summary)
         shared = self.pairing.shared
         if lone := shared["name"][shared["lone_voice"]].unique().tolist():
             yield (
