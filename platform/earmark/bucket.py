@@ -2,18 +2,40 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from boto3.s3.transfer import TransferConfig
+from botocore import exceptions
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.studies.storage import StorageOutageError
 
 MOST_BYTES_IN_MEMORY = 20_000_000
+_UNREACHABLE = (
+    exceptions.ConnectionError,
+    exceptions.HTTPClientError,
+    exceptions.IncompleteReadError,
+)
+
+
+@contextmanager
+def noticing_outages() -> Iterator[None]:
+    """Tells a fault that may pass by itself from a refusal, such as of a wrong key."""
+    try:
+        yield
+    except _UNREACHABLE as error:
+        raise StorageOutageError(str(error)) from error
+    except exceptions.ClientError as error:
+        status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+        if status >= 500 or status in (408, 429):
+            raise StorageOutageError(str(error)) from error
+        raise
 
 
 class Bucket(S3Storage):  # type: ignore[misc]
@@ -38,6 +60,13 @@ class Bucket(S3Storage):  # type: ignore[misc]
             transfer_config=TransferConfig(use_threads=False),
         )
 
+    _save = noticing_outages()(S3Storage._save)
+    delete = noticing_outages()(S3Storage.delete)
+    exists = noticing_outages()(S3Storage.exists)
+    listdir = noticing_outages()(S3Storage.listdir)
+    size = noticing_outages()(S3Storage.size)
+
+    @noticing_outages()
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
         """With one request, where the library makes three, since listeners wait for it."""
         client, key = self.connection.meta.client, self._normalize_name(name)
@@ -53,7 +82,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
     def require_access(self) -> None:
         try:
             self.connection.meta.client.head_bucket(Bucket=self.bucket_name)
-        except (BotoCoreError, ClientError) as error:
+        except (exceptions.BotoCoreError, exceptions.ClientError) as error:
             raise InputError(
                 f"The bucket cannot be opened. Check EARMARK_S3_URL and its keys. {error}"
             ) from None

@@ -7,7 +7,7 @@ import os
 from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 import environ
 
@@ -72,9 +72,14 @@ def postgresql() -> dict[str, Any] | None:
 
 
 def redis_url() -> str:
-    if url := _url("REDIS_URL", "redis", "rediss"):
-        _require("REDIS_URL", (url.path.strip("/") or "0").isdecimal())
-    return _text("REDIS_URL")
+    if not (url := _url("REDIS_URL", "redis", "rediss")):
+        return ""
+    _require("REDIS_URL", (url.path.strip("/") or "0").isdecimal())
+    if url.scheme == "redis":
+        return _text("REDIS_URL")
+    # kombu would otherwise take any certificate.
+    checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    return url._replace(query=urlencode(checks | dict(parse_qsl(url.query)))).geturl()
 
 
 def bucket() -> dict[str, str] | None:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from celery import Celery, signals
 from django.conf import settings
 from django.db import close_old_connections, connection
 
+from earmark.processes import give_way
 from earmark_experiments.apps.jobs import pulse
 from earmark_experiments.apps.jobs.queue import claimable_jobs
 from earmark_experiments.services.worker import jobs
@@ -93,9 +93,8 @@ def _repeat(function: Callable[[], None], seconds: float) -> None:
 @signals.worker_init.connect
 def _start_sweeping(**kwargs: object) -> None:
     every = {**CHORES, _send_claimable_jobs: SWEEP_SECONDS, _send_pulse: pulse.PULSE_SECONDS}
-    if sys.platform != "win32":
-        # Listeners come before reports. Only now, so that a busy machine restarts it quickly.
-        os.nice(5)
+    # Listeners come before reports. Only now, so that a busy machine restarts it quickly.
+    give_way()
     for function, seconds in every.items():
         threading.Thread(target=_repeat, args=(function, seconds), daemon=True).start()
 

@@ -199,7 +199,7 @@ def test_the_logs_tell_of_jobs_and_faults_and_hold_no_secret(cluster, redis, s3)
     listener = ApiListener(cluster.web.http, "long")
     audio = listener.steps()[0]["audio"][0]
     s3.stop()
-    assert cluster.web.http.get(audio).status_code >= 500
+    assert cluster.web.http.get(audio).status_code == 503
     logs = cluster.logs()
     assert "(report, of slow) is done" in logs
     assert "/api/v1/audio/***" in logs

@@ -1,20 +1,18 @@
 import logging
-import os
-import sys
 import warnings
 
 import click
 
 
 @click.command()
-@click.option("--supervised", is_flag=True, hidden=True)
-def worker(supervised: bool) -> None:
+@click.option("--supervised", type=int, hidden=True, help="The id of the server's process.")
+def worker(supervised: int | None) -> None:
     """Run a Celery worker, which writes reports and closes finished studies."""
     from earmark.home import start_django
-    from earmark.processes import exit_after
+    from earmark.processes import await_end_of_parent, exit_after
 
     if supervised:
-        exit_after(lambda: os.read(sys.stdin.fileno(), 1))
+        exit_after(lambda: await_end_of_parent(supervised))
         warnings.filterwarnings("ignore", module="celery.platforms")
     # Advice on a setting that has no bearing here, given whenever Redis is lost.
     warnings.filterwarnings("ignore", module="celery.worker.consumer")
@@ -22,4 +20,4 @@ def worker(supervised: bool) -> None:
     from earmark.worker import app
 
     logging.getLogger("earmark_experiments.services.worker").setLevel(logging.INFO)
-    app.Worker(quiet=supervised, loglevel="WARNING", without_heartbeat=True).start()
+    app.Worker(quiet=bool(supervised), loglevel="WARNING", without_heartbeat=True).start()

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +12,21 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.studies.scratch import held_folder
+
+
+class StorageOutageError(Exception):
+    """The storage does not answer, for now. No OSError, which readers would blame on the file."""
 
 
 def remove_folder(folder: str) -> None:
+    """Or a single file."""
     try:
         folders, files = default_storage.listdir(folder)
     except FileNotFoundError:
         return
+    except NotADirectoryError:
+        folders, files = [], []
     for name in folders:
         remove_folder(f"{folder}/{name}")
     for name in files:
@@ -30,11 +37,11 @@ def remove_folder(folder: str) -> None:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Refusals name its files as their owner does, without it or its own hidden folders."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with held_folder() as scratch:
         try:
-            yield Path(scratch)
+            yield scratch
         except InputError as error:
-            own = re.escape(scratch) + r"[\\/](\.[^\\/]+[\\/])?"
+            own = re.escape(str(scratch)) + r"[\\/](\.[^\\/]+[\\/])?"
             error.args = (re.sub(own, "", str(error)),)
             raise
 
