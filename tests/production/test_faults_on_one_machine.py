@@ -1,5 +1,6 @@
 """`earmark serve` on SQLite, with listeners answering while things go wrong."""
 
+import os
 import signal
 import socket
 import stat
@@ -196,8 +197,9 @@ def test_a_backup_taken_while_serving_moves_to_postgresql(lab, machine, postgres
 def test_a_killed_server_loses_no_acknowledged_answer(lab):
     with lab.crowd() as crowd:
         processes = lab.children()
-        # The worker is spared, and must end by itself.
-        for process in [*(set(processes) - {lab.worker()}), lab.server]:
+        # The worker and its jobs' processes are spared, and must end by themselves.
+        spared = {lab.worker(), *lab.worker().children()}
+        for process in [*(set(processes) - spared), lab.server]:
             process.kill()
         crowd.meets_failure()
         await_end_of(processes)
@@ -206,9 +208,9 @@ def test_a_killed_server_loses_no_acknowledged_answer(lab):
 
 def test_ctrl_c_leaves_no_process_behind(lab):
     processes = lab.children()
-    worker = lab.worker()
     # A terminal signals its whole foreground group, of which the worker is no part.
-    for process in [lab.server, *(set(processes) - {worker})]:
+    foreground = [one for one in processes if os.getpgid(one.pid) == os.getpgid(lab.server.pid)]
+    for process in [lab.server, *foreground]:
         process.send_signal(signal.SIGINT)
     assert lab.server.wait(60) == 0
     await_end_of(processes)

@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from earmark_experiments.services.worker.jobs import LEASE
+from earmark_experiments.apps.jobs.queue import LEASE
 from tests.support.crowd import LONG_LIST, Crowd
 from tests.support.listeners import ApiListener
 from tests.support.operating import (
@@ -40,7 +40,7 @@ class Cluster:
             worker.start("worker")
         for web, server in zip(self.webs, servers, strict=True):
             await_ready(web, server)
-        others = {slug: {} for slug in ("slow", "waiting")}
+        others = {slug: {} for slug in ("slow", "waiting", "outage")}
         long = {"parts": LONG_LIST, "listeners": 20}
         token = set_up(machine(**settings), long=long, twice=long, **others)
         self.apis = [Api(web, token) for web in self.webs]
@@ -193,6 +193,27 @@ def test_a_backup_moves_from_one_bucket_to_another(cluster, machine, postgres, s
 def test_a_wrong_key_to_the_bucket_stops_the_start(cluster, machine):
     wrong = machine(**cluster.settings | {"EARMARK_S3_SECRET_KEY": "wrong"})
     assert "EARMARK_S3_URL and its keys" in wrong.run("worker", status=2).stderr
+
+
+def test_without_s3_requests_get_503_and_a_report_waits_until_it_is_back(cluster, s3):
+    listener = ApiListener(cluster.web.http, "outage")
+    audio = listener.steps()[0]["audio"][0]
+    clip = cluster.api.ask("GET", "/outage/stimuli").json()["results"][0]
+    s3.stop()
+    try:
+        assert cluster.web.http.get(audio).json()["code"] == "unavailable"
+        with httpx.Client(base_url=cluster.web.origin, timeout=60) as admin:
+            log_in(admin)
+            page = admin.get(f"/admin/studies/outage/stimuli/{clip['id']}/audio")
+        assert page.status_code == 503
+        assert "cannot do this just now" in page.text
+        listener.finish()
+        cluster.api.close("outage")
+        wait_for(lambda: query(cluster.web, "SELECT 1 FROM jobs_job WHERE postponements > 0"))
+    finally:
+        s3.start()
+    cluster.api.await_report("outage")
+    assert len(report_jobs(cluster.web, "outage")) == 1
 
 
 def test_the_logs_tell_of_jobs_and_faults_and_hold_no_secret(cluster, redis, s3):

@@ -6,17 +6,23 @@ import json
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import zipfile
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
 import psycopg
 
 from tests.support.installation import is_healthy
-from tests.support.studies import write_study
+from tests.support.studies import grid, write_study
 from tests.support.waiting import wait_for
 
 PASSWORD = "only for these tests"
+#: A study in which listeners type.
+TYPING = {
+    "rows": grid(system=["a", "b"], sentence=["s1", "s2"], text=["Hello there"]),
+    "parts": [{"name": "words", "paradigm": "transcription", "truth": "text"}],
+}
 _COMMANDS = """
 import json, sys
 from earmark.cli import main
@@ -52,6 +58,18 @@ def set_up(installation, **studies):
 def files_in(folder):
     found = (path for path in Path(folder).rglob("*") if path.is_file())
     return {path.relative_to(folder): path.read_bytes() for path in found}
+
+
+def marks_in(folder, marks):
+    """Those of these texts that any file holds, zipped or not."""
+    contents = []
+    for path in Path(folder).rglob("*"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            contents.append(path.read_bytes())
+            if path.suffix == ".zip":
+                with zipfile.ZipFile(path) as archive:
+                    contents += map(archive.read, archive.namelist())
+    return {mark for mark in marks if any(mark.encode() in content for content in contents)}
 
 
 def await_ready(installation, server):

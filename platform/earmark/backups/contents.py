@@ -13,7 +13,7 @@ from pydantic import BaseModel
 FORMAT = 1
 MANIFEST = "manifest.json"
 #: Logins, failed logins and the workers' pulse, which mean nothing in another installation.
-_PASSING = ("axes.", "sessions.", "jobs.Pulse", "accounts.Receipt")
+_PASSING = ("axes.", "sessions.", "jobs.Pulse", "jobs.Erasure", "accounts.Receipt")
 #: Filled by migrations, and so not empty even in a new home.
 BUILT_IN = ("contenttypes.ContentType", "auth.Permission")
 

@@ -11,6 +11,7 @@ def erase(slug: str, participant: str) -> None:
 
     start_django()
     from earmark_analysis.errors import InputError
+    from earmark_experiments.apps.jobs.scrubbing import is_scrubbed
     from earmark_experiments.apps.listening.roster import listener_named
     from earmark_experiments.apps.studies.models import Study
     from earmark_experiments.services.listening import outcomes
@@ -20,3 +21,8 @@ def erase(slug: str, participant: str) -> None:
         raise InputError(f"'{slug}' has no participant '{participant}'. See its listeners.csv.")
     outcomes.erase(listener)
     click.echo(f"Erased {listener}. Copies exported earlier are yours to delete.")
+    if not is_scrubbed():
+        click.echo(
+            "The database's files still hold traces, since it is busy or the disk is full. "
+            "A running server removes them as soon as it can."
+        )

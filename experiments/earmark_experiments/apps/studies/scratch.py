@@ -1,5 +1,6 @@
 """Temporary folders. Each has a locked file beside it for as long as its process lives."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ def held_folder() -> Iterator[Path]:
     # Resolved, so that it has one spelling: on macOS it lies behind a link.
     folder = Path(name).resolve().with_suffix("")
     try:
-        with open(descriptor, "wb") as lock:
+        with os.fdopen(descriptor, "wb") as lock:
             # Before the folder exists, so that a sweep never finds it unlocked.
             locks.lock(lock, locks.LOCK_EX)
             folder.mkdir(mode=0o700)

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,7 +60,7 @@ def copy_upload(upload: UploadedFile, folder: Path) -> Path:
     return path
 
 
-def store_zipped(source: Path, folder: str) -> str:
-    """Puts a zip of the folder `source` in storage, and returns its name there."""
+def store_zipped(source: Path, name: str) -> None:
+    """Puts a zip of the folder `source` in storage, under a name that is new there."""
     with Path(shutil.make_archive(str(source), "zip", source)).open("rb") as file:
-        return default_storage.save(f"{folder}/{uuid.uuid4()}.zip", File(file))
+        default_storage.save(name, File(file))

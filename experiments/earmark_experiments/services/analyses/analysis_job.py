@@ -1,20 +1,15 @@
 """The worker's side of further analyses."""
 
-from django.core.files.storage import default_storage
+import uuid
 
 from earmark_analysis.errors import ArgumentError, InputError
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.analyses.models import Run
+from earmark_experiments.apps.jobs.leftovers import provisional
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.results.freshness import erased_since
 from earmark_experiments.apps.studies.locking import locked
-from earmark_experiments.apps.studies.models import Study
-from earmark_experiments.apps.studies.storage import (
-    fetch,
-    remove_folder,
-    scratch_folder,
-    store_zipped,
-)
+from earmark_experiments.apps.studies.storage import fetch, scratch_folder, store_zipped
 from earmark_experiments.services.analyses.base import Work
 from earmark_experiments.services.analyses.runs import analysis_named
 
@@ -23,15 +18,6 @@ def run_analysis(job: Job, progress: Progress) -> None:
     run = Run.objects.select_related("study").filter(pk=job.arguments["run"], archive="").first()
     if run is None:
         return
-    try:
-        _write(run, progress)
-    finally:
-        # A study that was deleted meanwhile may have been given new files since.
-        if not Study.objects.filter(key=run.study.key).exists():
-            remove_folder(run.study.folder)
-
-
-def _write(run: Run, progress: Progress) -> None:
     with scratch_folder() as scratch:
         uploads = {
             field: fetch(f"{run.folder}/{field}", scratch / f".{field}" / name)
@@ -45,12 +31,17 @@ def _write(run: Run, progress: Progress) -> None:
         except ArgumentError as error:
             cure = analysis.cures.get(error.argument, "Correct the file, and choose it again.")
             raise InputError(f"{error.fact} {cure}") from None
-        archive = store_zipped(work.out, run.folder)
-    with locked(run.study_id):
-        # Their counts date from before their answers were read.
-        erased = any(erased_since(study) for study in work.answers_read)
-        if not erased and Run.objects.filter(pk=run.pk).update(archive=archive):
-            run.answers_from.set(work.answers_read)
-            return
-    default_storage.delete(archive)
-    raise InputError("A listener's answers were erased while it ran. Try again.")
+        _store(job, run, work)
+
+
+def _store(job: Job, run: Run, work: Work) -> None:
+    name = f"{run.folder}/{uuid.uuid4()}.zip"
+    with provisional(name, job) as archive:
+        store_zipped(work.out, name)
+        with locked(run.study_id):
+            # Their counts date from before their answers were read.
+            if any(erased_since(study) for study in work.answers_read):
+                raise InputError("A listener's answers were erased while it ran. Try again.")
+            if Run.objects.filter(pk=run.pk).update(archive=name):
+                run.answers_from.set(work.answers_read)
+                archive.keep()

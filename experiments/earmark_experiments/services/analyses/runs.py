@@ -2,21 +2,20 @@
 
 import pkgutil
 import uuid
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.http import Http404
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.analyses.models import Run
+from earmark_experiments.apps.jobs.leftovers import discard
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.queue import enqueue
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event
-from earmark_experiments.apps.studies.storage import remove_folder
 from earmark_experiments.protocol.types.help_text import as_words, label_of
 from earmark_experiments.services.analyses import kinds
 from earmark_experiments.services.analyses.base import FurtherAnalysis
@@ -71,7 +70,9 @@ def _queue(run: Run) -> None:
 def delete_run(run: Run, by: str) -> None:
     with locked(run.study_id) as study:
         study.log(Event.Kind.ANALYSIS, f"Deleted analysis {run.pk}.", by)
-        transaction.on_commit(partial(remove_folder, run.folder))
+        discard(run.folder)
+        # Which stops it, if it is running.
+        study.jobs.filter(kind=KIND, arguments__run=run.pk).delete()
         run.delete()
 
 

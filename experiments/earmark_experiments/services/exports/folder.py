@@ -7,7 +7,7 @@ from pathlib import Path
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.jobs.models import Job
-from earmark_experiments.apps.jobs.queue import enqueue
+from earmark_experiments.apps.jobs.queue import UNFINISHED, enqueue
 from earmark_experiments.apps.results.archives import open_archive
 from earmark_experiments.apps.results.freshness import fresh_report
 from earmark_experiments.apps.results.models import StoredReport
@@ -55,14 +55,13 @@ def ensure_report(study: Study, progress: Progress) -> StoredReport:
     """A closed study's report, written here and now unless a worker has it in hand."""
     if report := fresh_report(study):
         return report
-    job = enqueue(KIND, study.pk)
-    while job.state not in (Job.State.DONE, Job.State.FAILED):
-        if not run_job(job.pk, progress):
-            running = study.jobs.filter(kind=KIND, state=Job.State.RUNNING).last() or job
-            progress(running.share_done, "Waiting for the worker's report")
+    enqueue(KIND, study.pk)
+    jobs = study.jobs.filter(kind=KIND)
+    while first := jobs.filter(UNFINISHED).first():
+        if not run_job(first.pk, progress):
+            progress(first.share_done, "Waiting for the worker's report")
             time.sleep(0.1)
-        job.refresh_from_db()
-    if job.state == Job.State.FAILED:
+    if (job := jobs.latest("pk")).state == Job.State.FAILED:
         raise InputError(f"The report of '{study.slug}' could not be written: {job.error}")
     # It is gone again only if a listener withdrew at this very moment.
     return StoredReport.objects.filter(study=study).first() or ensure_report(study, progress)

@@ -1,12 +1,12 @@
 """How a listener's time in a study ends. All but finishing free their list."""
 
-from functools import partial
 from itertools import takewhile
 
-from django.db import transaction
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.jobs.leftovers import discard
+from earmark_experiments.apps.jobs.scrubbing import note_erasure
 from earmark_experiments.apps.listening.answers import answered_steps
 from earmark_experiments.apps.listening.assignments import Assignment
 from earmark_experiments.apps.listening.models import (
@@ -20,7 +20,6 @@ from earmark_experiments.apps.listening.models import (
 from earmark_experiments.apps.listening.study_audio import study_audio_of
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
-from earmark_experiments.apps.studies.storage import remove_folder
 from earmark_experiments.protocol.screening.one_listener import screen_listener
 from earmark_experiments.protocol.types.answers import ListenerFacts
 from earmark_experiments.protocol.types.digest import digest
@@ -73,6 +72,7 @@ def withdraw(assignment: Assignment, token: str) -> None:
         raise RefusedError(403, "forbidden", "Withdraw in the browser that you began in.")
     with locked(assignment.study_id) as study:
         _erase_answers(study, assignment.listener_id)
+        note_erasure(at_once=False)
 
 
 def erase(listener: Listener, by: str = "") -> None:
@@ -81,6 +81,7 @@ def erase(listener: Listener, by: str = "") -> None:
         own = study.listeners.filter(pk=listener.pk)
         current = own.get()
         _erase_answers(study, listener.pk)
+        note_erasure(at_once=True)
         if current.state == Listener.State.WITHDRAWN:
             if not (current.participant or current.return_key or current.joined_at):
                 return
@@ -98,8 +99,8 @@ def erase(listener: Listener, by: str = "") -> None:
 def _erase_answers(study: Study, listener_id: int) -> None:
     # The row's lock waits for answers in flight, and makes later ones wait.
     listener = study.listeners.select_for_update().get(pk=listener_id)
-    # Even if they withdrew before, in case the server stopped before the files were gone.
-    transaction.on_commit(partial(remove_folder, takes_folder(study, listener.key)))
+    # Even if they withdrew before, in case a take was arriving just then.
+    discard(takes_folder(study, listener.key))
     if listener.state != Listener.State.WITHDRAWN:
         listener.state = Listener.State.WITHDRAWN
         listener.excluded, listener.reason = True, _WITHDREW

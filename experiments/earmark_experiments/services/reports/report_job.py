@@ -1,10 +1,13 @@
 """The worker's side of reports."""
 
-from django.core.files.storage import default_storage
+import uuid
+from pathlib import Path
+
 from django.db import transaction
 from django.utils import timezone
 
 from earmark_analysis.progress import Progress
+from earmark_experiments.apps.jobs.leftovers import provisional
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.results.freshness import erased_since, fingerprint, fresh_report
 from earmark_experiments.apps.results.models import StoredReport
@@ -30,15 +33,20 @@ def store_report(job: Job, progress: Progress) -> None:
         dataset = stored_dataset(study).in_memory()
         responses = write_report(dataset, scratch / "report", progress)
         write_ranking(dataset, responses, scratch / "report")
-        name = store_zipped(scratch / "report", f"{study.folder}/reports")
-    with write_turn(), transaction.atomic():
-        kept = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
-        if kept and not erased_since(study):
-            delete_report(study)
-            StoredReport.objects.create(study=study, archive=name, fingerprint=basis)
-        else:
-            # It holds answers that have since been erased. The erasure queued another.
-            default_storage.delete(name)
+        _store(job, study, scratch / "report", basis)
+
+
+def _store(job: Job, study: Study, report: Path, basis: str) -> None:
+    name = f"{study.folder}/reports/{uuid.uuid4()}.zip"
+    with provisional(name, job) as archive:
+        store_zipped(report, name)
+        with write_turn(), transaction.atomic():
+            kept = Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first()
+            # Otherwise it holds answers that have since been erased. The erasure queued another.
+            if kept and not erased_since(study):
+                delete_report(study)
+                StoredReport.objects.create(study=study, archive=name, fingerprint=basis)
+                archive.keep()
 
 
 def rebuild_for_late_answers() -> None:

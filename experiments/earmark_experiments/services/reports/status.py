@@ -1,32 +1,30 @@
 """Keeps a closed study's stored report true to its answers."""
 
 from dataclasses import dataclass
-from functools import partial
 
-from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import F
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.jobs.leftovers import discard
 from earmark_experiments.apps.jobs.models import Job
-from earmark_experiments.apps.jobs.queue import enqueue
+from earmark_experiments.apps.jobs.queue import enqueue, replace
 from earmark_experiments.apps.results.freshness import fresh_report
 from earmark_experiments.apps.results.models import StoredReport
 from earmark_experiments.apps.studies.models import Event, Study
-from earmark_experiments.apps.studies.storage import remove_folder
 from earmark_experiments.protocol.types.refusals import RefusedError
 
 KIND = "report"
 
 
 def request_report(study: Study) -> Job | None:
-    """Queue a new report, if the study is closed."""
-    return enqueue(KIND, study.pk) if study.state == Study.State.CLOSED else None
+    """Queue a new report, if the study is closed. One that is being written stops."""
+    return replace(KIND, study.pk) if study.state == Study.State.CLOSED else None
 
 
 def retry_report(study: Study, by: str) -> None:
-    if request_report(study) is None:
+    if study.state != Study.State.CLOSED:
         raise InputError("The report is written when the study closes. Close it first.")
+    enqueue(KIND, study.pk)
     study.log(Event.Kind.ANALYSIS, "Asked for the report again.", by)
 
 
@@ -51,7 +49,7 @@ def report_status(study: Study) -> ReportStatus:
     if job and job.state == Job.State.FAILED:
         return ReportStatus("failed", "The report could not be written.", job=job)
     if not (job and job.is_under_way):
-        job = request_report(study)
+        job = enqueue(KIND, study.pk)
     if StoredReport.objects.filter(study=study).exists():
         message = "The report is stale: listeners, answers or settings have changed since."
         return ReportStatus("stale", f"{message} It is being written again.", job=job)
@@ -71,12 +69,12 @@ def discard_reports(study: Study) -> None:
     for run in study.runs_on_answers.all():
         text = f"Deleted analysis {run.pk}, since answers that it had read were erased."
         run.study.log(Event.Kind.ANALYSIS, text)
-        transaction.on_commit(partial(remove_folder, run.folder))
+        discard(run.folder)
         run.delete()
     delete_report(study)
 
 
 def delete_report(study: Study) -> None:
     for report in StoredReport.objects.filter(study=study):
-        transaction.on_commit(partial(default_storage.delete, report.archive))
+        discard(report.archive)
         report.delete()

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import lru_cache
+from importlib import import_module
 from typing import NamedTuple
 from uuid import UUID
 
@@ -108,6 +109,9 @@ _left_waiting: dict[int, Basis] = {}
 
 def advance_finished_rounds() -> None:
     for study in Study.objects.filter(state=Study.State.OPEN, preview_of=None):
+        if study.protocol.rounds:
+            # Now, so that listeners do not wait for pandas to load when the round ends.
+            import_module(f"{__package__}.ranking")
         # A round can wait for days, and screening it every second would change nothing.
         if is_between_rounds(study) and _left_waiting.get(study.pk) != (basis := Basis.of(study)):
             _attend_to(study, basis)

@@ -4,16 +4,14 @@ import posixpath
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db import transaction
 
 from earmark_analysis.document.wording import count
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.progress import Progress
+from earmark_experiments.apps.jobs.leftovers import discard, provisional
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.stimuli.loudness import usual_loudness
 from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
@@ -51,7 +49,7 @@ def prepare_audio(job: Job, progress: Progress) -> None:
         if "folder" in asked:
             try:
                 _unpack(asked["folder"], asked["names"], scratch, progress)
-                _take_upload(study, asked, scratch, progress)
+                _take_upload(job, study, scratch, progress)
             except InputError:
                 remove_folder(asked["folder"])
                 raise
@@ -62,7 +60,8 @@ def prepare_audio(job: Job, progress: Progress) -> None:
                 raise InputError("The study to be copied has been deleted.")
             stored = _stored_sources(original, scratch)
             sources = inspect_sources(stored, set(stored.values()))
-            with _storing(study, sources, study.protocol, progress, levelled=True) as (_, faults):
+            protocol = study.protocol
+            with _storing(job, study, sources, protocol, progress, levelled=True) as (_, faults):
                 refuse(faults)
 
 
@@ -78,26 +77,26 @@ def _unpack(folder: str, names: list[str], scratch: Path, progress: Progress) ->
                 unpack(entry, scratch)
 
 
-def _take_upload(study: Study, asked: Mapping[str, Any], root: Path, progress: Progress) -> None:
+def _take_upload(job: Job, study: Study, root: Path, progress: Progress) -> None:
     progress(0, "Reading the clips")
     if study_file := study_file_in(root):
-        _take_study_file(study, study_file, root, asked["by"], progress)
+        _take_study_file(job, study, study_file, root, progress)
     elif (upload := contents_of(root)).audio:
-        _take_clips(study, upload, asked, root, progress)
+        _take_clips(job, study, upload, root, progress)
     elif upload.table:
         with locked(study.pk) as current:
             require_draft(current)
             apply_table(current, upload.table)
-            _log(current, upload.table.name, asked["by"])
+            _log(current, upload.table.name, job.arguments["by"])
 
 
-def _take_study_file(study: Study, path: Path, root: Path, by: str, progress: Progress) -> None:
+def _take_study_file(job: Job, study: Study, path: Path, root: Path, progress: Progress) -> None:
     """It need not fit its clips yet: the draft then says what is missing."""
-    folder = Folder(path.parent, root)
+    by, folder = job.arguments["by"], Folder(path.parent, root)
     protocol = read_protocol(path, folder)
     found, intake = find_stimuli(protocol.stimuli, folder), Intake.of(study)
     sources = inspect_sources(found.paths)
-    with _storing(study, sources, protocol, progress, levelled=True) as (current, faults):
+    with _storing(job, study, sources, protocol, progress, levelled=True) as (current, faults):
         title = current.protocol.title
         if protocol.title and title in ("", intake.given_title):
             title = intake.given_title = protocol.title
@@ -110,10 +109,8 @@ def _take_study_file(study: Study, path: Path, root: Path, by: str, progress: Pr
         _log(current, f"{count(current.stimuli.count(), 'clip')}, with a study file", by, faults)
 
 
-def _take_clips(
-    study: Study, upload: Contents, asked: Mapping[str, Any], root: Path, progress: Progress
-) -> None:
-    intake, protocol = intake_of(study), study.protocol
+def _take_clips(job: Job, study: Study, upload: Contents, root: Path, progress: Progress) -> None:
+    asked, intake, protocol = job.arguments, intake_of(study), study.protocol
     present = {} if asked["replace"] else _stored_sources(study, root / ".present")
     if replaces := asked["replace"] and study.stimuli.exists():
         intake.broken, intake.unlisted, intake.table_columns = {}, {}, []
@@ -127,7 +124,7 @@ def _take_clips(
         keep_table(intake, None)
     sources = inspect_sources(whole.paths, set(present.values()))
     # A target that would clip must not cost the upload, so levelling is a job of its own.
-    with _storing(study, sources, protocol, progress, levelled=False) as (current, faults):
+    with _storing(job, study, sources, protocol, progress, levelled=False) as (current, faults):
         faults |= whole.faults
         if not (good := set(whole.uploaded) - faults.keys()):
             refuse(faults)
@@ -165,12 +162,18 @@ def _stored_sources(study: Study, scratch: Path) -> dict[Stimulus, Path]:
 
 @contextmanager
 def _storing(
-    study: Study, sources: Sources, protocol: Protocol, progress: Progress, *, levelled: bool
+    job: Job,
+    study: Study,
+    sources: Sources,
+    protocol: Protocol,
+    progress: Progress,
+    *,
+    levelled: bool,
 ) -> Iterator[tuple[Study, dict[str, str]]]:
     """Gives the locked draft with its new clips, and the broken files. An error undoes it all."""
     folder = f"{study.folder}/clips/{uuid.uuid4()}"
     target = protocol.loudness if levelled and isinstance(protocol.loudness, float) else None
-    try:
+    with provisional(folder, job) as files:
         clips, faults = import_audio(sources, target, protocol.bit_depth, folder, progress)
         if not clips:
             refuse(faults)
@@ -184,16 +187,14 @@ def _storing(
             current.revision += 1
             current.save()
             request_preparation(current)
-    except BaseException:
-        remove_folder(folder)
-        raise
+            files.keep()
 
 
 def _replace_clips(study: Study, clips: list[StoredStimulus]) -> None:
     discard_previews(study.previews.all())
     names = study.stimuli.values_list("source", "audio")
     for folder in {posixpath.dirname(name) for pair in names for name in pair}:
-        transaction.on_commit(partial(remove_folder, folder), robust=True)
+        discard(folder)
     study.stimuli.all().delete()
     for clip in clips:
         clip.study = study

@@ -7,9 +7,10 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.jobs.leftovers import discard_after, provisional
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.queue import enqueue
-from earmark_experiments.apps.studies.locking import require_draft
+from earmark_experiments.apps.studies.locking import locked, require_draft
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.study.file_table import is_audio
 from earmark_experiments.services.stimuli.archives import Allowance, entries_of
@@ -47,10 +48,15 @@ def _request(study: Study, files: Sequence[UploadedFile], **asked: object) -> Jo
     require_draft(study)
     check_uploads(files)
     folder = f"{study.folder}/uploads/{uuid.uuid4()}"
-    for number, file in enumerate(files):
-        default_storage.save(f"{folder}/{number}", file)
     names = [file.name for file in files]
-    return enqueue(KIND, study.pk, folder=folder, names=names, **asked)
+    with provisional(folder) as upload:
+        for number, file in enumerate(files):
+            default_storage.save(f"{folder}/{number}", file)
+        with locked(study.pk):
+            job = enqueue(KIND, study.pk, folder=folder, names=names, **asked)
+            discard_after(job, folder)
+            upload.keep()
+    return job
 
 
 def request_copy(study: Study, original: Study) -> Job:

@@ -4,11 +4,12 @@ from django.db.models import QuerySet
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.analyses.models import Run
+from earmark_experiments.apps.jobs.leftovers import discard
+from earmark_experiments.apps.jobs.scrubbing import note_erasure
 from earmark_experiments.apps.listening.answers import count_answers
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
-from earmark_experiments.apps.studies.storage import remove_folder
 from earmark_experiments.services.listening.mentions import forget_mentions
 from earmark_experiments.services.reports.status import delete_report
 
@@ -27,6 +28,7 @@ def delete_study(study: Study, confirmation: str, by: str) -> None:
                 f"The study has {answers:,} answers. To delete them for good, confirm with its "
                 f"slug, {current.slug}."
             )
+        had_listeners = current.listeners.exists()
         discard_previews(current.previews.all())
         delete_report(current)
         # Nobody could be erased from the log afterwards.
@@ -34,4 +36,6 @@ def delete_study(study: Study, confirmation: str, by: str) -> None:
         current.log(Event.Kind.DELETED, f"Deleted, with {answers:,} answers.", by)
         current.events.update(former_slug=current.slug)
         current.delete()
-    remove_folder(current.folder)
+        discard(current.folder)
+        if had_listeners:
+            note_erasure(at_once=True)

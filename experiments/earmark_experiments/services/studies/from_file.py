@@ -1,17 +1,15 @@
 """Stores a checked study and its audio: all of it, or nothing."""
 
-from functools import partial
-
 from django.db import IntegrityError, transaction
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress, unwatched
+from earmark_experiments.apps.jobs.leftovers import discard, provisional
 from earmark_experiments.apps.stimuli.loudness import usual_loudness
 from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import write_turn
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
-from earmark_experiments.apps.studies.storage import remove_folder
 from earmark_experiments.protocol.checked_study import CheckedStudy
 from earmark_experiments.protocol.study.sources import refuse
 from earmark_experiments.services.studies.lifecycle import open_with, prepare_opening
@@ -34,7 +32,7 @@ def load_study(
         prepared_bit_depth=protocol.bit_depth,
     )
     target = study.prepared_loudness = study.target_loudness
-    try:
+    with provisional(study.folder) as files:
         # The slow work comes before the transaction, which holds up listeners' answers.
         clips, faults = import_audio(
             checked.sources, target, protocol.bit_depth, study.folder, progress
@@ -54,10 +52,7 @@ def load_study(
             study.log(Event.Kind.LOADED, f"Loaded, with {len(clips):,} stimuli.", by)
             if lists is not None:
                 open_with(study, lists, by)
-    except BaseException:
-        if not Study.objects.filter(key=study.key).exists():
-            remove_folder(study.folder)
-        raise
+            files.keep()
     return study
 
 
@@ -70,7 +65,7 @@ def _save(study: Study, clips: list[StoredStimulus]) -> None:
         discard_previews(draft.previews.all())
         draft.runs.all().delete()
         draft.jobs.all().delete()
-        transaction.on_commit(partial(remove_folder, draft.folder), robust=True)
+        discard(draft.folder)
     try:
         study.save()
     except IntegrityError:

@@ -2,66 +2,99 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from datetime import timedelta
 
-from django.db import Error, InterfaceError, OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db import Error, connection, transaction
+from django.db.models import F
 from django.db.models.functions import Now
 
-from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress, unwatched
 from earmark_experiments.apps.jobs.models import Job
-from earmark_experiments.apps.jobs.queue import UNFINISHED, claimable_jobs
-from earmark_experiments.services.worker.tasks import HANDLERS
+from earmark_experiments.apps.jobs.queue import (
+    LEASE,
+    UNFINISHED,
+    JobLostError,
+    as_claimed,
+    claimable_jobs,
+    renew,
+)
+from earmark_experiments.services.worker.outcomes import ASK_FOR_MEMORY, End, Outcome, attempt
 
-LEASE = timedelta(seconds=10)
 RENEW_SECONDS = 1
-#: A job that keeps killing its worker must not do so for ever.
-MOST_ATTEMPTS = 5
+#: A job that keeps crashing must not do so for ever. Attempts that met an outage do not count.
+MOST_ATTEMPTS = 3
+LONGEST_POSTPONEMENT_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
 
-def run_job(job_id: int, progress: Progress = unwatched) -> bool:
-    """Run the job to its end, or return False if it is not there to be claimed."""
+class Heartbeat(threading.Thread):
+    """Renews the lease, and records progress with it."""
+
+    def __init__(self, job: Job, watcher: Progress) -> None:
+        super().__init__(daemon=True)
+        self.job = job
+        self.watcher = watcher
+        self.progress = (0.0, "")
+        self.held = True
+        self.stopped = threading.Event()
+
+    def report(self, share: float, doing: str) -> None:
+        if not self.held:
+            raise JobLostError
+        self.progress = (share, doing)
+        self.watcher(share, doing)
+
+    def run(self) -> None:
+        while not self.stopped.wait(RENEW_SECONDS):
+            share, doing = self.progress
+            try:
+                self.held = renew(self.job, share_done=share, doing=doing)
+            except Error:
+                logger.warning("A job's lease could not be renewed")
+                connection.close()
+        connection.close()
+
+    def __enter__(self) -> "Heartbeat":
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stopped.set()
+        self.join()
+
+
+def _in_this_process(job: Job, heartbeat: Heartbeat) -> Outcome:
+    return attempt(job, heartbeat.report)
+
+
+def run_job(
+    job_id: int,
+    progress: Progress = unwatched,
+    perform: Callable[[Job, Heartbeat], Outcome] = _in_this_process,
+) -> bool:
+    """Make one attempt at the job, or return False if it is not there to be claimed."""
     job = _claim(job_id)
     if job is None:
         return False
     name = f"Job {job_id} ({job.kind}, of {job.study and job.study.slug})"
     logger.info("%s began, attempt %s", name, job.attempts)
-    mine = Job.objects.filter(pk=job_id, attempts=job.attempts, state=Job.State.RUNNING)
-    try:
-        if job.attempts > MOST_ATTEMPTS:
-            raise InputError(f"It was cut short {MOST_ATTEMPTS} times. Is memory running out?")
-        with _Heartbeat(mine, progress) as heartbeat:
-            HANDLERS[job.kind](job, heartbeat.report)
-    except _TakenOverError:
-        logger.warning("%s was taken over or deleted, and stops here", name)
-    except (OperationalError, InterfaceError) as error:
-        logger.error("%s will run again, since the database failed: %s", name, error)
-    except InputError as error:
-        logger.info("%s was refused: %s", name, error)
-        mine.update(state=Job.State.FAILED, error=str(error))
-    except Exception as error:
-        logger.exception("%s failed", name)
-        mine.update(state=Job.State.FAILED, error=_in_words(error))
+    if job.attempts - job.postponements > MOST_ATTEMPTS:
+        cause = f"It was cut short {MOST_ATTEMPTS} times, most likely because memory ran out."
+        outcome = Outcome(End.FAILED, f"{cause} {ASK_FOR_MEMORY}")
     else:
-        mine.update(state=Job.State.DONE, share_done=1, doing="")
-        logger.info("%s is done", name)
+        with Heartbeat(job, progress) as heartbeat:
+            outcome = perform(job, heartbeat)
+    try:
+        logger.info("%s %s", name, _record(job, outcome))
+    except Error as error:
+        logger.error("%s will run again, since the database failed: %s", name, error)
     return True
 
 
-def _in_words(error: Exception) -> str:
-    """An exception's own text is for the server's log, unless it is the operating system's."""
-    cause = f": {error.strerror or error}" if isinstance(error, OSError) else ""
-    return (
-        f"Something went wrong on the server{cause}. Try again. If it happens again, tell whoever "
-        "runs the server, whose log has the details."
-    )
-
-
 def _claim(job_id: int) -> Job | None:
-    job = claimable_jobs().filter(pk=job_id).first()
+    job = claimable_jobs().filter(pk=job_id).select_related("study").first()
     if job is None:
         return None
     with transaction.atomic():
@@ -73,42 +106,31 @@ def _claim(job_id: int) -> Job | None:
     return job if won else None
 
 
-class _TakenOverError(Exception):
-    """The lease lapsed, as when a machine sleeps, and the job is no longer this worker's."""
-
-
-class _Heartbeat(threading.Thread):
-    """Renews the lease, and records progress with it."""
-
-    def __init__(self, job: QuerySet[Job], watcher: Progress) -> None:
-        super().__init__(daemon=True)
-        self.job = job
-        self.watcher = watcher
-        self.progress = (0.0, "")
-        self.held = True
-        self.stopped = threading.Event()
-
-    def report(self, share: float, doing: str) -> None:
-        if not self.held:
-            raise _TakenOverError
-        self.progress = (share, doing)
-        self.watcher(share, doing)
-
-    def run(self) -> None:
-        while not self.stopped.wait(RENEW_SECONDS):
-            share, doing = self.progress
-            try:
-                renewed = self.job.update(lease_until=Now() + LEASE, share_done=share, doing=doing)
-                self.held = bool(renewed)
-            except Error:
-                logger.warning("A job's lease could not be renewed")
-                connection.close()
-        connection.close()
-
-    def __enter__(self) -> "_Heartbeat":
-        self.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.stopped.set()
-        self.join()
+def _record(job: Job, outcome: Outcome) -> str:
+    """Returns what the log should say."""
+    mine = as_claimed(job)
+    # However it ended, the job that replaces it does the work.
+    if mine.filter(replaced=True).update(state=Job.State.DONE, doing=""):
+        return "has given way to a newer one"
+    match outcome.end:
+        case End.DONE:
+            mine.update(state=Job.State.DONE, share_done=1, doing="")
+            return "is done"
+        case End.FAILED:
+            mine.update(state=Job.State.FAILED, error=outcome.message)
+            return f"failed: {outcome.message}"
+        case End.POSTPONED:
+            seconds = min(2**job.postponements, LONGEST_POSTPONEMENT_SECONDS)
+            mine.update(
+                state=Job.State.WAITING,
+                lease_until=Now() + timedelta(seconds=seconds),
+                postponements=F("postponements") + 1,
+                share_done=0,
+                doing=outcome.message,
+            )
+            return f"will run again in {seconds} s"
+        case End.CRASHED:
+            mine.update(state=Job.State.WAITING, lease_until=None, share_done=0, doing="")
+            return f"was cut short: {outcome.message}"
+        case End.STOPPED:
+            return "was deleted or taken over, and has stopped"

@@ -1,10 +1,14 @@
 """All that a worker does: a handler for each kind of job, and its chores."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.accounts.receipts import discard_old_receipts
+from earmark_experiments.apps.jobs.leftovers import sweep_leftovers
 from earmark_experiments.apps.jobs.models import Job
+from earmark_experiments.apps.jobs.scrubbing import scrub
+from earmark_experiments.apps.studies.scratch import sweep_scratch
 from earmark_experiments.services.analyses import runs
 from earmark_experiments.services.analyses.analysis_job import run_analysis
 from earmark_experiments.services.reports import status
@@ -22,6 +26,14 @@ def _prepare_audio(job: Job, progress: Progress) -> None:
     prepare_audio(job, progress)
 
 
+def load_report_libraries() -> None:
+    """They take seconds, which a process can spend before anyone waits for it."""
+    for module in ("reports.analysis", "renderers.files"):
+        import_module(f"earmark_analysis.{module}")
+
+
+#: The kind of job that gives way to all others.
+FURTHER = runs.KIND
 #: By a job's stored kind. Each must be safe to run again from the start, since a worker can die.
 HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
     uploads.KIND: _prepare_audio,
@@ -32,6 +44,10 @@ HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
 CHORES: dict[Callable[[], None], float] = {
     close_complete_studies: 1,
     advance_finished_rounds: 1,
+    sweep_leftovers: 5,
+    sweep_scratch: 10,
+    # Seldom, since answers wait while it works, and anyone may join a study and withdraw.
+    scrub: 30,
     rebuild_for_late_answers: 60,
     discard_old_previews: 600,
     discard_old_receipts: 3600,

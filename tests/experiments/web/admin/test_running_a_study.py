@@ -1,4 +1,5 @@
 import csv
+import errno
 import html
 import io
 import re
@@ -132,14 +133,14 @@ def test_labeled_clips_are_ranked_within_their_true_label(own, api, http):
 
 def test_a_failed_report_shows_its_cause_and_can_be_tried_again(client, http, monkeypatch):
     def fail(*arguments):
-        raise OSError("the disk is full")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     client.post(f"{HOME}open/")
     client.post(f"{HOME}close/")
     with monkeypatch.context() as patch:
         patch.setattr("earmark_experiments.services.reports.report_job.write_report", fail)
         work()
-    assert "the disk is full" in text(client.get(f"{HOME}report/"))
+    assert "disk is full" in text(client.get(f"{HOME}report/"))
     client.post(f"{HOME}report/")
     work()
     assert "up to date" in text(client.get(f"{HOME}report/"))
