@@ -18,7 +18,7 @@ from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import locked, require_draft
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
-from earmark_experiments.apps.studies.storage import fetch, remove_folder, scratch_folder
+from earmark_experiments.apps.studies.storage import fetch, scratch_folder
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import Sources, inspect_sources, refuse
 from earmark_experiments.protocol.study.stimuli_table import find_stimuli
@@ -51,9 +51,9 @@ def prepare_audio(job: Job, progress: Progress) -> None:
                 _unpack(asked["folder"], asked["names"], scratch, progress)
                 _take_upload(job, study, scratch, progress)
             except InputError:
-                remove_folder(asked["folder"])
+                discard(asked["folder"])
                 raise
-            remove_folder(asked["folder"])
+            discard(asked["folder"])
         elif "original" in asked or not study.audio_is_as_asked:
             original = Study.objects.filter(pk=asked.get("original", study.pk)).first()
             if original is None:
