@@ -13,6 +13,10 @@ from rjsmin import jsmin
 from earmark_frontend.bundling import MAIN, imports_of, joined
 
 PLAYER = Path(__file__).with_name("player")
+#: Files that take the place of the player's own, for the trial beside a form in the admin.
+LIVE_TRIAL = Path(__file__).with_name("live_trial")
+#: How the version of that set of files begins.
+LIVE = "live-"
 
 
 def _whole_style(text: str) -> str:
@@ -36,13 +40,18 @@ class Asset:
     text: str
 
 
+def player_files(live: bool = False) -> dict[str, Asset]:
+    return _files(live)
+
+
 @cache
-def player_files() -> dict[str, Asset]:
+def _files(live: bool) -> dict[str, Asset]:
     files: dict[str, Asset] = {}
     for suffix, (content_type, shrink) in _KINDS.items():
         texts = {
-            path.relative_to(PLAYER).as_posix(): shrink(path.read_text("utf-8"))
-            for path in sorted(PLAYER.rglob(f"*{suffix}"))
+            path.relative_to(folder).as_posix(): shrink(path.read_text("utf-8"))
+            for folder in ((PLAYER, LIVE_TRIAL) if live else (PLAYER,))
+            for path in sorted(folder.rglob(f"*{suffix}"))
         }
         served = joined(texts) if suffix == ".js" else texts
         files |= {name: Asset(content_type, text) for name, text in served.items()}
@@ -50,9 +59,9 @@ def player_files() -> dict[str, Asset]:
 
 
 @cache
-def version() -> str:
+def version(live: bool = False) -> str:
     """Part of every file's URL, so that browsers may keep them for ever."""
-    return hashlib.sha256(repr(player_files()).encode()).hexdigest()[:12]
+    return LIVE * live + hashlib.sha256(repr(player_files(live)).encode()).hexdigest()[:12]
 
 
 def modules_for(paradigms: Iterable[str]) -> list[str]:

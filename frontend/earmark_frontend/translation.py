@@ -5,6 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 LOCALE = Path(__file__).with_name("locale")
+#: The codes of those that the player speaks.
+LANGUAGES = ("en", *sorted(path.name for path in LOCALE.glob("??*")))
 RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 
 

@@ -8,7 +8,7 @@ from django.contrib.auth import get_user_model
 from django.test import Client
 
 HOME = "/admin/studies/study/"
-UNSENT = ("file", "checkbox")
+UNSENT = ("file", "checkbox", "radio")
 API = "/api/v1/studies/study"
 
 

@@ -31,8 +31,8 @@ class SameDifferentOptions(Options):
     merge_mirrors: bool = False
     #: To which voices is every other compared? By default, to one that is in every pair.
     target: Names = ()
-    #: Which attribute colors the map? A file of answers needs it for both clips, in columns such as
-    #: first_accent and second_accent.
+    #: Which attribute colors the map? A file of answers needs a column of it for each of the two
+    #: clips.
     color: str = ""
     #: Which points of the map should be joined with dotted lines?
     join: Names = ()

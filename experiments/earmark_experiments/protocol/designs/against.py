@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from random import Random
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -16,8 +16,10 @@ from earmark_experiments.protocol.designs.dealing.treatments import treat
 from earmark_experiments.protocol.designs.tally import ALL_LISTS, EACH_LIST, Tally, one_family
 from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import OneOrMany, Text
-from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.tense import Tense, past
+
+USUAL_BASELINES = ("baseline", "natural", "reference", "original", "human")
 
 
 class Against(Crossed):
@@ -34,6 +36,12 @@ class Against(Crossed):
     """
 
     clips: ClassVar[int | None] = 2
+
+    @classmethod
+    def starting_keys(cls, crossed: dict[str, Any], stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        values = values_of(stimuli, crossed["condition"]) if crossed else []
+        likely = [value for value in values if value.lower() in USUAL_BASELINES]
+        return crossed | {"baseline": (likely or values)[:1]}
 
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         cells = self.cells(material)

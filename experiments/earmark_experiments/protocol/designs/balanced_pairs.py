@@ -1,10 +1,10 @@
 """Equal numbers of same and different trials, within and across the levels of an attribute."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product, tee
 from random import Random
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -28,6 +28,7 @@ from earmark_experiments.protocol.designs.pair_tallies import DIFFERENT, KINDS, 
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import Attribute, Text
+from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.tense import Tense, past
 
 MOST_LEVELS = 30
@@ -56,12 +57,25 @@ class BalancedPairs(Design):
     clips: ClassVar[int | None] = 2
     narrows: ClassVar[bool] = False
 
+    @classmethod
+    def starting_keys(cls, crossed: dict[str, Any], stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        if not crossed:
+            return {}
+        condition, item = crossed["condition"], crossed.get("item", [])
+        identity = "speaker" if "speaker" in item[:-1] else condition
+        return {
+            "identity": identity,
+            "across": None if identity == condition else condition,
+            "item": [name for name in item if name != identity],
+            "per_cell": len(values_of(stimuli, identity)),
+        }
+
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         if self.identity == self.across or {self.identity, self.across} & set(self.item):
-            raise ValueError("identity, across and item must name different attributes.")
+            raise ValueError("`identity`, `across` and `item` must name different attributes.")
         if self.pairs and not self.across:
-            raise ValueError("`pairs` holds values of the attribute `across`. Add that key.")
+            raise ValueError("`pairs` lists values, and needs `across` to say of what.")
         if len(set(self.pairs)) < len(self.pairs):
             raise ValueError("a pair is listed twice in `pairs`. Remove one.")
         return self

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -73,6 +73,11 @@ class Design(Schema):
     def needs_every_cell(self) -> bool:
         """Whether every condition must have every item."""
         return False
+
+    @classmethod
+    def starting_keys(cls, crossed: dict[str, Any], stimuli: Sequence[Stimulus]) -> dict[str, Any]:
+        """What the admin fills in, given the `condition` and `item` that the stimuli suggest."""
+        return {key: value for key, value in crossed.items() if key in cls.model_fields}
 
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         """The trials of each list, in any order, or InputError before the first."""

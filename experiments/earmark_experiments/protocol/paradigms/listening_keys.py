@@ -82,7 +82,7 @@ class ListeningKeys(Part):
     response_keys: tuple[Key, ...] = ()
     """Which keys give the answers? Give a letter or digit for each answer, in the order shown. By
     default, they are digits."""
-    roles: dict[str, OneOrMany[Attribute]] = {}
+    roles: dict[str, OneOrMany[Attribute]] = Field(default={}, examples=list(ROLES))
     """Which attributes does the analysis take as system, sentence and speaker? By default, those
     that the design names, or those with these names."""
     analyze_unfinished: bool | None = None

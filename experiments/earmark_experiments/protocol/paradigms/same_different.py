@@ -32,8 +32,11 @@ class SameDifferent(PairPart, RanksConditions):
     """Should listeners also say how sure they are? Give the number of points on that scale, or
     leave it empty."""
     truth: Attribute | None = Field(default=None, examples=[NO_TRUTH])
-    """What makes two clips truly the same? They are when they share this attribute, by default the
-    compared one. Choose 'none' if there is no right answer."""
+    """What makes two clips truly the same? They are the same when they share this attribute.
+
+    `nothing`: The one that the design compares
+    `none`: There is no right answer
+    """
 
     purpose: ClassVar[str] = "Can listeners tell them apart?"
     design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}

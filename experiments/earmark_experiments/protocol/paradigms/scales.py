@@ -208,7 +208,7 @@ class NamedScale(Schema):
         name = str(data.get("name"))
         scale = data.get("scale") or (name if name in PRESETS else "acr")
         preset = next((one for one in (data.get("scale"), name) if str(one) in PRESETS), None)
-        if not (data.get("question") or preset):
+        if "name" in data and not (data.get("question") or preset):
             raise ValueError(f"the scale '{name}' is no preset, so it needs a `question`.")
         question = data.get("question") or in_study_language(question_of(preset), info)
         return with_best_end(data, scale, info) | {"scale": scale, "question": question}

@@ -70,6 +70,8 @@ def _message(detail: ErrorDetails) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
     if detail["type"] == "string_pattern_mismatch":
+        if detail["ctx"]["pattern"] == r"^\S$":
+            return "should be a single letter or digit."
         return _PATTERNS.get(str(detail["loc"][-1]), _PLAIN_WORDS[detail["type"]])
     if detail["type"] in _PLAIN_WORDS:
         return _PLAIN_WORDS[detail["type"]]

@@ -117,9 +117,8 @@ class Protocol(Schema):
         str, Field(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$"), Mark.LANGUAGE
     ] = "en"
     """Which language do listeners read? Buttons, default questions and default texts follow it."""
-    words: dict[str, Wording] = {}
-    """Do you want to reword any of the buttons and messages? Choose each by its name, and give your
-    own text."""
+    words: Annotated[dict[str, Wording], Mark.WORD] = Field(default={}, examples=list(PLAYER_WORDS))
+    """Do you want to reword any of the buttons and messages?"""
     welcome: Annotated[Prose, Mark.WORD] = ""
     """How are listeners welcomed? This is the text of the first page. You can use Markdown, such as
     **bold**."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from earmark_experiments.protocol.types.schema import Mark
@@ -45,6 +46,10 @@ def shape_of(annotation: Any) -> Shape:
         shape = shape_of(branches[0]) if len(branches) == 1 else Shape(branches)
         return replace(shape, nullable=NoneType in get_args(annotation))
     return Shape((annotation,))
+
+
+def is_model(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, BaseModel)
 
 
 def is_correctable(key: str, field: FieldInfo) -> bool:

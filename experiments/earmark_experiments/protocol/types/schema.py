@@ -35,7 +35,7 @@ class Mark(Enum):
     ANSWERS = "answers"
     #: Has a default only for those types of its model that do without it.
     REQUIRED = "required"
-    #: Left empty, it stands for the player's word of the same name.
+    #: Left empty, it stands for the player's word of the same name. A mapping's keys name those.
     WORD = "word"
     #: A language's code, which a form offers in a menu.
     LANGUAGE = "language"

@@ -11,7 +11,7 @@ from earmark_experiments.protocol.planning.duration import list_seconds
 from earmark_experiments.protocol.review.outline import Stage, outline
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
-from earmark_experiments.protocol.types.help_text import with_labels
+from earmark_experiments.protocol.study.form_words import in_form_words
 from earmark_experiments.protocol.types.locations import LocatedError, Location, at
 from earmark_experiments.protocol.types.remark import Remark
 from earmark_experiments.services.stimuli.problems import require_settled_upload
@@ -45,7 +45,7 @@ class Readiness:
 
     @property
     def problem_in_words(self) -> str:
-        return with_labels(self.problem)
+        return in_form_words(self.problem, location=self.location)
 
 
 def readiness_of(study: Study, *, audited: bool = False) -> Readiness:

@@ -1,6 +1,6 @@
 """The widgets that hold others. Each is given a function that makes those within it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,13 @@ from earmark_experiments.protocol.types.locations import Location
 from earmark_experiments.web.forms.widgets import ABSENT, Choice, Flag, Slot, Widget
 
 Maker = Callable[[Slot], Widget]
+#: How many fields a row of a list may have, and still fit on one line.
+MOST_ON_A_LINE = 3
 
 
 def within(slot: Slot, key: object, initial: Any, **changes: Any) -> Slot:
-    return replace(Slot(slot.sheet, f"{slot.name}.{key}", initial, locked=slot.locked), **changes)
+    inner = Slot(slot.sheet, f"{slot.name}.{key}", initial, above=slot.title, locked=slot.locked)
+    return replace(inner, **changes)
 
 
 class Container(Widget):
@@ -29,8 +32,8 @@ class Container(Widget):
         else:
             self.errors.append(message)
 
-    def is_blamed(self) -> bool:
-        return bool(self.errors) or any(inner.is_blamed() for inner in self.by_key().values())
+    def children(self) -> Iterable[Widget]:
+        return self.by_key().values()
 
 
 class Group(Container):
@@ -43,7 +46,7 @@ class Group(Container):
         self.widgets, self.kept = widgets, kept
         self.inner = sorted(widgets.values(), key=lambda one: one.slot.default is not ABSENT)
         #: Whether it is a list's row that fits on one line.
-        self.is_small = len(widgets) <= 3 and slot.name.rpartition(".")[2].isdecimal()
+        self.is_small = len(widgets) <= MOST_ON_A_LINE and slot.name.rpartition(".")[2].isdecimal()
 
     def by_key(self) -> Mapping[Any, Widget]:
         return self.widgets
@@ -58,64 +61,6 @@ class Pair(Group):
 
     def entered(self) -> Any:
         return list(super().entered().values())
-
-
-class Rows(Container):
-    """A list. Each row keeps its number in the form, whichever others are removed."""
-
-    template = "rows"
-
-    def __init__(self, slot: Slot, make: Maker, adding: str = "Add") -> None:
-        super().__init__(slot)
-        self.adding = adding
-        items = self.items()
-        numbers = list(range(len(items)))
-        if slot.sent:
-            numbers = [int(text) for text in slot.sent if text.isdecimal() and len(text) < 9]
-        action = "" if slot.locked else slot.sheet.action
-        if action == f"add {slot.name}":
-            numbers.append(max([len(items) - 1, *numbers]) + 1)
-        self.rows = {
-            number: make(within(slot, number, items[number] if number < len(items) else ABSENT))
-            for number in numbers
-            if action != f"remove {slot.name}.{number}"
-        }
-        # A row that is itself a list goes with its last entry.
-        self.rows = {n: row for n, row in self.rows.items() if getattr(row, "rows", True)}
-
-    def items(self) -> list[Any]:
-        start = self.slot.start
-        if start is None:
-            # A list that must be given starts with a row to fill in.
-            return [] if self.slot.nullable else [ABSENT]
-        if isinstance(start, str):
-            return [name.strip() for name in start.split(",")]
-        return list(start or ())
-
-    def by_key(self) -> Mapping[Any, Widget]:
-        filled = (row for row in self.rows.values() if row.value() not in (ABSENT, {}, []))
-        return dict(enumerate(filled))
-
-    def entered(self) -> Any:
-        return [row.value() for row in self.by_key().values()]
-
-
-class Entries(Rows):
-    """A mapping, whose rows are groups of a `key` and a `value`."""
-
-    def items(self) -> list[Any]:
-        if self.slot.start is None:
-            return [ABSENT]
-        return [{"key": key, "value": value} for key, value in self.slot.start.items()]
-
-    def by_key(self) -> Mapping[Any, Widget]:
-        return {key: row for row in self.rows.values() if (key := row.value().get("key"))}
-
-    def entered(self) -> Any:
-        return {key: row.value().get("value", "") for key, row in self.by_key().items()}
-
-    def blame(self, location: Location, message: str) -> None:
-        super().blame((*location[:1], "value", *location[1:]), message)
 
 
 class Switch(Container):
@@ -137,11 +82,10 @@ class Switch(Container):
     def blame(self, location: Location, message: str) -> None:
         (self.inner or self.control).blame(location, message)
 
-    def is_blamed(self) -> bool:
-        return (self.inner or self.control).is_blamed()
+    def children(self) -> Iterable[Widget]:
+        return filter(None, (self.control, self.inner))
 
 
 def bare(slot: Slot, key: str, initial: Any) -> Slot:
     """For a widget that stands in for its container, under the container's label."""
-    changes = {"label": "", "help": "", "default": ABSENT, "nullable": False, "examples": ()}
-    return replace(slot, name=f"{slot.name}.{key}", initial=initial, **changes)
+    return within(slot, key, initial)

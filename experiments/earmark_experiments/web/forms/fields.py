@@ -5,25 +5,28 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
+from django.utils.text import Truncator
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from earmark_analysis.paradigms import find_analysis
 from earmark_experiments.protocol.designs import DESIGNS
 from earmark_experiments.protocol.designs.base import Design
-from earmark_experiments.protocol.types.annotations import Shape, is_correctable, shape_of
-from earmark_experiments.protocol.types.help_text import help_of, label_of, noun_of, summary_of
+from earmark_experiments.protocol.paradigms.listening_keys import ListeningKeys
+from earmark_experiments.protocol.types.annotations import Shape, is_correctable, is_model, shape_of
+from earmark_experiments.protocol.types.help_text import note_of, noun_of
 from earmark_experiments.protocol.types.schema import Mark
 from earmark_experiments.web.forms.containers import (
-    Entries,
+    MOST_ON_A_LINE,
     Group,
     Pair,
-    Rows,
     Switch,
     bare,
     within,
 )
+from earmark_experiments.web.forms.menus import DesignCards, language_menu, union_menu
 from earmark_experiments.web.forms.presets import with_presets
+from earmark_experiments.web.forms.rows import Columns, Entries, Lines, Rows
 from earmark_experiments.web.forms.widgets import (
     ABSENT,
     Choice,
@@ -31,29 +34,37 @@ from earmark_experiments.web.forms.widgets import (
     Flag,
     Several,
     Slot,
+    Standard,
     Upload,
     Widget,
     as_text,
 )
+from earmark_frontend.translation import translate
 
 
 def widget_for(annotation: Any, slot: Slot, *, listed: bool = False) -> Widget:
     shape = shape_of(annotation)
-    slot = replace(slot, nullable=shape.nullable)
+    slot = replace(slot, nullable=shape.nullable, marks=shape.marks)
     if len(shape.branches) > 1:
-        return _union(shape, slot)
-    if _is_model(shape.origin):
+        return union_menu(shape, slot, widget_for)
+    if is_model(shape.origin):
         return _optional(shape.core, slot) if shape.nullable else group_for(shape.core, slot)
     if shape.origin in (tuple, list):
         return _list(shape, slot)
     if shape.origin is dict:
         return _mapping(shape, slot)
     if options := _options(shape, slot):
-        return Choice(slot, {option: option for option in options})
+        if Mark.ATTRIBUTE in shape.marks:
+            return Choice(slot, {name: slot.words.get(name, name) for name in options})
+        return Choice(slot, slot.worded(options))
     if shape.core is bool:
         return Choice(slot, {"true": "Yes", "false": "No"}) if shape.nullable else Flag(slot)
     if Mark.FILE in shape.marks:
         return Upload(slot)
+    if Mark.LANGUAGE in shape.marks:
+        return language_menu(slot)
+    if Mark.WORD in shape.marks:
+        return Standard(slot, slot.sheet.words.get(slot.name.rpartition(".")[2], ""))
     if shape.core in (int, float):
         return Entry(slot, "number")
     return Entry(slot, "prose" if Mark.PROSE in shape.marks else "name" if listed else "text")
@@ -68,18 +79,25 @@ def group_for(model: type[BaseModel], slot: Slot, hidden: Collection[str] = ()) 
         if key in hidden or key in derived:
             continue
         default = field.get_default(call_default_factory=True)
+        if key == "question" and issubclass(model, ListeningKeys):
+            default = translate(model.default_question(given), slot.sheet.language)
+        note = note_of(model, key)
         own = within(
             slot,
             key,
             given.get(key, ABSENT),
             default=default if default is ABSENT else to_jsonable_python(default),
-            label=field.title or label_of(key),
-            help=help_of(model, key),
+            label=note.label,
+            help=note.help,
+            words=note.options,
+            required=field.is_required() or Mark.REQUIRED in shape_of(field).marks,
             examples=field.examples or (),
             locked=slot.locked and not is_correctable(key, field),
         )
         if shape_of(field).core is Design:
-            widgets[key] = _design(model, own)
+            widgets[key] = _design(
+                model, own, widgets["where"].value() if "where" in widgets else ABSENT
+            )
         elif key != "analysis":
             widgets[key] = widget_for(field, own)
         elif analysis := find_analysis(model.model_fields["paradigm"].default):
@@ -113,10 +131,6 @@ class _AnalysisOptions(Group):
         }
 
 
-def _is_model(kind: Any) -> bool:
-    return isinstance(kind, type) and issubclass(kind, BaseModel)
-
-
 def _options(shape: Shape, slot: Slot) -> list[str]:
     if Mark.ATTRIBUTE in shape.marks:
         return [*slot.sheet.attributes, *slot.examples]
@@ -135,18 +149,34 @@ def _list(shape: Shape, slot: Slot) -> Widget:
     if options := _options(item, replace(slot, examples=())):
         return Several(slot, options)
     adding = "Add a filter" if item.origin is dict else "Add"
-    if _is_model(item.origin):
+    if is_model(item.origin):
         adding = f"Add a {noun_of(item.origin)}"
-    return Rows(slot, partial(widget_for, shape.inner[0], listed=True), adding)
+    make = partial(widget_for, shape.inner[0], listed=True)
+    columns = _columns(item)
+    return Lines(slot, make, adding, columns) if columns else Rows(slot, make, adding)
+
+
+def _columns(item: Shape) -> Columns | None:
+    """None unless a list's row fits on a line."""
+    if not is_model(item.origin):
+        return Columns() if item.core in (str, int, float) else None
+    cores = {key: shape_of(field).core for key, field in item.origin.model_fields.items()}
+    if len(cores) > MOST_ON_A_LINE or not {*cores.values()} <= {str, int, float, bool}:
+        return None
+    keys = [key for key, core in cores.items() if core is not bool]
+    return Columns(keys, numbered=cores[keys[0]] is not str) if keys else None
 
 
 def _mapping(shape: Shape, slot: Slot) -> Widget:
     key_type, value_type = shape.inner
     is_filter = Mark.ATTRIBUTE in shape_of(key_type).marks and shape_of(value_type).origin is tuple
+    # The player's words are known by what they say.
+    said = slot.sheet.words if Mark.WORD in shape.marks else {}
+    words = {name: Truncator(text).chars(70) for name, text in said.items()}
 
     def make(row: Slot) -> Widget:
         given = row.start or {}
-        key_slot = within(row, "key", given.get("key", ABSENT))
+        key_slot = within(row, "key", given.get("key", ABSENT), examples=slot.examples, words=words)
         if not is_filter:
             key = widget_for(key_type, key_slot, listed=True)
             value = widget_for(value_type, within(row, "value", given.get("value", ABSENT)))
@@ -158,7 +188,9 @@ def _mapping(shape: Shape, slot: Slot) -> Widget:
         several = Several(within(row, f"is.{choice.chosen}", initial), values)
         return Group(row, {"key": choice, "value": several}, {})
 
-    return Entries(slot, make, "And another attribute" if is_filter else "Add")
+    return Entries(
+        replace(slot, examples=()), make, "And another attribute" if is_filter else "Add"
+    )
 
 
 def _optional(model: type[BaseModel], slot: Slot) -> Widget:
@@ -167,53 +199,15 @@ def _optional(model: type[BaseModel], slot: Slot) -> Widget:
     return Switch(slot, control, inner, None)
 
 
-def _design(part: Any, slot: Slot) -> Widget:
-    fitting = {
-        name: kind
-        for name, kind in DESIGNS.kinds.items()
-        if None in (kind.clips, part.clips) or kind.clips == part.clips
-    }
+def _design(part: Any, slot: Slot, where: Any) -> Widget:
     given = {"type": slot.start} if isinstance(slot.start, str) else slot.start
-    control = Choice(replace(slot, initial=given["type"]), {n: n for n in fitting}, redraws=True)
-    kind = fitting.get(control.chosen)
-    if kind is None:
+    offers = slot.sheet.designs(part, [] if where is ABSENT else where)
+    control = DesignCards(replace(slot, initial=given["type"]), offers)
+    if (offer := control.offer) is None:
         return Switch(slot, control, None, {"type": control.chosen})
-    keys = part.design_defaults | given | {"type": control.chosen}
-    inner = group_for(kind, replace(bare(slot, "of", keys), help=summary_of(kind)), ["type"])
-    return Switch(slot, control, inner, None)
-
-
-def _union(shape: Shape, slot: Slot) -> Widget:
-    """A list of the union's fixed values and its other kinds, and then the chosen kind's widget."""
-    fixed: list[str] = []
-    kinds, current = {}, as_text(slot.start)
-    for branch in shape.branches:
-        own = shape_of(branch)
-        if own.origin is Literal:
-            fixed += map(as_text, own.inner)
-            continue
-        label, holds = _kind_of(own)
-        kinds[label] = branch
-        if isinstance(slot.start, holds) and slot.start not in fixed:
-            current = label
-    options = {name: name for name in [*fixed, *kinds]}
-    control = Choice(replace(slot, initial=current), options, redraws=True)
-    if control.chosen not in kinds:
-        return Switch(slot, control, None, control.chosen or slot.empty)
-    initial = slot.start if control.chosen == current else ABSENT
-    location = f"as{list(kinds).index(control.chosen)}"
-    return Switch(
-        slot, control, widget_for(kinds[control.chosen], bare(slot, location, initial)), None
-    )
-
-
-def _kind_of(shape: Shape) -> tuple[str, Any]:
-    """What to call one branch of a union, and the type of its values in JSON."""
-    if _is_model(shape.origin):
-        return f"{shape.origin.__name__.lower()}…", dict
-    if Mark.ATTRIBUTE in shape.marks:
-        return "an attribute…", str
-    if shape.origin in (int, float):
-        return "a number…", int | float
-    kinds = {dict: ("by name…", dict), tuple: ("a list…", list), bool: ("yes or no…", bool)}
-    return kinds.get(shape.origin, ("text…", str))
+    if offer.name == given["type"]:
+        keys = part.design_defaults | given
+    else:
+        keys = offer.keys | {key: value for key, value in given.items() if value is not None}
+    inner = bare(slot, "of", keys | {"type": offer.name})
+    return Switch(slot, control, group_for(DESIGNS.kinds[offer.name], inner, ["type"]), None)

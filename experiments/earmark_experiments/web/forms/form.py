@@ -1,20 +1,22 @@
 """A whole form for one model: a study's settings, or a part."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from pydantic import BaseModel
 
 from earmark_experiments.protocol.study.faults import Fault
-from earmark_experiments.protocol.types.help_text import with_labels
+from earmark_experiments.protocol.study.form_words import in_form_words
 from earmark_experiments.web.forms.fields import group_for
-from earmark_experiments.web.forms.widgets import Sheet, Slot
-
-_IN_A_FORM = {"this key is needed. Add it.": "This is needed."}
+from earmark_experiments.web.forms.rows import Rows
+from earmark_experiments.web.forms.widgets import Sheet, Slot, Widget
 
 
 class SchemaForm:
-    """`hidden` keys keep their values. `folded` ones are tucked away unless they are in use."""
+    """`hidden` keys keep their values. `folded` ones are tucked away unless they are in use.
+
+    Keys stand in the model's order, between those named in `first` and those in `last`.
+    """
 
     def __init__(
         self,
@@ -25,12 +27,17 @@ class SchemaForm:
         locked: bool = False,
         hidden: Collection[str] = (),
         folded: Collection[str] = (),
+        first: Sequence[str] = (),
+        last: Sequence[str] = (),
     ) -> None:
+        self.model, self.sheet = model, sheet
         self.root = group_for(model, Slot(sheet, "keys", keys, locked=locked), hidden)
-        unused = {key for key in folded if _is_default(self.root.widgets.get(key))}
-        self.shown = [widget for key, widget in self.root.widgets.items() if key not in unused]
-        self.shown.sort(key=lambda widget: widget is self.root.widgets.get("analysis"))
-        self.folded = [widget for key, widget in self.root.widgets.items() if key in unused]
+        own = self.root.widgets
+        middle = [key for key in own if key not in (*first, *last)]
+        order = [key for key in (*first, *middle, *last) if key in own]
+        unused = {key for key in folded if _is_default(own.get(key))}
+        self.shown = [own[key] for key in order if key not in unused]
+        self.folded = [own[key] for key in order if key in unused]
         self.has_faults = False
 
     @property
@@ -40,11 +47,28 @@ class SchemaForm:
     def keys(self) -> dict[str, Any]:
         return dict(self.root.value())
 
+    def set_aside(self) -> list[tuple[str, str]]:
+        """What was typed in fields that another type or design has replaced, for their return."""
+        widgets = list(self.root.walk())
+        drawn = {widget.slot.name for widget in widgets}
+        lists = [widget for widget in widgets if isinstance(widget, Rows)]
+        return [
+            (name, value)
+            for name, values in self.sheet.sent.lists()
+            # A colon marks a list's tools, which act once.
+            if name.startswith("keys.") and ":" not in name and name not in drawn
+            if not any(rows.has_dropped(name) for rows in lists)
+            for value in values
+        ]
+
     def blame(self, faults: Iterable[Fault]) -> None:
         for fault in faults:
-            message = with_labels(_IN_A_FORM.get(fault.message, fault.message))
-            self.root.blame(fault.location, message[:1].upper() + message[1:])
+            message = in_form_words(fault.message, self.model, fault.location)
+            self.root.blame(fault.location, message)
             self.has_faults = True
+
+    def blamed(self) -> list[Widget]:
+        return [widget for widget in self.root.walk() if widget.errors]
 
 
 def _is_default(widget: Any) -> bool:

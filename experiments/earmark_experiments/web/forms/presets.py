@@ -6,7 +6,11 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from earmark_experiments.protocol.types.annotations import shape_of
+from earmark_experiments.protocol.types.schema import Mark
 from earmark_experiments.web.forms.widgets import Sheet, Slot
+
+#: A list of one's own, which may bring a default question too.
+_NO_PRESET = [1, 2]
 
 
 def with_presets(model: type[BaseModel], slot: Slot) -> Slot:
@@ -17,6 +21,9 @@ def with_presets(model: type[BaseModel], slot: Slot) -> Slot:
         chosen = sheet.sent.get(f"{slot.name}.{key}:preset", "")
         if chosen in presets and not slot.locked:
             filled = _filled_in(model, key, chosen, sheet)
+            for name in filled.keys() - {key}:
+                if _is_typed(model, key, name, sheet.sent.get(f"{slot.name}.{name}", ""), sheet):
+                    del filled[name]
             keys = keys | filled
             sheet = _without(sheet, [f"{slot.name}.{name}" for name in filled])
         elif (named := keys.get(key, field.default)) in presets:
@@ -25,7 +32,15 @@ def with_presets(model: type[BaseModel], slot: Slot) -> Slot:
     return replace(slot, initial=keys, sheet=sheet)
 
 
-def _filled_in(model: type[BaseModel], key: str, preset: str, sheet: Sheet) -> dict[str, Any]:
+def _is_typed(model: type[BaseModel], key: str, name: str, text: str, sheet: Sheet) -> bool:
+    """Whether the text sent for `name` is the experimenter's own, and none that `key` fills in."""
+    if Mark.WORDING not in shape_of(model.model_fields[name]).marks or not text.strip():
+        return False
+    lists = [*(model.model_fields[key].examples or ()), _NO_PRESET]
+    return all(text.strip() != _filled_in(model, key, one, sheet).get(name) for one in lists)
+
+
+def _filled_in(model: type[BaseModel], key: str, preset: Any, sheet: Sheet) -> dict[str, Any]:
     context = {"language": sheet.language}
     try:
         alone = model.model_validate({"name": "any", key: preset}, context=context)

@@ -1,6 +1,6 @@
 """The controls for single values. `containers` has those that hold others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,8 +8,11 @@ from django.utils.datastructures import MultiValueDict
 from pydantic_core import PydanticUndefined
 
 from earmark_experiments.apps.studies.storage import copy_upload
+from earmark_experiments.protocol.planning.design_offers import DesignOffer, design_offers
 from earmark_experiments.protocol.types.folder import Folder
+from earmark_experiments.protocol.types.help_text import label_of
 from earmark_experiments.protocol.types.locations import Location
+from earmark_experiments.protocol.types.schema import Mark
 
 #: No value: the key is left out, and takes its default.
 ABSENT: Any = PydanticUndefined
@@ -27,6 +30,10 @@ class Sheet:
     folder: Folder | None = None
     #: The listeners' language, in which presets are filled in.
     language: str = "en"
+    #: The player's words in that language, which stand in for texts that are left empty.
+    words: Mapping[str, str] = field(default_factory=dict)
+    #: The designs for a paradigm, given the part's filter.
+    designs: Callable[[Any, Any], Sequence[DesignOffer]] = lambda part, _: design_offers(part, [])
 
     @property
     def action(self) -> str:
@@ -47,9 +54,23 @@ class Slot:
     default: Any = ABSENT
     label: str = ""
     help: str = ""
+    #: The label of what holds it.
+    above: str = ""
+    #: What to call its fixed values.
+    words: Mapping[str, str] = field(default_factory=dict)
     examples: Sequence[Any] = ()
+    marks: frozenset[Mark] = frozenset()
+    required: bool = False
     nullable: bool = False
     locked: bool = False
+
+    @property
+    def title(self) -> str:
+        """What to call it where it has no label of its own."""
+        return self.label or self.above
+
+    def worded(self, values: Iterable[str]) -> dict[str, str]:
+        return {value: self.words.get(value, label_of(value)) for value in values}
 
     @property
     def sent(self) -> list[str] | None:
@@ -88,7 +109,15 @@ class Widget:
         self.errors.append(message)
 
     def is_blamed(self) -> bool:
-        return bool(self.errors)
+        return any(widget.errors for widget in self.walk())
+
+    def children(self) -> Iterable["Widget"]:
+        return ()
+
+    def walk(self) -> Iterator["Widget"]:
+        yield self
+        for child in self.children():
+            yield from child.walk()
 
 
 def as_text(value: Any) -> str:
@@ -114,6 +143,20 @@ class Entry(Widget):
 
     def entered(self) -> Any:
         return self.text if self.text.strip() else self.slot.empty
+
+
+class Standard(Entry):
+    """Shows the standard text while it has none, and stores none while that is untouched."""
+
+    def __init__(self, slot: Slot, standard: str) -> None:
+        super().__init__(slot, "prose")
+        # The form says what it showed, since the language may have changed in the meantime.
+        shown = slot.sheet.sent.get(f"{slot.name}:standard", "").replace("\r\n", "\n")
+        self.standard = standard if self.text.strip() in ("", shown.strip()) else ""
+        self.text = self.standard or self.text
+
+    def entered(self) -> Any:
+        return "" if self.standard else self.text
 
 
 class Upload(Widget):
@@ -148,7 +191,9 @@ class Choice(Widget):
         super().__init__(slot)
         self.chosen = slot.sent[-1] if slot.sent else as_text(slot.start)
         self.redraws = redraws
-        blank = {"": "–"} if slot.nullable or not self.chosen else {}
+        nothing = "None" if Mark.ATTRIBUTE in slot.marks else "The default"
+        nothing = slot.words.get("nothing", nothing) if slot.nullable else "Choose…"
+        blank = {"": nothing} if slot.nullable or not self.chosen else {}
         self.options = blank | dict(options)
         self.options.setdefault(self.chosen, f"{self.chosen} (not in this study)")
         self.listed = self.options.items()
@@ -160,14 +205,14 @@ class Choice(Widget):
 class Several(Widget):
     template = "several"
 
-    def __init__(self, slot: Slot, options: Sequence[str]) -> None:
+    def __init__(self, slot: Slot, options: Iterable[str]) -> None:
         super().__init__(slot)
         start = slot.start if isinstance(slot.start, list | tuple) else [slot.start]
         chosen = [text for text in map(as_text, slot.sent or start) if text]
         # The chosen come first, since their order can matter.
         self.options = dict.fromkeys(chosen, True)
         self.options |= {option: False for option in options if option not in self.options}
-        self.listed = self.options.items()
+        self.listed = [(one, slot.words.get(one, one), on) for one, on in self.options.items()]
 
     def entered(self) -> list[str]:
         return [option for option, is_chosen in self.options.items() if is_chosen]

@@ -1,5 +1,8 @@
 """The listeners' page, and the player's files."""
 
+from collections.abc import Collection
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -32,7 +35,10 @@ def player_page(request: HttpRequest, slug: str) -> HttpResponse:
     if study is None:
         response = render(request, "player/unknown.html", context | _unknown(request), status=404)
     else:
-        response = render(request, "player/page.html", context | _describe(study, request))
+        page = page_of(study, request, {part.player_module() for part in study.protocol.parts})
+        page["study"]["refusal"] = refusal_of_newcomers(study)
+        page["study"]["minutes"] = minutes_to_expect(study)
+        response = render(request, "player/page.html", context | page)
     response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
     return response
 
@@ -54,12 +60,12 @@ def _words(protocol: Protocol) -> dict[str, str]:
     return words | dict.fromkeys(spare - protocol.words.keys(), "")
 
 
-def _describe(study: Study, request: HttpRequest) -> dict[str, object]:
+def page_of(study: Study, request: HttpRequest, paradigms: Collection[str]) -> dict[str, Any]:
+    """What the page says of a study in any state, with the modules that it is to load."""
     protocol = study.protocol
     words = _words(protocol)
     title = protocol.title or words["title"]
     panel = protocol.panel
-    paradigms = {part.player_module() for part in protocol.parts}
     return {
         "words": words,
         "language": protocol.language,
@@ -76,8 +82,6 @@ def _describe(study: Study, request: HttpRequest) -> dict[str, object]:
             "loudness": round(study.usual_loudness),
             "records": bool(protocol.parts_with(RecordsTakes)),
             "breaks": protocol.breaks.model_dump(),
-            "refusal": refusal_of_newcomers(study),
-            "minutes": minutes_to_expect(study),
             "panel": bool(panel) or "PROLIFIC_PID" in request.GET,
             "preview": study.preview_of_id is not None,
             "words": words,
@@ -91,9 +95,11 @@ def _describe(study: Study, request: HttpRequest) -> dict[str, object]:
 @require_safe
 @gzip_page
 def player_file(request: HttpRequest, version: str, name: str) -> HttpResponse:
-    asset = assets.player_files().get(name)
+    live = version.startswith(assets.LIVE)
+    asset = assets.player_files(live).get(name)
     if asset is None:
         raise Http404
     # A page from before an upgrade gets today's file, which must not be kept under its old name.
-    lasting = "public, max-age=31536000, immutable" if version == assets.version() else "no-store"
+    is_current = version == assets.version(live)
+    lasting = "public, max-age=31536000, immutable" if is_current else "no-store"
     return HttpResponse(asset.text, asset.content_type, headers={"Cache-Control": lasting})

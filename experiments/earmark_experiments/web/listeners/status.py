@@ -10,6 +10,7 @@ from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.listening.study_audio import study_audio_of
 from earmark_experiments.apps.listening.window import steps_to_hand_out, window_of
 from earmark_experiments.protocol.designs.dealing.turns import in_turn
+from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import HasVariants, MakesClips
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.prose import render_prose
@@ -74,10 +75,14 @@ def _part(assignment: Assignment, protocol: Protocol, index: int) -> dict[str, A
         {"label": clip.expected, "audio": audio_url(assignment, "example", index, number)}
         for number, clip in enumerate(study_audio_of(assignment).examples[index])
     ]
+    return shown_part(part, assignment.turn, examples)
+
+
+def shown_part(part: Part, turn: int, examples: list[dict[str, str]]) -> dict[str, Any]:
     variants = part.variants() if isinstance(part, HasVariants) else []
     return {
         **part.display(),
-        **(in_turn(variants, assignment.turn) if variants else {}),
+        **(in_turn(variants, turn) if variants else {}),
         "module": part.player_module(),
         "instructions": render_prose(part.instructions),
         "examples": examples,

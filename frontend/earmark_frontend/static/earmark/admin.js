@@ -3,7 +3,9 @@
 import "./keep.js";
 import "./live.js";
 import "./once.js";
+import "./live-trial.js";
 import "./redraw.js";
+import "./rows.js";
 import "./upload.js";
 
 /** @type {{audio: HTMLAudioElement, link: Element} | null} */

@@ -1,3 +1,4 @@
+import re
 from typing import Literal
 
 import pytest
@@ -66,8 +67,9 @@ def test_a_new_key_gets_its_control_and_help_with_no_more_code(own, client, monk
 def test_filters_and_designs_offer_the_studys_own_attributes(own, client):
     own(opened=False)
     form = Form(client, PART).send({"design": "latin-square"}, do="add where")
-    assert form.options["keys.design.of.condition"] == ["", "system", "sentence", "file"]
-    assert "all-pairs" not in form.options["keys.design"]
+    assert form.options["keys.design.of.condition"] == ["system", "sentence", "file"]
+    assert 'value="every"' in form.html
+    assert 'value="all-pairs"' not in form.html
     form = form.send({"where.0.0.key": "system", "design.of.condition": "system"}, do="")
     assert (
         form.send({"where.0.0.is.system": ["alpha", "beta"], "design.of.item": "sentence"}) is None
@@ -81,7 +83,7 @@ def test_a_fault_stands_beside_its_field_whatever_rows_were_removed(own, client)
     own(opened=False)
     form = Form(client, PART).send(do="remove scale.0").send({"scale.3.value": "four"})
     field = form.html.split('id="keys.scale.3.value"')[1].split("</div>")[0]
-    assert "Should be a valid number, not &#x27;four&#x27;." in field
+    assert "This should be a valid number, not &#x27;four&#x27;." in field
     assert form.html.count('class="errorlist"') == 1
     assert form.send({"scale.3.value": "4"}) is None
     assert [point.value for point in protocol().parts[0].scale] == [2, 3, 4, 5]
@@ -107,7 +109,7 @@ def test_a_preset_works_within_a_row_too(own, client):
 
 def test_unions_and_optional_settings_are_chosen_and_then_filled_in(own, client):
     own(opened=False)
-    chosen = {"groups": "by name…", "loudness": "a number…", "panel": "on"}
+    chosen = {"groups": "named", "loudness": "number", "panel": "on"}
     form = Form(client, SETTINGS).send(chosen, do="")
     form = form.send({"groups.as1.0.key": "one", "groups.as1.0.value.0.0.key": "system"}, do="")
     filled = {
@@ -126,7 +128,7 @@ def test_unions_and_optional_settings_are_chosen_and_then_filled_in(own, client)
 
 def test_a_question_shows_only_the_fields_of_its_type(own, client):
     def shown(form):
-        names = {name.split(".")[3] for name in form.fields if name.startswith("keys.questions.")}
+        names = set(re.findall(r'id="keys\.questions\.0\.(\w+)"', form.html))
         return names - {"name", "question", "type", "optional"}
 
     age = {"name": "age", "question": "Age?", "min": 18}

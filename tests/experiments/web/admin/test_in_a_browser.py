@@ -82,11 +82,14 @@ def test_from_login_through_a_zip_to_the_report(admin, server, samples):
 
     follow(admin, "rating")
     admin.get_by_label("Preset").select_option("quality")
-    expect(admin.get_by_label("Question")).to_have_value("How good is the quality of the speech?")
-    admin.get_by_label("Name", exact=True).fill("my mos")
+    question = admin.get_by_label("What are listeners asked at every trial?")
+    expect(question).to_have_value("How good is the quality of the speech?")
+    admin.get_by_label("What is this part called?").fill("my mos")
     press(admin, "Save")
-    expect(admin.get_by_label("Name", exact=True)).to_have_attribute("aria-invalid", "true")
-    admin.get_by_label("Name", exact=True).fill("mos")
+    expect(admin.get_by_label("What is this part called?")).to_have_attribute(
+        "aria-invalid", "true"
+    )
+    admin.get_by_label("What is this part called?").fill("mos")
     admin.keyboard.press("Enter")
     follow(admin, "Overview")
 
