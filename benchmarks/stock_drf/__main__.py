@@ -5,6 +5,7 @@ import sys
 
 import django
 from django.core.management import call_command
+from granian.constants import Interfaces
 
 from earmark import server
 
@@ -19,4 +20,10 @@ if __name__ == "__main__":
     port, listeners = map(int, sys.argv[1:])
     for number in range(listeners):
         Token.objects.create(user=User.objects.create(username=number), key=f"token-{number}")
-    server.web_server("127.0.0.1", port).serve()
+    # Plain WSGI, which is quicker for it than any way through ASGI.
+    options = {
+        "interface": Interfaces.WSGI,
+        "blocking_threads": 6,
+        "blocking_threads_idle_timeout": 600,
+    }
+    server.web_server("benchmarks.stock_drf.wsgi:application", "127.0.0.1", port, **options).serve()

@@ -1,9 +1,8 @@
 """Files in S3-compatible storage, for machines that share no folder."""
 
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
@@ -14,6 +13,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.studies.chunks import CHUNK_BYTES
 from earmark_experiments.apps.studies.storage import StorageOutageError
 
 MOST_BYTES_IN_MEMORY = 20_000_000
@@ -66,18 +66,25 @@ class Bucket(S3Storage):  # type: ignore[misc]
     listdir = noticing_outages()(S3Storage.listdir)
     size = noticing_outages()(S3Storage.size)
 
-    @noticing_outages()
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
-        """With one request, where the library makes three, since listeners wait for it."""
-        client, key = self.connection.meta.client, self._normalize_name(name)
-        try:
-            body = client.get_object(Bucket=self.bucket_name, Key=key)["Body"]
-        except client.exceptions.NoSuchKey:
-            raise FileNotFoundError(name) from None
+        """With one request, where the library makes three."""
         copy = SpooledTemporaryFile(MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-        shutil.copyfileobj(body, copy)
+        for chunk in self.chunks(name):
+            copy.write(chunk)
         copy.seek(0)
         return File(copy, name)
+
+    def chunks(self, name: str, start: int = 0) -> Iterator[bytes]:
+        """The file from `start` on, as it arrives."""
+        client, key = self.connection.meta.client, self._normalize_name(name)
+        span = {"Range": f"bytes={start}-"} if start else {}
+        with noticing_outages():
+            try:
+                body = client.get_object(Bucket=self.bucket_name, Key=key, **span)["Body"]
+            except client.exceptions.NoSuchKey:
+                raise FileNotFoundError(name) from None
+            with closing(body):
+                yield from body.iter_chunks(CHUNK_BYTES)
 
     def require_access(self) -> None:
         try:

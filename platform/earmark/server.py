@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 from contextlib import nullcontext
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -16,8 +17,8 @@ from granian.server.mp import MPServer
 from earmark.processes import SupervisedWorker
 from earmark_analysis.errors import InputError
 
-#: granian's default is hundreds, which fight over the interpreter and make the slowest wait long.
-THREADS = 6
+#: Each keeps up to 12 connections to PostgreSQL, which allows 100 by default.
+MOST_PROCESSES = 6
 MOST_CONNECTIONS = 8192
 
 
@@ -41,31 +42,29 @@ def serve(address: str, port: int) -> None:
     if reaches_network(address):
         # Listeners on a lab's network reach this machine by names that it cannot know.
         os.environ["EARMARK_ANY_HOST"] = "true"
-    server = web_server(address, port)
+    server = web_server("earmark.asgi:application", address, port, interface=Interfaces.ASGINL)
     with nullcontext() if settings.REDIS_URL else SupervisedWorker():
         server.serve()
 
 
-def web_server(address: str, port: int) -> MPServer:
+def web_server(target: str, address: str, port: int, **options: Any) -> MPServer:
     # SQLite is quickest with one writer.
-    processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, 8)
+    processes = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, MOST_PROCESSES)
     connection.close()
     allow_many_connections()
     multiprocessing.set_start_method("spawn", force=True)
     return MPServer(
-        "earmark.wsgi:application",
+        target,
         address=address,
         port=port,
-        interface=Interfaces.WSGI,
         workers=settings.WEB_PROCESSES or processes,
-        blocking_threads=THREADS,
-        blocking_threads_idle_timeout=600,
         backlog=MOST_CONNECTIONS,
         backpressure=MOST_CONNECTIONS,
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
+        **options,
     )
 
 

@@ -110,7 +110,8 @@ def test_every_one_of_a_clips_bits_is_decoded(driver, link, rate, channels, bits
     flac = encode(noise, rate, bits)
     stored, _ = soundfile.read(io.BytesIO(flac), always_2d=True)
     driver.get(link)
-    for file in (flac, padded(flac, len(flac) + 1000)):
+    longer = b"".join(padded(lambda start: iter([flac[start:]]), len(flac), len(flac) + 1000))
+    for file in (flac, longer):
         decoded = np.transpose(driver.execute_async_script(DECODE, list(file), rate))
         assert decoded.shape == stored.shape, decoded
         assert np.abs(decoded - stored).max() < 2 ** (1 - bits)

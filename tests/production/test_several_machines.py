@@ -1,16 +1,18 @@
 """Two web servers and two workers on PostgreSQL, Redis and S3, each with a home of its own."""
 
+import select
 import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import psutil
 import pytest
 
 from earmark_experiments.apps.jobs.queue import LEASE
+from tests.support import stalling
 from tests.support.crowd import LONG_LIST, Crowd
 from tests.support.listeners import ApiListener
 from tests.support.operating import (
@@ -40,7 +42,7 @@ class Cluster:
             worker.start("worker")
         for web, server in zip(self.webs, servers, strict=True):
             await_ready(web, server)
-        others = {slug: {} for slug in ("slow", "waiting", "outage")}
+        others = {slug: {} for slug in ("slow", "hanging", "waiting", "outage")}
         long = {"parts": LONG_LIST, "listeners": 20}
         token = set_up(machine(**settings), long=long, twice=long, **others)
         self.apis = [Api(web, token) for web in self.webs]
@@ -105,6 +107,22 @@ def test_from_an_upload_to_its_report_with_no_shared_folder(cluster, tmp_path):
     table = second.rows("study", "tables/mos/scores.csv")
     assert {row["system"]: float(row["mean"]) for row in table} == scores
     assert not any((one.home / "files").exists() for one in cluster.webs + cluster.workers)
+
+
+def test_a_clip_resumes_from_the_bucket_and_a_bucket_that_hangs_holds_up_no_answer(cluster, s3):
+    listener = ApiListener(cluster.web.http, "hanging")
+    url = listener.steps()[0]["audio"][0]
+    whole = cluster.web.http.get(url).content
+    assert cluster.web.http.get(url, headers={"Range": "bytes=50-99"}).content == whole[50:100]
+    with ExitStack() as stack:
+        s3.process.send_signal(signal.SIGSTOP)
+        stack.callback(s3.process.send_signal, signal.SIGCONT)
+        asked = stalling.head("GET", url)
+        clients = [
+            stack.enter_context(stalling.connect(cluster.web.port, asked)) for _ in range(20)
+        ]
+        listener.answer(listener.steps()[0])
+        assert select.select(clients, [], [], 0)[0] == []
 
 
 def test_a_login_holds_on_every_server(cluster):

@@ -16,7 +16,9 @@ def http(transactional_db):
     """The application in this process."""
     from django.core.wsgi import get_wsgi_application
 
-    transport = httpx.WSGITransport(get_wsgi_application())
+    from earmark_experiments.web.listeners.fast_path import with_fast_path
+
+    transport = httpx.WSGITransport(with_fast_path(get_wsgi_application()))
     with httpx.Client(transport=transport, base_url="http://localhost") as client:
         yield client
 

@@ -1,10 +1,12 @@
 """An open study's stimuli, which never change, kept in memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from uuid import UUID
 
 from earmark_experiments.apps.listening.assignments import Assignment
+from earmark_experiments.apps.studies.chunks import Content, stored_content
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.capabilities import HasExamples
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -19,6 +21,8 @@ class StudyAudio:
     examples: list[list[Stimulus]]
     sample_rate: int
     usual_loudness: float
+    #: By a name in storage. It remembers each size, which a bucket would be asked for every time.
+    content: Callable[[str], Content]
 
 
 def study_audio_of(assignment: Assignment) -> StudyAudio:
@@ -38,4 +42,5 @@ def study_audio_by_key(study_key: UUID) -> StudyAudio:
         ],
         study.sample_rate,
         study.usual_loudness,
+        cache(stored_content),
     )

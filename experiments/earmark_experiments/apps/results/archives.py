@@ -7,7 +7,7 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 
-CHUNK_BYTES = 1 << 18
+from earmark_experiments.apps.studies.chunks import CHUNK_BYTES
 
 
 def archive_names(archive: str) -> list[str]:

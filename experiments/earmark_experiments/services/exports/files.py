@@ -11,11 +11,11 @@ from earmark_experiments.apps.analyses.models import Run
 from earmark_experiments.apps.results.archives import archive_names, read_member
 from earmark_experiments.apps.results.looks import looks_at, note_look, note_reading
 from earmark_experiments.apps.stimuli.layout import Layout
+from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.services.datasets.stored import stored_dataset
 from earmark_experiments.services.datasets.tables import TABLES
 from earmark_experiments.services.datasets.takes import all_takes, has_takes
-from earmark_experiments.services.exports.streams import stored_chunks
 from earmark_experiments.services.exports.study_zip import packed_study
 from earmark_experiments.services.exports.takes import zipped_takes
 from earmark_experiments.services.reports.clips import RankedClip, clips_behind

@@ -1,19 +1,9 @@
-"""Streams stored files, and zips of any size, in bounded memory."""
+"""Streams zips of any size, in bounded memory."""
 
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any
-
-from django.core.files.storage import default_storage
-
-from earmark_experiments.apps.results.archives import CHUNK_BYTES
-
-
-def stored_chunks(name: str) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
-        yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 class _Pipe(io.RawIOBase):

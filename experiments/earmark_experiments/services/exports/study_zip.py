@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from earmark_analysis.tables.writing import csv_chunks
 from earmark_experiments.apps.stimuli.layout import Layout, relative
+from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.designs.listed import Listed
 from earmark_experiments.protocol.planning.plan_file import COLUMNS
-from earmark_experiments.services.exports.streams import stored_chunks, zipped
+from earmark_experiments.services.exports.streams import zipped
 
 
 def packed_study(study: Study) -> Iterator[bytes]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from earmark_analysis.tables.writing import csv_chunks
+from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.apps.studies.storage import fetch
 from earmark_experiments.services.datasets.takes import Take, all_takes
-from earmark_experiments.services.exports.streams import stored_chunks, zipped
+from earmark_experiments.services.exports.streams import zipped
 
 FOLDER, TABLE = "takes", "stimuli.csv"
 

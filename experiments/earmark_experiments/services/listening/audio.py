@@ -1,39 +1,37 @@
 """The sound behind a signed name, which says nothing about the clip."""
 
-from django.core.files.storage import default_storage
+from functools import partial
 
 from earmark_experiments.apps.listening.assignments import Assignment
 from earmark_experiments.apps.listening.study_audio import StudyAudio, study_audio_of
 from earmark_experiments.apps.stimuli.versions import version_name
+from earmark_experiments.apps.studies.chunks import Content
 from earmark_experiments.protocol.paradigms.capabilities import MakesClips, MakesVersions
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
-from earmark_experiments.protocol.sounds.padding import padded
+from earmark_experiments.protocol.sounds.padding import padded, padded_size
 from earmark_experiments.protocol.types.refusals import RefusedError
 
 
-def read_audio(assignment: Assignment, name: str) -> bytes:
+def audio_named(assignment: Assignment, name: str) -> Content:
     audio = study_audio_of(assignment)
     if numbers := assignment.verify("clip", name):
         return _clip(assignment, audio, *numbers)
     if numbers := assignment.verify("example", name):
-        return _read(audio.stored[audio.examples[numbers[0]][numbers[1]].file])
+        return audio.content(audio.stored[audio.examples[numbers[0]][numbers[1]].file])
     raise RefusedError(404, "not_found", "There is no such audio.")
 
 
-def _clip(assignment: Assignment, audio: StudyAudio, position: int, slot: int) -> bytes:
+def _clip(assignment: Assignment, audio: StudyAudio, position: int, slot: int) -> Content:
     part, trial = assignment.part(position), assignment.step(position).as_trial(audio.stimuli)
     if slot >= len(trial.stimuli) and isinstance(part, MakesClips):
         secret, level = assignment.step_secret(position), audio.usual_loudness
-        return part.make_clip(slot - len(trial.stimuli), secret, audio.sample_rate, level)
+        made = part.make_clip(slot - len(trial.stimuli), secret, audio.sample_rate, level)
+        return Content(len(made), lambda start: iter([made[start:]]))
     names = [audio.stored[clip.file] for clip in trial.stimuli]
     if isinstance(part, MakesVersions):
         names = list(map(version_name, names, part.played_versions(trial)))
-    flac = _read(names[slot])
+    flac = audio.content(names[slot])
     if isinstance(part, ListeningPart) and part.hides_sizes:
-        return padded(flac, max(map(default_storage.size, names)))
+        largest = max(audio.content(name).size for name in names)
+        return Content(padded_size(largest), partial(padded, flac.chunks_from, flac.size, largest))
     return flac
-
-
-def _read(stored: str) -> bytes:
-    with default_storage.open(stored) as file:
-        return bytes(file.read())

@@ -8,9 +8,7 @@ import hashlib
 import json
 import os
 import secrets
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -29,9 +27,6 @@ from earmark_experiments.services.listening.shared_commit import (
     stored_form,
 )
 
-#: An upload holds one of the server's few threads, and answers must never wait for one.
-_uploads = threading.BoundedSemaphore(3)
-
 
 def store_take(
     assignment: Assignment, step_id: str, retakes: str, read_wav: Callable[[int], bytes]
@@ -46,9 +41,8 @@ def store_take(
     seconds = part.take_seconds()
     if not (retakes.isdecimal() and len(retakes) < 7):
         raise RefusedError(400, "invalid", "'retakes' must be a whole number.")
-    with _upload_turn():
-        wav = read_wav(most_bytes(seconds))
-        sound = read_take(wav, seconds)
+    wav = read_wav(most_bytes(seconds))
+    sound = read_take(wav, seconds)
     digest = hashlib.sha256(wav).hexdigest()
     folder = takes_folder(Study(key=assignment.study_key), assignment.key)
     name = _save(f"{folder}/{position}-{secrets.token_hex(8)}.flac", sound.flac)
@@ -64,16 +58,6 @@ def store_take(
         if stored is None or json.loads(stored.content)["digest"] != digest:
             raise
     note_answered(assignment, position)
-
-
-@contextmanager
-def _upload_turn() -> Iterator[None]:
-    if not _uploads.acquire(blocking=False):
-        raise RefusedError(503, "busy", "Other takes are arriving. Try again.")
-    try:
-        yield
-    finally:
-        _uploads.release()
 
 
 def _save(name: str, flac: bytes) -> str:

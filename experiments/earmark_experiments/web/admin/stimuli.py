@@ -65,4 +65,6 @@ def clip(request: HttpRequest, access: Access, id: int) -> HttpResponseBase:
 
 @study_page()
 def audio(request: HttpRequest, access: Access, id: int) -> HttpResponseBase:
-    return stored_download(get_object_or_404(access.study.stimuli, pk=id).audio, f"{id}.flac")
+    return stored_download(
+        request, get_object_or_404(access.study.stimuli, pk=id).audio, f"{id}.flac"
+    )

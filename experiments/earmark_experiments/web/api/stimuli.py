@@ -175,4 +175,6 @@ class Audio(StudyEndpoint):
     @extend_schema(responses={(200, "audio/flac"): bytes})
     def get(self, request: Request, slug: str, id: int) -> HttpResponseBase:
         """The clip as listeners hear it."""
-        return stored_download(get_object_or_404(self.study.stimuli, pk=id).audio, f"{id}.flac")
+        return stored_download(
+            request, get_object_or_404(self.study.stimuli, pk=id).audio, f"{id}.flac"
+        )

@@ -11,15 +11,15 @@ from rest_framework.request import Request
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.types.refusals import RefusedError
 from earmark_experiments.services.listening.answering import report_problem, store_answer
-from earmark_experiments.services.listening.audio import read_audio
+from earmark_experiments.services.listening.audio import audio_named
 from earmark_experiments.services.listening.joining import join, recognize
 from earmark_experiments.services.listening.outcomes import withdraw
 from earmark_experiments.services.listening.takes import store_take
 from earmark_experiments.web.listeners import serializers
 from earmark_experiments.web.listeners.fast_path import BareView, admitted
-from earmark_experiments.web.listeners.ranges import ranged_reply
 from earmark_experiments.web.listeners.status import status_of
 from earmark_experiments.web.listeners.throttle import limit_joins
+from earmark_experiments.web.ranges import ranged_reply
 
 MOST_BODY_BYTES = 100_000
 _BY_TOKEN: Any = [{"listenerToken": []}]
@@ -42,10 +42,7 @@ def _take(request: HttpRequest, most: int) -> bytes:
         raise RefusedError(411, "invalid", "A take needs a Content-Length.")
     if int(length) > most:
         raise RefusedError(413, "too_large", f"This take may have {most:,} bytes at most.")
-    # The start of a WAV file is a valid one, so a broken upload must be told by its length.
-    if len(body := request.read(int(length))) < int(length):
-        raise RefusedError(503, "incomplete", "Only part of the take arrived. Try again.")
-    return bytes(body)
+    return bytes(request.read())
 
 
 def _token(request: Request) -> str:
@@ -150,4 +147,4 @@ class AudioView(BareView):
     def get(self, request: Request, listener: str, name: str) -> HttpResponseBase:
         """A clip, as FLAC. A `Range` header asks for a part of it."""
         with admitted(key=listener) as assignment:
-            return ranged_reply(request._request, read_audio(assignment, name), "audio/flac")
+            return ranged_reply(request._request, audio_named(assignment, name), "audio/flac")

@@ -1,22 +1,23 @@
 """Everything by which listeners' calls bypass Django, so that an answer costs one INSERT.
 
-Four things are left out, each with its reason below: the middleware, three signal receivers, DRF's
-own checks, and looking the listener up. `services.listening.shared_commit` then lets answers that
-arrive together share one commit.
+Three things are left out, each with its reason below: Django's handler with its middleware and
+signals, DRF's own checks, and looking the listener up. `services.listening.shared_commit` then lets
+answers that arrive together share one commit.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.core.cache import close_caches
 from django.core.exceptions import ObjectDoesNotExist
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections, reset_queries
-from django.http import HttpRequest, HttpResponseBase
+from django.core.handlers.exception import response_for_exception
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import close_old_connections
+from django.http import HttpRequest
 from django.urls import Resolver404, get_resolver
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -29,41 +30,38 @@ from earmark_experiments.apps.listening.assignments import (
 from earmark_experiments.apps.listening.models import Token
 from earmark_experiments.protocol.types.refusals import RefusedError
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
 LISTENERS_KEPT = 8192
 #: How long a process goes without asking whether a listener was erased, or their study deleted.
 TRUST_SECONDS = 4
 
 
-def skip_middleware(get_response: Handler) -> Handler:
-    """The first middleware. Listeners' calls use no cookie, session or host name.
+def with_fast_path(django: WSGIApplication) -> WSGIApplication:
+    """Takes listeners' calls past Django's handler, whose signals are a fifth of an answer's cost.
 
-    They also miss the check for a lost database connection, and the player retries instead.
+    They need none of its middleware, since they use no cookie, session or host name. They miss the
+    check for a lost database connection, so one call fails, and the player sends it again.
     """
     resolver = get_resolver(f"{__package__}.api_urls")
 
-    def handle(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith(("/api/v1/listener", "/api/v1/audio/")):
-            return get_response(request)
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if not path.startswith(("/api/v1/listener", "/api/v1/audio/")):
+            return django(environ, start_response)
         try:
-            match = resolver.resolve(request.path_info)
+            match = resolver.resolve(path)
         except Resolver404:
-            return get_response(request)
-        response: HttpResponseBase = match.func(request, **match.kwargs)
-        return response
+            return django(environ, start_response)
+        request = WSGIRequest(environ)
+        try:
+            response = match.func(request, **match.kwargs)
+        except Exception as error:
+            response = response_for_exception(request, error)
+        if response.status_code >= 500:
+            close_old_connections()
+        start_response(f"{response.status_code} {response.reason_phrase}", [*response.items()])
+        return response if response.streaming else [response.content]
 
-    return handle
-
-
-def disconnect_signals() -> None:
-    """They would add a tenth to an answer's cost.
-
-    No query is logged, no cache holds a connection, and a broken connection is closed when its
-    request ends.
-    """
-    request_started.disconnect(reset_queries)
-    request_started.disconnect(close_old_connections)
-    request_finished.disconnect(close_caches)
+    return application
 
 
 class BareView(APIView):
