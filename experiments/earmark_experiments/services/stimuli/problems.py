@@ -12,6 +12,7 @@ from earmark_experiments.apps.stimuli.models import Intake
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.designs.latin_square import LatinSquare
 from earmark_experiments.protocol.planning.clip_problems import cell_problems, refuse_left_out
+from earmark_experiments.protocol.study.form_words import in_form_words
 from earmark_experiments.protocol.study.patterns import in_two_ways, read_names, spelt
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.clip_problem import (
@@ -20,7 +21,6 @@ from earmark_experiments.protocol.types.clip_problem import (
     leave_out,
     unlisted_problems,
 )
-from earmark_experiments.protocol.types.help_text import with_labels
 from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
 from earmark_experiments.services.stimuli.file_names import pattern_of
 from earmark_experiments.services.stimuli.tables import table_of
@@ -119,8 +119,8 @@ def _lost_reference(
     try:
         refuse_left_out(protocol, stimuli, sorted(intake.unlisted))
     except InputError as error:
-        text = with_labels(str(error))
-        yield ClipProblem("reference", text[0].upper() + text[1:], blocks=True)
+        text = in_form_words(str(error))
+        yield ClipProblem("reference", text, blocks=True)
 
 
 def _without_the_square(protocol: Protocol, gaps: Sequence[ClipProblem]) -> Iterator[ClipProblem]:

@@ -22,8 +22,11 @@ from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import Filter
 from earmark_experiments.protocol.types.stimulus import Stimulus, matches
 from earmark_experiments.protocol.types.trial import Trial
-from earmark_experiments.services.studies.editing import FaultyProtocolError, keys_of, read_keys
-from earmark_experiments.services.studies.templates import has_stand_in
+from earmark_experiments.services.studies.editing import (
+    FaultyProtocolError,
+    keys_with_part,
+    read_keys,
+)
 
 _FILTER: TypeAdapter[Filter] = TypeAdapter(Filter)
 
@@ -43,16 +46,9 @@ def deal_unsaved(
 
     FaultyProtocolError otherwise, with locations that start within the part.
     """
-    whole = keys_of(study)
-    parts = [] if has_stand_in(study) and index is None else whole["parts"]
-    index = len(parts) if index is None else index
-    parts[index : index + 1] = [keys]
-    try:
-        protocol = read_keys(whole | {"parts": parts}, folder)
-    except FaultyProtocolError as error:
-        faults = [Fault(one.location[2:], one.message) for one in error.faults]
-        raise FaultyProtocolError(faults) from None
-    part = protocol.parts[index]
+    with keys_with_part(study, index, keys) as whole:
+        protocol = read_keys(whole, folder)
+    part = protocol.parts[-1 if index is None else index]
     if not isinstance(part, ListeningPart):
         return UnsavedPart(part, part.own_trials())
     if not (stimuli := study.read_stimuli()):

@@ -1,6 +1,7 @@
 """Changes a study's protocol: anything in a draft, and afterwards only wording and analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic import ValidationError
@@ -119,13 +120,22 @@ def _draft_events(study: Study, protocol: Protocol, locations: list[str]) -> lis
 def put_part(
     study: Study, index: int | None, part: dict[str, Any], by: str, folder: Folder | None = None
 ) -> None:
-    """Replaces the part at `index`, or adds one. Faults' locations start within the part."""
+    """Replaces the part at `index`, or adds one."""
+    with keys_with_part(study, index, part) as keys:
+        revise(study, keys, by, folder)
+
+
+@contextmanager
+def keys_with_part(
+    study: Study, index: int | None, part: dict[str, Any]
+) -> Iterator[dict[str, Any]]:
+    """The study's keys with that part put in. Faults' locations then start within the part."""
     keys = keys_of(study)
     parts = [] if has_stand_in(study) and index is None else keys["parts"]
     index = len(parts) if index is None else index
     parts[index : index + 1] = [part]
     try:
-        revise(study, keys | {"parts": parts}, by, folder)
+        yield keys | {"parts": parts}
     except FaultyProtocolError as error:
         faults = [Fault(one.location[2:], one.message) for one in error.faults]
         raise FaultyProtocolError(faults) from None

@@ -86,7 +86,7 @@ def sound(request: HttpRequest, access: Access) -> HttpResponseBase:
     kind = PARADIGMS.kinds[recipe["keys"]["paradigm"]]
     part: Any = kind.model_construct(
         **{
-            key: TypeAdapter(kind.model_fields[key].annotation).validate_python(value)
+            key: TypeAdapter(kind.model_fields[key].rebuild_annotation()).validate_python(value)
             for key, value in recipe["keys"].items()
         }
     )

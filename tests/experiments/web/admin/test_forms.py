@@ -7,7 +7,7 @@ from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms import PARADIGMS
 from earmark_experiments.protocol.paradigms.rating import Rating
 from earmark_experiments.protocol.types.schema import Attribute, Schema
-from earmark_experiments.services.studies.templates import templates
+from earmark_experiments.services.studies.templates import STAND_IN, templates
 from earmark_experiments.web.forms.form import SchemaForm
 from earmark_experiments.web.forms.widgets import Sheet
 from tests.support.experimenters import API, HOME, Form, text, upload, work
@@ -152,7 +152,7 @@ def test_ones_own_lists_are_uploaded_in_the_form_and_kept(own, client):
 
 
 def test_a_drafts_log_names_the_parts_that_come_move_and_go(own, client):
-    study = own(opened=False)
+    study = own(opened=False, parts=[RATING | {"name": STAND_IN}])
     Study.objects.update(template="rating")
     client.post(f"{HOME}stimuli/attributes/", {"confirm": ""})
     Form(client, f"{HOME}design/parts/new/?paradigm=rating").send()
