@@ -229,6 +229,9 @@ def test_a_parts_form_follows_its_part_and_never_saves_over_another(own, client)
     first, second = (Form(client, f"{HOME}design/parts/{number}/") for number in (1, 2))
     usual = study.protocol.parts[0].question
     move_part(study, 0, None, "")
+    # A script redraws a form in place, so the page keeps its old address.
+    redrawn = client.post(first.url, first.fields | {"do": ""}, follow=True)
+    first = Form(client, first.url, redrawn)
     assert save(second, "Moved?") == {"two": "Moved?", "three": usual}
     assert save(first, "Removed?") == {"two": "Moved?", "three": usual, "one": "Removed?"}
 
