@@ -30,6 +30,8 @@ MERE_PAGES = {"studies", "server-log"} | {
         *("jsi18n", "view_on_site", "auth_user_changelist", "auth_user_history"),
     )
 }
+#: A repeat may write these. Erasing again, for one, asks the worker to sweep again.
+BOOKKEEPING = {"Receipt", "Session", "Leftover", "Erasure"}
 THREE = [RATING | {"name": name} for name in ("one", "two", "three")]
 
 
@@ -57,7 +59,7 @@ def ticket_on(client, url):
 
 
 def stored():
-    models = [m for m in apps.get_models() if m is not Receipt and m._meta.app_label != "sessions"]
+    models = [model for model in apps.get_models() if model.__name__ not in BOOKKEEPING]
     return [list(model._base_manager.order_by("pk").values_list()) for model in models]
 
 
