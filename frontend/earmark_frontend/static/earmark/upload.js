@@ -116,7 +116,11 @@ function takeUploads(zone, form) {
       if (request.status === 413) return refuse(TOO_LARGE);
       if (request.status !== 200) return refuse("The upload did not go through. Try again.");
       if (request.responseURL !== location.href) return location.assign(request.responseURL);
-      refuse(request.response.querySelector("main > .error")?.textContent ?? "It was refused.");
+      const reason = request.response.querySelector("main > .error")?.textContent ?? "";
+      // An archive that is refused by name must not go along with its replacement.
+      chosen = new Map([...chosen].filter(([path]) => !reason.startsWith(`${path}: `)));
+      choose([]);
+      refuse(reason || "The upload did not go through. Try again.");
     };
     request.send(packed(form, [...chosen]));
     [alert.hidden, bar.hidden, form.inert] = [true, false, true];

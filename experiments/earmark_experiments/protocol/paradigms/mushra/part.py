@@ -100,7 +100,7 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
         if lost := [file for file in files if names & set(re.split(r"[\W_\d]+", file.casefold()))]:
             raise InputError(
                 f"it has no reference, and clips that look like one are left out: {listing(lost)}. "
-                "Bring them in. If the test is meant to have none, turn off `open_reference`."
+                "Bring them in. If the test is meant to have none, set `open_reference: false`."
             )
 
     def translate_defaults(self, keys: dict[str, Any], carried: Carried) -> None:
