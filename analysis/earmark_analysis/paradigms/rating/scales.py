@@ -74,6 +74,7 @@ def strays(ratings: FloatArray) -> tuple[Ends, BoolArray] | None:
         off = (ratings < low) | (ratings > high)
         if off.mean() <= MOST_STRAY and len(np.unique(ratings[off])) <= MOST_CODES:
             far = (ratings[off] < low - 1) | (ratings[off] > 2 * high)
-            if far.all() and len(np.unique(ratings[~off])) > 2:
+            # A fraction is the tail of a measure without ends, such as a z-score.
+            if (far & (ratings[off] % 1 == 0)).all() and len(np.unique(ratings[~off])) > 2:
                 return (low, high), off
     return None
