@@ -57,6 +57,8 @@ class Intake(models.Model):
     pattern_typed = models.BooleanField(default=False)
     #: A title that came with a study file or a template, and so may give way to another.
     given_title = models.TextField()
+    #: The folder that held all of the first upload, and so is no part of the clips' names.
+    wrapping = models.TextField(default="")
 
     def __str__(self) -> str:
         return f"The intake of {self.study}"

@@ -50,6 +50,7 @@ def joined(
     known, pattern = {clip.file: clip for clip in present}, pattern_of(protocol)
     table = upload.table or table_of(intake)
     audio = _aligned(upload.audio, known, intake.broken, pattern, table)
+    _note_wrapping(upload.audio, audio, known, intake)
     audio = _in_place_of(audio, known, intake.broken)
     new = [file for file in audio if file not in known]
     refuse_too_many(len(known) + len(new))
@@ -103,6 +104,23 @@ def joined_in_cell(
         stem += "-added"
     paths = present | {stimulus_from({**row, **cell, "file": file}): path}
     return Joined({one: paths[one] for one in _with_all_columns(paths)}, [file], pattern, {})
+
+
+def _note_wrapping(
+    sent: Collection[str], aligned: Collection[str], known: Collection[str], intake: Intake
+) -> None:
+    """Another folder with the same names inside may be a correction, or may be another system."""
+    wrapping = next(iter(sent)).removesuffix(next(iter(aligned))).rstrip("/")
+    if not known:
+        intake.wrapping = wrapping
+    same = sum(name in known for name in aligned)
+    differs = wrapping and intake.wrapping not in ("", wrapping)
+    if differs and same > 1 and is_most(same, len(known)):
+        raise InputError(
+            f"The clips in '{wrapping}' have the same names as those that came in "
+            f"'{intake.wrapping}', so nothing was changed. To keep both, upload the two folders "
+            "together and replace all the clips. To keep only the new ones, replace all with them."
+        )
 
 
 def _in_place_of(

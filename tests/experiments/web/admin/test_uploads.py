@@ -100,6 +100,19 @@ def test_attributes_are_corrected_by_pattern_by_table_and_by_hand(api, client):
     assert api.get(f"{API}/stimuli?is_role=practice").json()["results"][0]["file"] == "b/s1.wav"
 
 
+def test_a_second_system_with_the_same_names_does_not_replace_the_first(api, client):
+    def send(folder, peak):
+        files = zipped({f"{folder}/{name}.wav": wav(peak) for name in ("s1", "s2")})
+        client.post(f"{HOME}stimuli/upload/", {"files": files})
+        work()
+        return [round(clip.peak, 1) for clip in Study.objects.get().stimuli.all()]
+
+    create(api, zipped({f"vits/{name}.wav": wav() for name in ("s1", "s2")}))
+    assert send("tacotron", 0.4) == [0.1, 0.1]
+    assert "upload the two folders together" in text(client.get(HOME))
+    assert send("vits", 0.4) == [0.4, 0.4]
+
+
 def test_a_further_upload_adds_to_the_clips_or_replaces_them_all(api, client, settings):
     def send(files, **fields):
         client.post(f"{HOME}stimuli/upload/", {"files": zipped(files), **fields})
