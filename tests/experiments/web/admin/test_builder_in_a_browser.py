@@ -44,7 +44,7 @@ def test_every_paradigm_shows_its_real_screen(page, parts):
         page.goto(f"{parts}{number}/")
         controls = trial(page).locator("#screen :is(button, input)").first
         expect(controls, part["paradigm"]).to_be_visible()
-        expect(trial(page).locator("h1")).not_to_have_text(WORDS["loading"])
+        expect(trial(page).locator("#screen > h1")).not_to_have_text(WORDS["loading"])
 
 
 def test_the_trial_follows_the_typing_plays_and_stores_nothing(page, parts):
