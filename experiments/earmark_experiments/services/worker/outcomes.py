@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import traceback
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -49,6 +50,8 @@ def attempt(job: Job, progress: Progress) -> Outcome:
     except InputError as error:
         return Outcome(End.FAILED, str(error).replace(f"{settings.HOME}{os.sep}", ""))
     except Exception as error:
+        # If memory has run out, even logging needs some of it back.
+        traceback.clear_frames(error.__traceback__)
         logger.exception("Job %s met an unexpected error", job.pk)
         return Outcome(End.FAILED, _plain_cause(job, error))
     return Outcome(End.DONE)
