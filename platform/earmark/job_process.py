@@ -10,6 +10,7 @@ import multiprocessing
 import threading
 import time
 from contextlib import closing, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, cast
 
@@ -44,6 +45,8 @@ class JobProcess:
     def perform(self, job: "Job", heartbeat: "Heartbeat") -> "Outcome":
         from earmark_experiments.services.worker.outcomes import End, Outcome
 
+        # Left idle for as long as the job takes, it could die unnoticed.
+        connection.close()
         deadline = None
         with suppress(EOFError, OSError):
             self.pipe.send(job)
@@ -86,6 +89,8 @@ def _serve(pipe: Connection, gives_way: bool, warm_after: float | None, gc_thres
         processes.give_way(to_all=True)
     gc.set_threshold(gc_threshold)
     django.setup()
+    # Every job needs it.
+    import_module("numpy")
     from earmark_experiments.services.worker.outcomes import attempt
     from earmark_experiments.services.worker.tasks import load_report_libraries
 

@@ -1,4 +1,5 @@
 import logging
+import os
 import warnings
 
 import click
@@ -16,6 +17,8 @@ def worker(supervised: int | None) -> None:
         warnings.filterwarnings("ignore", module="celery.platforms")
     # Advice on a setting that has no bearing here, given whenever Redis is lost.
     warnings.filterwarnings("ignore", module="celery.worker.consumer")
+    # Django's checks would load the whole web site, which a worker never uses.
+    os.environ["CELERY_SKIP_CHECKS"] = "true"
     start_django()
     from earmark.worker import app
 
