@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.errors import InputError, suggestion
-from earmark_analysis.tables.grids import cell_text
 from earmark_analysis.tables.reading import read_table
+from earmark_analysis.tables.workbooks import cell_text
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Read a table as people save it: CSV, TSV, gzip or a workbook, with its text as typed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from statistics import median_low
 
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_analysis.tables.grids import Grid, grids
+from earmark_analysis.tables.limits import refuse_many_cells
 from earmark_analysis.tables.writing import restore
 
 ROWS_SEARCHED_FOR_HEADER = 40
@@ -42,9 +44,9 @@ def read_table(path: Path, *, required: Sequence[str] = (), likely: Sequence[str
     """
     header = _best_header(path, {name.casefold() for name in (*required, *likely)})
     table = _rows_below(path, header)
-    present = [name.casefold() for name in table.columns]
+    present = Counter(name.casefold() for name in table.columns)
     for name in table.columns:
-        if present.count(name.casefold()) > 1:
+        if present[name.casefold()] > 1:
             raise InputError(
                 f"{path}, row {header.number}: two columns are named '{name}'. Rename one."
             )
@@ -61,7 +63,8 @@ def _best_header(path: Path, names: set[str]) -> _Header:
     candidates = grids(path)
     headers = [header for grid in candidates if (header := _header_of(grid, names))]
     if not headers:
-        next(filter(any, candidates[0].rows()), None)  # Raises if a bad quote hid the first row.
+        for grid in candidates[:1]:
+            next(filter(any, grid.rows()), None)  # Raises if a bad quote hid the first row.
         raise InputError(f"{path}: the file is empty. It needs a header row and a row per entry.")
     best = max(headers, key=lambda h: (h.names_found, h.fit))
     sheets = [h.grid.sheet for h in headers if h.grid.sheet and h.names_found == best.names_found]
@@ -95,24 +98,38 @@ def _header_of(grid: Grid, names: set[str]) -> _Header | None:
 
 def _rows_below(path: Path, header: _Header) -> Table:
     width = len(header.cells)
+    refuse_many_cells(path, header.grid.height, width)
+    if "\0" in "".join(header.cells):
+        raise _holds_nul(path, header.number)
+    # In a workbook, what lies beyond an empty column is a note or a slip, and not of the table.
+    unnamed = slice(width, None if header.grid.separator else width + 1)
     rows, numbers = [], []
     for number, row in islice(enumerate(header.grid.rows(), 1), header.number, None):
         if not any(row):
             continue
         if len(row) != width:
-            if any(row[width:]):
+            if any(row[unnamed]):
+                column = _width(row[: unnamed.stop])
                 raise InputError(
-                    f"{path}, row {number}, column {_width(row)}: '{row[_width(row) - 1]}' has no "
+                    f"{path}, row {number}, column {column}: '{row[column - 1]}' has no "
                     f"column name above it in row {header.number}. Name the column, or put "
                     "quotation marks around a cell that holds the separator."
                 )
             row = row[:width] + [""] * (width - len(row))
+        if not (text := "".join(row)):
+            continue
+        if "\0" in text:
+            raise _holds_nul(path, number)
         if row == header.cells and width > 1:
             raise InputError(f"{path}, row {number}: the header occurs again. Delete this row.")
-        rows.append(list(map(restore, row)) if "'" in "".join(row) else row)
+        rows.append(list(map(restore, row)) if "'" in text else row)
         numbers.append(number)
     columns = [restore(name) or f"column {i}" for i, name in enumerate(header.cells, 1)]
     return Table(columns, rows, numbers, decimal_comma=header.grid.separator == ";")
+
+
+def _holds_nul(path: Path, number: int) -> InputError:
+    return InputError(f"{path}, row {number}: a cell holds a NUL character. Type it again.")
 
 
 def _width(row: list[str]) -> int:
