@@ -49,6 +49,6 @@ def print_remarks(remarks: Iterable["Remark"]) -> None:
 
 
 def public_link(path: str) -> str:
-    from django.conf import settings
+    from earmark.addresses import origins
 
-    return f"{settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}"
+    return origins()[0] + path

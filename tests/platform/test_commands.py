@@ -90,7 +90,9 @@ def test_help_and_a_study_files_error_wait_for_no_heavy_library(tmp_path, argume
 
 
 def test_the_defaults_are_safe(server, tmp_path):
-    server.run("load", write_study(tmp_path), "--open")
+    loaded = server.run("load", write_study(tmp_path), "--open")
+    assert f"{server.origin}/s/study/" in loaded.stdout
+    assert f"Admin: {server.origin}/admin/" in server.log.read_text()
     listener = ApiListener(server.http)
     assert listener.put({"id": "1-wrong"}).status_code == 404
     for secret in ("secret-key", "."):

@@ -8,7 +8,7 @@ from earmark.terminal import PORT
 @click.option("--port", type=PORT, default=8000, show_default=True)
 def serve(host: str, port: int) -> None:
     """Serve listeners and the admin, with a worker unless REDIS_URL is set."""
-    from earmark import server
+    from earmark import addresses, server
     from earmark.home import start_django
 
     address = server.claim_address(host, port)
@@ -16,8 +16,12 @@ def serve(host: str, port: int) -> None:
     from django.conf import settings
     from django.contrib.auth.models import User
 
-    origin = settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    click.echo(f"Admin: {origin}/admin/\nData:  {settings.HOME}")
+    addresses.note_address(address, port)
+    origin, *others = addresses.origins()
+    click.echo(f"Admin: {origin}/admin/")
+    for other in others:
+        click.echo(f"   or: {other}/admin/")
+    click.echo(f"Data:  {settings.HOME}")
     if server.reaches_network(address) and not origin.startswith("https:"):
         click.echo(
             "Other machines reach it by this machine's name or address, without TLS: passwords "
