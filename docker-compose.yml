@@ -15,6 +15,8 @@ x-earmark: &earmark
   environment:
     EARMARK_HOME: /data
     EARMARK_PUBLIC_URL: ${EARMARK_PUBLIC_URL:?write it in .env, such as https://listen.example.org}
+    # No port is published but the proxy's, and its address changes.
+    EARMARK_PROXIES: 0.0.0.0/0,::/0
     EARMARK_SECRET_KEY: ${EARMARK_SECRET_KEY:?write it in .env, from openssl rand -hex 32}
     DATABASE_URL: postgres://earmark@postgres:5432/earmark
     # Beside the URL, so that it may hold any character.
@@ -27,7 +29,11 @@ services:
   proxy:
     <<: *service
     image: caddy:2
-    command: [caddy, run, --config, /etc/caddy/Caddyfile]
+    # Caddy would take a slash at the end of the URL for the only path to pass on.
+    command:
+      - sh
+      - -c
+      - EARMARK_PUBLIC_URL=$${EARMARK_PUBLIC_URL%/} exec caddy run --config /etc/caddy/Caddyfile
     environment:
       EARMARK_PUBLIC_URL: ${EARMARK_PUBLIC_URL}
     ports: ["80:80", "443:443"]

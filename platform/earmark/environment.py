@@ -6,6 +6,7 @@ No message repeats a value, since many hold a password.
 import os
 from difflib import get_close_matches
 from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
@@ -17,6 +18,7 @@ from earmark_analysis.errors import InputError
 SETTINGS = {
     "EARMARK_HOME": "a folder",
     "EARMARK_PUBLIC_URL": "an address with no path, such as https://listen.example.org",
+    "EARMARK_PROXIES": "addresses or networks with commas between, such as 10.0.0.5,10.1.0.0/16",
     "EARMARK_SECRET_KEY": "50 or more random characters, as from `openssl rand -hex 32`",
     "EARMARK_WEB_PROCESSES": "a whole number from 1 to 64",
     "DATABASE_URL": "like postgres://USER:PASSWORD@HOST:5432/NAME, with any of / ? # in the "
@@ -43,6 +45,18 @@ def public_url() -> str:
     _require("EARMARK_PUBLIC_URL", plain and url.path in ("", "/"))
     usual_port = ":443" if url.scheme == "https" else ":80"
     return f"{url.scheme}://{url.netloc.lower().removesuffix(usual_port)}"
+
+
+def proxies() -> list[IPv4Network | IPv6Network]:
+    """Whose word on a client's address is believed."""
+    # Earmark speaks no TLS, so with https every request has come through a proxy.
+    usual = {"https": "0.0.0.0/0,::/0", "http": "127.0.0.1,::1", "": ""}
+    text = _text("EARMARK_PROXIES") or usual[urlsplit(public_url()).scheme]
+    try:
+        return [ip_network(one, strict=False) for one in text.replace(",", " ").split()]
+    except ValueError:
+        _require("EARMARK_PROXIES", False)
+        raise
 
 
 def given_secret_key() -> str:

@@ -31,6 +31,7 @@ if PUBLIC_URL.startswith("https:"):
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+PROXIES = environment.proxies()
 
 _database = environment.postgresql() or {
     "ENGINE": "django.db.backends.sqlite3",
@@ -89,6 +90,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "earmark_experiments.web.admin.middleware.content_policy",
     "earmark_experiments.web.admin.middleware.size_limit",
+    "earmark_experiments.web.admin.middleware.storable_text",
     "earmark_experiments.web.admin.repeats.Once",
     "axes.middleware.AxesMiddleware",
 ]

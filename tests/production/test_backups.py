@@ -144,3 +144,29 @@ def test_a_backup_from_before_a_migration_is_migrated(backups):
     backups.lose_all()
     backups.restore()
     assert everything() == before
+
+
+def test_a_backup_that_holds_a_nul_is_restored_into_either_database(backups):
+    from django.db import connection
+
+    def as_sqlite_once_stored_it(manifest, members):
+        def change(table, column, new):
+            name, at = f"tables/{table}.jsonl", manifest["tables"][table]["columns"].index(column)
+            rows = list(map(json.loads, members[name].splitlines()))
+            rows[0][at] = new(rows[0][at])
+            members[name] = "\n".join(map(json.dumps, rows))
+
+        title = {"title": "a\0b"}
+        change("studies.Study", "protocol_json", lambda old: json.dumps(json.loads(old) | title))
+        change("studies.Event", "text", lambda old: "a\0b \\u0000 😀")
+        change("listening.Listener", "parameters", lambda old: {"a\0b": "a\0b"})
+
+    backups.write()
+    backups.rewrite(as_sqlite_once_stored_it)
+    backups.lose_all()
+    backups.restore()
+    study, text = backups.study, "a\0b" if connection.vendor == "sqlite" else "a\ufffdb"
+    study.refresh_from_db()
+    assert study.protocol.title == text
+    assert study.events.earliest("pk").text == f"{text} \\u0000 😀"
+    assert study.listeners.get().parameters == {text: text}

@@ -19,7 +19,8 @@ from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]
 NEEDED = {
-    "EARMARK_PUBLIC_URL": "https://localhost:443",
+    # With a slash at its end, as it is copied from a browser.
+    "EARMARK_PUBLIC_URL": "https://localhost:443/",
     "EARMARK_SECRET_KEY": secrets.token_hex(32),
     "POSTGRES_PASSWORD": secrets.token_hex(32),
 }
@@ -79,7 +80,7 @@ def test_its_services_take_a_study_over_tls_to_its_report(services, postgres, ma
         return re.sub(whole, lambda found: str(here[found[0]]), text)
 
     def command(name):
-        return list(map(local, services[name]["command"]))
+        return [local(word).replace("$$", "$") for word in services[name]["command"]]
 
     def environment(name):
         return {key: local(value) for key, value in services[name]["environment"].items()}
@@ -93,8 +94,8 @@ def test_its_services_take_a_study_over_tls_to_its_report(services, postgres, ma
     assert "admin off" in caddyfile
     (tmp_path / "Caddyfile").write_text(local(caddyfile).replace("admin off", loopback))
     folders = {"XDG_DATA_HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
-    for name in ("caddy", "redis-server"):
-        program(name)
+    folders["PATH"] = f"{Path(program('caddy')).parent}{os.pathsep}{os.environ['PATH']}"
+    program("redis-server")
     assert environment("worker") == environment("web")
     site.environment |= environment("web") | {"EARMARK_WEB_PROCESSES": "1"}
     with (

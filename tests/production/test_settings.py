@@ -38,6 +38,7 @@ def settings_with(monkeypatch):
         ("EARMARK_PUBLIC_URL", "https://"),
         ("EARMARK_PUBLIC_URL", "https://me:hunter2@example.org"),
         ("EARMARK_PUBLC_URL", "https://example.org"),
+        ("EARMARK_PROXIES", "proxy.example.org"),
         ("EARMARK_SECRET_KEY", "hunter2"),
         ("EARMARK_SECRET_KEY", ""),
         ("EARMARK_WEB_PROCESSES", "0"),

@@ -23,9 +23,18 @@ from earmark.backups.contents import Manifest, Migrations, TableSummary
 from earmark.home import migrate, migration_lock
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
+from earmark_experiments.protocol.types.storable import made_storable
 
 ROWS_AT_ONCE = 2000
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    RecursionError,
+)
 
 
 def restore_backup(path: Path, progress: Progress) -> Manifest:
@@ -115,11 +124,23 @@ def _store_tables(archive: zipfile.ZipFile, manifest: Manifest, progress: Progre
             progress(done / len(models), "Restoring tables")
             table = manifest.tables[label]
             with archive.open(contents.table_member(label)) as lines:
-                _insert(model, table, map(json.loads, lines))
+                _insert(model, table, (_row(line, table) for line in lines))
             if model._base_manager.count() != table.rows:
                 raise ValueError(f"{label} should have {table.rows:,} rows")
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
+
+
+def _row(line: bytes, table: TableSummary) -> list[Any]:
+    """Earlier versions let SQLite store text that PostgreSQL refuses."""
+    row: list[Any] = json.loads(line)
+    if (b"\\u0000" in line or b"\\ud" in line) and connection.vendor == "postgresql":
+        row = made_storable(row)
+        # Escaped there, it would be stored, and fail later, when a title is copied to the log.
+        if "protocol_json" in table.columns and b"\\u0000" in line:
+            at = table.columns.index("protocol_json")
+            row[at] = json.dumps(made_storable(json.loads(row[at])), ensure_ascii=False)
+    return row
 
 
 def _insert(model: type[Model], table: TableSummary, rows: Iterator[list[Any]]) -> None:

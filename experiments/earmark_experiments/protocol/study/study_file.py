@@ -13,6 +13,7 @@ from earmark_experiments.protocol.study.faults import faults_in
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.locations import Location
+from earmark_experiments.protocol.types.storable import refuse_unstorable
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000
@@ -99,12 +100,14 @@ def _plain(node: yaml.Node | None, location: Location, lines: dict[Location, int
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, (*location, index), lines) for index, item in enumerate(node.value)]
     if not isinstance(node, yaml.MappingNode):
+        refuse_unstorable(node.value, f"line {node.start_mark.line + 1}")
         return node.value
     keys = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
         if not isinstance(key, yaml.ScalarNode):
             raise InputError(f"line {line}: put quotes round text that begins with a brace.")
+        refuse_unstorable(key.value, f"line {line}")
         if key.value in keys:
             raise InputError(f"line {line}: the key '{key.value}' is given twice. Remove one.")
         lines[(*location, key.value)] = line

@@ -4,12 +4,11 @@ from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from axes.attempts import get_cool_off_threshold
 from axes.models import AccessAttempt
-from django.conf import settings
 from django.db.models import Sum
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from earmark_experiments.web.listeners.throttle import client_address
+from earmark_experiments.web.listeners.throttle import client_address, is_from_proxy
 
 MOST_FOR_A_NAME = 5
 MOST_FOR_AN_ADDRESS = 50
@@ -23,7 +22,7 @@ def pseudonym(request: HttpRequest) -> str:
 
 def failure_limit(request: HttpRequest, credentials: object) -> int:
     # Behind a proxy that is not trusted all share one address, and a ceiling would lock all out.
-    if "X-Forwarded-For" in request.headers and not settings.SECURE_PROXY_SSL_HEADER:
+    if "X-Forwarded-For" in request.headers and not is_from_proxy(request):
         return MOST_FOR_A_NAME
     recent = AccessAttempt.objects.filter(
         ip_address=pseudonym(request), attempt_time__gte=get_cool_off_threshold(request)

@@ -2,7 +2,9 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
+from earmark_analysis.errors import InputError
 from earmark_experiments.services.stimuli.archives import MOST_BYTES
+from earmark_experiments.web.parsing import refuse_unstorable_fields
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -34,6 +36,21 @@ def size_limit(get_response: Handler) -> Handler:
         if in_api:
             return JsonResponse({"code": "too_large", "message": message}, status=413)
         return HttpResponse(message, "text/plain", status=413)
+
+    return handle
+
+
+def storable_text(get_response: Handler) -> Handler:
+    """Refuses a form that SQLite would store and PostgreSQL would not, whichever page it is for."""
+
+    def handle(request: HttpRequest) -> HttpResponseBase:
+        if request.method == "POST" and request.path_info.startswith("/admin/"):
+            try:
+                refuse_unstorable_fields(request.POST)
+            except InputError as error:
+                message = f"Nothing was saved. Go back to the form: {error}"
+                return HttpResponse(message, "text/plain; charset=utf-8", status=400)
+        return get_response(request)
 
     return handle
 

@@ -119,8 +119,7 @@ def paged(request: HttpRequest, rows: Any) -> "Page[Any]":
 
 
 def text_in(request: HttpRequest, name: str) -> str:
-    # PostgreSQL cannot store NUL.
-    return request.POST.get(name, "").replace("\0", "").strip()
+    return request.POST.get(name, "").strip()
 
 
 def number_in(request: HttpRequest, name: str) -> int:

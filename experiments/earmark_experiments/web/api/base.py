@@ -19,6 +19,7 @@ from earmark_experiments.apps.accounts.access import Access, access_to, experime
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.accounts.tokens import holder_of
+from earmark_experiments.web.parsing import FormParser, JSONParser, MultiPartParser
 
 
 class PersonalToken(TokenAuthentication):
@@ -60,6 +61,7 @@ class Endpoint(GenericAPIView[Any]):
     """For any experimenter."""
 
     authentication_classes = (PersonalToken, SessionAuthentication)
+    parser_classes = (JSONParser, FormParser, MultiPartParser)
     pagination_class: Any = Pages
     metadata_class = None
     default_response_headers = {"Cache-Control": "no-store"}

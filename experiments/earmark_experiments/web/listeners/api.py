@@ -1,6 +1,5 @@
 """The listener API. Its views stay lean, since every answer passes through them."""
 
-import json
 from functools import partial
 from typing import Any
 
@@ -19,6 +18,7 @@ from earmark_experiments.web.listeners import serializers
 from earmark_experiments.web.listeners.fast_path import BareView, admitted
 from earmark_experiments.web.listeners.status import status_of
 from earmark_experiments.web.listeners.throttle import limit_joins
+from earmark_experiments.web.parsing import read_json
 from earmark_experiments.web.ranges import ranged_reply
 
 MOST_BODY_BYTES = 100_000
@@ -30,10 +30,7 @@ def _body(request: Request) -> Any:
     text = request._request.read(MOST_BODY_BYTES + 1)
     if len(text) > MOST_BODY_BYTES:
         raise RefusedError(413, "too_large", f"A body may have {MOST_BODY_BYTES:,} bytes at most.")
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        raise RefusedError(400, "invalid", "The body is not valid JSON.") from None
+    return read_json(text)
 
 
 def _take(request: HttpRequest, most: int) -> bytes:

@@ -3,6 +3,7 @@
 import threading
 import time
 from functools import lru_cache
+from ipaddress import ip_address
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -34,9 +35,18 @@ def _allowance(address: str, study_id: int) -> _Allowance:
     return _Allowance()
 
 
+def is_from_proxy(request: HttpRequest) -> bool:
+    try:
+        peer = ip_address(request.META.get("REMOTE_ADDR", ""))
+    except ValueError:
+        return False
+    peer = getattr(peer, "ipv4_mapped", None) or peer
+    return any(peer in network for network in settings.PROXIES)
+
+
 def client_address(request: HttpRequest) -> str:
     address: str = request.META.get("REMOTE_ADDR", "")
-    if settings.SECURE_PROXY_SSL_HEADER:
+    if is_from_proxy(request):
         # The last entry is the one that our own proxy added.
         address = request.headers.get("X-Forwarded-For", address).rpartition(",")[2]
     return address

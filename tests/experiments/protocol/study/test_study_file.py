@@ -63,6 +63,8 @@ def check(tmp_path):
             "cannot choose",
         ),
         ("title: " + "[" * 500, "more than 20 levels"),
+        ("title: " + "{a: [" * 100_000, "more than 20 levels"),
+        ('title: "a\\0b"', "holds a NUL character"),
         ("title: &a [*a]", "over 20 levels"),
     ],
     ids=lambda text: text[-30:],

@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.test import Client
 
 from earmark.cli import main
+from earmark.environment import proxies
 from tests.support.experimenters import HOME, text
 
 PASSWORD = "correct horse battery"
@@ -73,9 +74,30 @@ def test_one_address_that_tries_many_names_is_locked_unless_all_may_share_it(set
     earmark_account("ada")
     try_names()
     assert status("2001:db8::9") == 200
-    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    monkeypatch.setenv("EARMARK_PUBLIC_URL", "https://example.org")
+    settings.PROXIES = proxies()
     try_names()
     assert (status("2001:db8::9"), status("2001:db8:1::9")) == (429, 200)
+
+
+@pytest.mark.parametrize(
+    ("named", "proxy"), [("", "127.0.0.1"), ("10.0.0.0/24", "::ffff:10.0.0.5")]
+)
+def test_a_proxy_without_https_is_believed_and_nobody_else(settings, monkeypatch, named, proxy):
+    def status(peer, forwarded, password=PASSWORD):
+        reply = log_in("ada", password, REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR=forwarded)[1]
+        return reply.status_code
+
+    monkeypatch.setenv("EARMARK_PUBLIC_URL", "http://lab.example.org")
+    monkeypatch.setenv("EARMARK_PROXIES", named)
+    settings.PROXIES = proxies()
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    earmark_account("ada")
+    for number in range(5):
+        status(proxy, f"198.51.100.{number}, 192.0.2.1", "wrong")
+        status("10.0.1.9", f"198.51.100.{number}", "wrong")
+    assert status(proxy, "192.0.2.1") == status("10.0.1.9", "192.0.2.2") == 429
+    assert status(proxy, "192.0.2.2") == 200
 
 
 def test_a_token_is_shown_once_and_works_until_it_or_its_account_is_revoked(client, ada):
