@@ -24,6 +24,7 @@ MOST_SECONDS = 600
 CONTAINERS = {".m4a": "mp4", ".mp4": "mp4", ".aac": "aac", ".webm": "webm", ".weba": "webm"}
 #: More than the longest clip takes.
 _MOST_BYTES = 10**9
+_UNKNOWN_FRAMES = 2**63 - 1
 _FINER_THAN_16_BITS = {"PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ALAC_20", "ALAC_24", "ALAC_32"}
 
 
@@ -37,11 +38,13 @@ class Header:
 
 
 def read_header(path: Path) -> Header:
-    if path.suffix.lower() not in CONTAINERS:
+    if not (kind := CONTAINERS.get(path.suffix.lower())):
         with _sound_file(path) as sound:
-            seconds, fine = sound.frames / sound.samplerate, sound.subtype in _FINER_THAN_16_BITS
-            return Header(sound.samplerate, sound.channels, seconds, 24 if fine else 16)
-    with _container(path) as container:
+            if not (kind := _streamed_kind(sound)):
+                seconds = sound.frames / sound.samplerate
+                fine = sound.subtype in _FINER_THAN_16_BITS
+                return Header(sound.samplerate, sound.channels, seconds, 24 if fine else 16)
+    with _container(path, kind) as container:
         stream = container.streams.audio[0]
         # A browser's recording states no duration, so add up its packets.
         ticks = sum(packet.duration or 0 for packet in container.demux(stream))
@@ -51,11 +54,17 @@ def read_header(path: Path) -> Header:
 
 def read_samples(path: Path) -> tuple[Samples, int]:
     """The samples, and their rate in Hz."""
-    if path.suffix.lower() in CONTAINERS:
-        return _read_container(path)
-    with _sound_file(path) as sound:
-        _refuse_long(sound.frames / sound.samplerate)
-        return sound.read(sound.frames, dtype="float32", always_2d=True), sound.samplerate
+    if not (kind := CONTAINERS.get(path.suffix.lower())):
+        with _sound_file(path) as sound:
+            if not (kind := _streamed_kind(sound)):
+                _refuse_long(sound.frames / sound.samplerate)
+                return sound.read(sound.frames, dtype="float32", always_2d=True), sound.samplerate
+    return _read_container(path, kind)
+
+
+def _streamed_kind(sound: soundfile.SoundFile) -> str | None:
+    """A FLAC written to a pipe states no length, and then only FFmpeg reads it to its end."""
+    return "flac" if sound.format == "FLAC" and sound.frames == _UNKNOWN_FRAMES else None
 
 
 def _refuse_long(seconds: float) -> None:
@@ -97,28 +106,35 @@ def _with_open_length(path: Path) -> io.BytesIO | None:
 
 
 @contextmanager
-def _container(path: Path) -> Iterator["InputContainer"]:
+def _container(path: Path, kind: str) -> Iterator["InputContainer"]:
     import av
 
     try:
-        with av.open(str(path.absolute()), format=CONTAINERS[path.suffix.lower()]) as container:
+        with av.open(str(path.absolute()), format=kind, metadata_errors="ignore") as container:
             if not container.streams.audio:
                 raise _unreadable("it has no sound track")
+            codec = container.streams.audio[0].codec_context
+            if not (codec and codec.format and codec.rate and codec.channels):
+                raise _unreadable("its sound track is damaged, or of an unknown kind")
             yield container
     except av.FFmpegError as error:
         raise _unreadable(error.strerror or "damaged") from None
 
 
-def _read_container(path: Path) -> tuple[Samples, int]:
+def _read_container(path: Path, kind: str) -> tuple[Samples, int]:
     import av
 
-    with _container(path) as container:
+    with _container(path, kind) as container:
         stream = container.streams.audio[0]
         to_float = av.AudioResampler(format="fltp")
-        pieces = [np.zeros((stream.channels, 0), np.float32)]
-        frames = 0
+        rate, channels, frames = stream.rate, stream.channels, 0
+        pieces = [np.zeros((0, channels), np.float32)]
         for frame in container.decode(stream):
+            if (frame.rate, frame.layout.nb_channels) != (rate, channels):
+                raise _unreadable("its rate or its channels change partway")
             frames += frame.samples
-            _refuse_long(frames / stream.rate)
-            pieces += [np.asarray(p.to_ndarray(), np.float32) for p in to_float.resample(frame)]
-        return np.ascontiguousarray(np.concatenate(pieces, axis=1).T), stream.rate
+            _refuse_long(frames / rate)
+            pieces += [
+                np.array(p.to_ndarray().T, np.float32, order="C") for p in to_float.resample(frame)
+            ]
+        return np.concatenate(pieces), rate

@@ -13,6 +13,8 @@ ABSOLUTE_GATE = 10 ** ((-70 - OFFSET) / 10)
 RELATIVE_GATE = 10 ** (-10 / 10)
 HOPS_PER_SECOND = 10
 HOPS_PER_BLOCK = 4
+#: Filtering takes four times the memory of its samples, so a long clip goes through in pieces.
+_HOPS_AT_ONCE = 100
 
 
 def loudness(samples: Samples, rate: int) -> float | None:
@@ -25,20 +27,30 @@ def loudness(samples: Samples, rate: int) -> float | None:
     >>> round(loudness(0.1 * tone, 48000), 1)
     -20.0
     """
-    weighted = sosfilt(_k_weighting(rate), samples.T)
     hop = round(rate / HOPS_PER_SECOND)
     hops = len(samples) // hop
     if hops < HOPS_PER_BLOCK:
-        blocks = np.array([np.mean(weighted**2)])
+        blocks = np.array([np.mean(sosfilt(_k_weighting(rate), samples.T) ** 2)])
     else:
-        whole = weighted[:, : hops * hop].reshape(len(weighted), hops, hop)
-        power = np.einsum("chn,chn->h", whole, whole) / (hop * len(weighted))
+        power = _weighted_power(samples[: hops * hop], rate, hop)
         blocks = np.convolve(power, np.full(HOPS_PER_BLOCK, 1 / HOPS_PER_BLOCK), "valid")
     both_ears = 2 * blocks
     audible = both_ears[both_ears > ABSOLUTE_GATE]
     if not audible.size:
         return None
     return OFFSET + 10 * float(np.log10(audible[audible > RELATIVE_GATE * audible.mean()].mean()))
+
+
+def _weighted_power(samples: Samples, rate: int, hop: int) -> NDArray[np.float64]:
+    """Of each hop, as a mean over channels."""
+    channels, sections, sums = samples.shape[1], _k_weighting(rate), []
+    state = np.zeros((len(sections), channels, 2))
+    for start in range(0, len(samples), _HOPS_AT_ONCE * hop):
+        piece = samples[start : start + _HOPS_AT_ONCE * hop]
+        weighted, state = sosfilt(sections, piece.T, zi=state)
+        hops = weighted.reshape(channels, -1, hop)
+        sums.append(np.einsum("chn,chn->h", hops, hops))
+    return np.asarray(np.concatenate(sums) / (hop * channels))
 
 
 @cache

@@ -1,6 +1,7 @@
 """FLAC as listeners receive it, and the dither that changed samples need on their way into it."""
 
 import io
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -20,13 +21,24 @@ def encode(samples: Samples, rate: int, bits: int = MOST_BITS) -> bytes:
 
     Bits that no sample uses cost nothing, so clips of several depths can share one header.
     """
-    steps = _rounded(samples * np.float32(2 ** (bits - 1)), bits)
-    steps *= 2 ** (32 - bits)
-    flac = io.BytesIO()
-    soundfile.write(
-        flac, steps.astype(np.int32), rate, f"PCM_{bits}", format="FLAC", compression_level=_EFFORT
-    )
+    flac, channels = io.BytesIO(), samples.shape[1] if samples.ndim > 1 else 1
+    with soundfile.SoundFile(
+        flac, "w", rate, channels, f"PCM_{bits}", format="FLAC", compression_level=_EFFORT
+    ) as file:
+        for piece in pieces(samples):
+            steps = _rounded(piece * np.float32(2 ** (bits - 1)), bits)
+            steps *= 2 ** (32 - bits)
+            file.write(steps.astype(np.int32))
     return flac.getvalue()
+
+
+def pieces(samples: Samples, overlap: int = 0) -> Iterator[Samples]:
+    """Views to work on in turn, so that a long clip is never copied whole.
+
+    Each is as long as the dither, which so comes out the same for the pieces as for the whole.
+    """
+    for start in range(0, len(samples), _DITHER_FRAMES):
+        yield samples[start : start + _DITHER_FRAMES + overlap]
 
 
 def dithered(samples: Samples, bits: int) -> Samples:
@@ -36,8 +48,8 @@ def dithered(samples: Samples, bits: int) -> Samples:
     which is the same in both ears stays so.
     """
     steps = samples * np.float32(2 ** (bits - 1))
-    for start in range(0, len(steps), _DITHER_FRAMES):
-        for channel in steps[start : start + _DITHER_FRAMES].T:
+    for piece in pieces(steps):
+        for channel in piece.T:
             channel += _dither()[: len(channel)]
     steps = _rounded(steps, bits)
     steps *= 2 ** (1 - bits)

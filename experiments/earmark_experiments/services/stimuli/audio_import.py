@@ -2,7 +2,10 @@
 
 import math
 import os
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +20,12 @@ from earmark_experiments.protocol.study.sources import Sources
 from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
 from earmark_experiments.services.stimuli.transcoding import prepare
 
+#: A clip is in memory while it is prepared. One that is longer than this is prepared alone.
+MOST_SECONDS_AT_ONCE = 300
+MOST_THREADS = 16
+#: A clip's row, or its fault. An exception would keep the clip's samples alive.
+_Outcome = StoredStimulus | str
+
 
 def import_audio(
     sources: Sources, target: float | None, bit_depth: int | None, folder: str, progress: Progress
@@ -26,8 +35,11 @@ def import_audio(
     The caller removes `folder` on failure.
     """
 
-    def store(number: int, stimulus: Stimulus, path: Path) -> StoredStimulus:
-        flac, measures = prepare(path, sources.rate, target, bit_depth or sources.bit_depth)
+    def store(number: int, stimulus: Stimulus, path: Path) -> _Outcome:
+        try:
+            flac, measures = prepare(path, sources.rate, target, bit_depth or sources.bit_depth)
+        except InputError as error:
+            return str(error)
         with path.open("rb") as file:
             source = default_storage.save(f"{folder}/sources/{number}{path.suffix}", File(file))
         return StoredStimulus(
@@ -41,24 +53,37 @@ def import_audio(
         )
 
     stored, faults = [], dict(sources.faults)
-    # Threads are enough: decoding, filtering and encoding all release the interpreter's lock.
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        pending = {
-            stimulus: pool.submit(store, number, stimulus, path)
-            for number, (stimulus, path) in enumerate(sources.paths.items(), start=1)
-        }
-        for done, (stimulus, future) in enumerate(pending.items(), start=1):
-            try:
-                stored.append(future.result())
-            except InputError as error:
-                faults[stimulus.file] = str(error)
-            progress(done / len(pending), "Preparing audio")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(_in_parallel(store, sources.paths)) as outcomes:
+        for done, (stimulus, outcome) in enumerate(zip(sources.paths, outcomes, strict=True), 1):
+            if isinstance(outcome, str):
+                faults[stimulus.file] = outcome
+            else:
+                stored.append(outcome)
+            progress(done / len(sources.paths), "Preparing audio")
     if target is not None:
         _refuse_clipping(stored, target)
     return stored, faults
+
+
+def _in_parallel(
+    store: Callable[[int, Stimulus, Path], _Outcome], paths: dict[Stimulus, Path]
+) -> Generator[_Outcome, None, None]:
+    """Each clip's outcome, in order."""
+    # Threads are enough: decoding, filtering and encoding all release the interpreter's lock.
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    pending: deque[tuple[Future[_Outcome], float]] = deque()
+    held = 0.0
+    try:
+        for number, (stimulus, path) in enumerate(paths.items(), start=1):
+            held += stimulus.seconds
+            while pending and held > MOST_SECONDS_AT_ONCE:
+                future, seconds = pending.popleft()
+                held -= seconds
+                yield future.result()
+            pending.append((pool.submit(store, number, stimulus, path), stimulus.seconds))
+        yield from (future.result() for future, _ in pending)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _refuse_clipping(stored: list[StoredStimulus], target: float) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark_analysis.audio.decoding import Samples
 from earmark_analysis.audio.loudness import loudness
-from earmark_experiments.protocol.sounds.flac import MOST_BITS, dithered, encode
+from earmark_experiments.protocol.sounds.flac import MOST_BITS, dithered, encode, pieces
 from earmark_experiments.protocol.study.sources import decoded
 
 #: One sample at full scale is a normalized peak. This many in a row are a flattened wave.
@@ -50,9 +51,12 @@ def prepare(path: Path, rate: int, target: float | None, bits: int) -> tuple[byt
     measures = Measures(
         frames / rate, own_rate, channels, peak, level, flaw, bits if changed else 0
     )
+    if changed:
+        for piece in pieces(samples):
+            piece[:] = dithered(piece, bits)
     # One header for the whole study, so that it cannot tell clips apart.
     header_bits = MOST_BITS if target is None else bits
-    return encode(dithered(samples, bits) if changed else samples, rate, header_bits), measures
+    return encode(samples, rate, header_bits), measures
 
 
 def _peak(samples: Samples) -> float:
@@ -60,8 +64,9 @@ def _peak(samples: Samples) -> float:
 
 
 def _is_flattened(samples: Samples) -> bool:
-    if len(samples) < CLIPPED_RUN:
-        return False
-    at_peak = np.abs(samples) >= 0.9999 * min(_peak(samples), 1)
-    runs = np.lib.stride_tricks.sliding_window_view(at_peak, CLIPPED_RUN, axis=0)
-    return bool(runs.all(axis=-1).any())
+    top = 0.9999 * min(_peak(samples), 1)
+    return any(
+        sliding_window_view(np.abs(piece) >= top, CLIPPED_RUN, axis=0).all(axis=-1).any()
+        for piece in pieces(samples, overlap=CLIPPED_RUN - 1)
+        if len(piece) >= CLIPPED_RUN
+    )

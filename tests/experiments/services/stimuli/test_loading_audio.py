@@ -1,7 +1,10 @@
 """What listeners receive is what the experimenter gave, and a failed load stores nothing."""
 
+import io
 import re
 import shutil
+import time
+import tracemalloc
 
 import numpy as np
 import pyloudnorm
@@ -155,3 +158,43 @@ def test_every_real_format_loads_or_is_refused_for_what_it_holds(load, tmp_path)
     assert np.array_equal(
         *(served(study, f"speech/{n}")[0] for n in ("alac.m4a", "wav_pcm_16.wav"))
     )
+
+
+def test_long_clips_are_prepared_alone_and_short_ones_together(load, tmp_path, monkeypatch):
+    from earmark_experiments.services.stimuli import audio_import
+
+    prepare, running, most = audio_import.prepare, [], []
+
+    def watched(path, *arguments):
+        running.append(path)
+        time.sleep(0.1)
+        most.append(len(running))
+        running.remove(path)
+        return prepare(path, *arguments)
+
+    monkeypatch.setattr(audio_import, "prepare", watched)
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    load(write_study(tmp_path / "short", slug="short"))
+    assert max(most) > 1
+    most.clear()
+    monkeypatch.setattr(audio_import, "MOST_SECONDS_AT_ONCE", 0.01)
+    load(write_study(tmp_path / "long", slug="long"))
+    assert set(most) == {1}
+
+
+def test_a_long_clip_is_never_copied_whole_and_loses_nothing_between_its_pieces(tmp_path):
+    from earmark_experiments.services.stimuli.transcoding import prepare
+
+    samples = np.tile(tone()[:, None], (2**23 // len(tone()), 1))
+    samples[2**20 - 1 : 2**20 + 2] = 1
+    soundfile.write(tmp_path / "long.wav", samples, RATE)
+    tracemalloc.start()
+    try:
+        flac, measures = prepare(tmp_path / "long.wav", RATE, -30, 16)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 2.2 * 4 * samples.size
+    assert measures.flaw == "clipped"
+    played = soundfile.read(io.BytesIO(flac), always_2d=True)[0]
+    assert np.abs(played - samples * measures.peak).max() < 1e-4
