@@ -1,5 +1,8 @@
 """The links that experimenters pass on to listeners."""
 
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
@@ -20,3 +23,12 @@ def invitation_path(listener: Listener) -> str:
 
 def public_link(request: HttpRequest, path: str) -> str:
     return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
+
+
+def is_local(link: str) -> bool:
+    """Whether it leads to whichever computer it is opened on."""
+    host = urlsplit(link).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"

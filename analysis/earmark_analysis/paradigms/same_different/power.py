@@ -27,7 +27,7 @@ from earmark_analysis.statistics.power.typical import RESIDUAL, Contrast, Typica
 SPEAKER = "speaker"
 _TOO_FEW = (
     "it cannot show how answers vary. That takes several listeners, each with several same and "
-    "different trials. Leave the file out to use typical variances."
+    "different trials. Leave the pilot out to use typical variances."
 )
 
 

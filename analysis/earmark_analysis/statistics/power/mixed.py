@@ -28,7 +28,7 @@ def require_variation(model: MixedModel, least_systems: int) -> None:
     if len(model.names) < least_systems or not model.has_uncertainty:
         raise InputError(
             "it cannot show how answers vary. That takes two systems, each with two listeners and "
-            "two sentences, and answers that differ. Leave the file out to use typical variances."
+            "two sentences, and answers that differ. Leave the pilot out to use typical variances."
         )
 
 

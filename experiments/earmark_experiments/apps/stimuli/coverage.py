@@ -34,6 +34,8 @@ class Coverage:
     is_cut: bool
     missing: int
     first_missing: list[tuple[str, str]]
+    #: Whether one attribute follows from the other, as sex does from speaker. Then none is a gap.
+    is_nested: bool
 
 
 def attribute_values(clips: Sequence[StoredStimulus], names: Sequence[str]) -> dict[str, list[str]]:
@@ -69,7 +71,11 @@ def coverage(
     first = [gap for _, gap in zip(range(MOST_GAPS_NAMED), gaps, strict=False)]
     is_cut = max(len(down), len(across)) > MOST_SHOWN
     missing = len(down) * len(across) - len(cells)
-    return Coverage(rows, columns, across[:MOST_SHOWN], lines, is_cut, missing, first)
+    filled = [cell for cell in cells if all(cell)]
+    nested = missing > 0 and any(
+        len(set(side)) == len(filled) for side in zip(*filled, strict=True)
+    )
+    return Coverage(rows, columns, across[:MOST_SHOWN], lines, is_cut, missing, first, nested)
 
 
 def _mean_levels(clips: Sequence[StoredStimulus], attribute: str) -> Mapping[str, float]:

@@ -40,7 +40,9 @@ def uneven_loudness(
         for attributes in part.compared_attributes():
             by_condition = defaultdict(list)
             for clip in judged:
-                by_condition["/".join(clip[name] for name in attributes)].append(levels[clip])
+                # A clip without a value is in no condition.
+                if any(values := [clip[name] for name in attributes]):
+                    by_condition["/".join(values)].append(levels[clip])
             means = sorted((fmean(values), name) for name, values in by_condition.items())
             if means and means[-1][0] - means[0][0] > MOST_DIFFERENCE:
                 (low, quietest), (high, loudest) = means[0], means[-1]

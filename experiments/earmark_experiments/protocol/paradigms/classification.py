@@ -1,24 +1,30 @@
 """One clip, one label."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.protocol.paradigms.labels import SEVERAL, LabelPart
+from earmark_experiments.protocol.paradigms.labels import SEVERAL, Label, LabelPart, Labels
 from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
-from earmark_experiments.protocol.types.schema import Attribute, is_number
+from earmark_experiments.protocol.types.schema import Attribute, Mark, is_number
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
 
+class SingleLabel(Label):
+    # Every label rules out the others here, so no form asks. A study file may still say it.
+    exclusive: Annotated[bool, Mark.DERIVED] = False
+
+
 class Classification(LabelPart):
     """Listeners choose one label for each clip, such as its accent."""
 
     paradigm: Literal["classification"] = "classification"
+    labels: Labels[SingleLabel]
     continuum: Attribute | None = None
     """Do the clips form a continuum? Choose its numeric attribute, such as voice onset time, to get
     identification curves."""

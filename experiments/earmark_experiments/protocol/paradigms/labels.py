@@ -17,6 +17,7 @@ from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import (
     Attribute,
+    Item,
     Mark,
     OneOrMany,
     Schema,
@@ -52,6 +53,14 @@ def _read_labels(labels: Any) -> Any:
     return labels
 
 
+Labels = Annotated[
+    tuple[Item, ...],
+    Field(min_length=1, max_length=200),
+    BeforeValidator(_read_labels),
+    Mark.ANSWERS,
+]
+
+
 class FollowUp(Schema):
     """A second question, asked only after some answers."""
 
@@ -69,12 +78,7 @@ class FollowUp(Schema):
 
 
 class LabelPart(ListeningPart, HasExamples):
-    labels: Annotated[
-        tuple[Label, ...],
-        Field(min_length=1, max_length=200),
-        BeforeValidator(_read_labels),
-        Mark.ANSWERS,
-    ]
+    labels: Labels[Label]
     """Which labels do listeners choose from?"""
     truth: Attribute | None = None
     """Which attribute holds the right label? Choose none if there is no right answer."""
@@ -87,8 +91,10 @@ class LabelPart(ListeningPart, HasExamples):
         truths = [name for name in varying(stimuli, LABELS) if name in LABELS]
         if not truths:
             return {}
-        labels = dict.fromkeys(n for cell in values_of(stimuli, truths[0]) for n in cell.split("|"))
-        return {"truth": truths[0], "labels": [{"name": name} for name in labels]}
+        labels: dict[str, str] = {}
+        for name in (n.strip() for cell in values_of(stimuli, truths[0]) for n in cell.split("|")):
+            labels.setdefault(name.casefold(), name)
+        return {"truth": truths[0], "labels": [{"name": name} for name in labels.values()]}
 
     @cached_property
     def names(self) -> list[str]:
@@ -151,6 +157,8 @@ class LabelPart(ListeningPart, HasExamples):
     def outline_answers(self) -> list[str]:
         shown = joined((f"“{name}”" for name in self.names), most=12)
         sentences = [f"The labels will be {shown}."]
+        if self.truth:
+            sentences.append(f"Answers will be scored against each clip's {self.truth}.")
         if self.follow_up:
             sentences.append(f"Some answers will be followed by: “{self.follow_up.question}”")
         return sentences

@@ -112,7 +112,7 @@ class Questionnaire(Part, DescribesListener):
     def methods(self) -> list[str]:
         rules = [q.name for q in self.questions if q.screens]
         screened = f", and could go on only if eligible by {', '.join(rules)}" if rules else ""
-        return [f"Listeners answered {len(self.questions)} questions{screened}."]
+        return [f"Listeners answered {count(len(self.questions), 'question')}{screened}."]
 
 
 def _as_cell(value: Any) -> str:

@@ -39,7 +39,10 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
 
     paradigm: Literal["rating"] = "rating"
     scale: Scale = Field(default="acr", validate_default=True, examples=list(PRESETS))
-    """Which points does the scale have? Start from a preset, or write your own."""
+    """Which points does the scale have? Start from a preset, or write your own.
+
+    `acr`: Bad to Excellent (ACR)
+    """
     best: Best = "highest"
     """Which end of the scale is better? Findings, rankings and rounds go by it.
 

@@ -21,7 +21,8 @@ def outline_trials(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[str
     asked = "."
     if part.question:
         asked = f", and be asked: “{part.question}”" + "." * part.question[-1].isalnum()
-    yield f"They will hear {count(roles['test'], 'trial')} of {clips}{asked}"
+    each = " each" * (roles["test"] > 1)
+    yield f"They will hear {count(roles['test'], 'trial')} of {clips}{each}{asked}"
     if checks := roles["check"]:
         yield f"{count(checks, 'check')} with a known answer will be hidden among the trials."
 

@@ -32,7 +32,7 @@ class SameDifferent(PairPart, RanksConditions):
     """Should listeners also say how sure they are? Give the number of points on that scale, or
     leave it empty."""
     truth: Attribute | None = Field(default=None, examples=[NO_TRUTH])
-    """What makes two clips truly the same? They are the same when they share this attribute.
+    """Which attribute decides the right answer? It is “same” when both clips share this one.
 
     `nothing`: The one that the design compares
     `none`: There is no right answer

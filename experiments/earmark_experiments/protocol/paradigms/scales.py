@@ -190,7 +190,10 @@ class NamedScale(Schema):
     question: Wording = ""
     """What are listeners asked on it?"""
     scale: Scale = Field(default="acr", validate_default=True, examples=list(PRESETS))
-    """Which points does it have? Start from a preset, or write your own."""
+    """Which points does it have? Start from a preset, or write your own.
+
+    `acr`: Bad to Excellent (ACR)
+    """
     best: Best = "highest"
     """Which end of it is better? Findings, rankings and rounds go by it.
 

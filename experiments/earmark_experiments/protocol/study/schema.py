@@ -87,7 +87,7 @@ class Protocol(Schema):
     `nothing`: No
     """
     loudness: Literal["keep"] | Annotated[float, Field(ge=-70, le=0)] | None = None
-    """Should the clips be brought to one loudness? A usual target is -23 LUFS.
+    """Should the clips be brought to one loudness? Usual targets are -26 and -23 LUFS.
 
     `keep`: No, keep them as they are
     `number`: Yes, to a target in LUFS

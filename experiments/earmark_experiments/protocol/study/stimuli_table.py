@@ -13,7 +13,7 @@ from earmark_experiments.protocol.study.patterns import read_names
 from earmark_experiments.protocol.study.schema import StimulusFolder
 from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.folder import Folder
-from earmark_experiments.protocol.types.stimulus import ROLES, Stimulus
+from earmark_experiments.protocol.types.stimulus import NOT_ATTRIBUTES, ROLES, Stimulus
 
 MOST_STIMULI = 100_000
 MOST_ROWS_BLAMED = 10
@@ -54,7 +54,7 @@ def stimulus_from(cells: dict[str, str]) -> Stimulus:
     attributes = {
         name: unicodedata.normalize("NFC", value)
         for name, value in cells.items()
-        if name not in ("file", "role", "expected")
+        if name not in NOT_ATTRIBUTES
     }
     return Stimulus(cells["file"], attributes, role, expected)
 

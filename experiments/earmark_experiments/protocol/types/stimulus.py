@@ -9,6 +9,8 @@ from earmark_experiments.protocol.types.schema import Filter
 #: The role of a clip that stays with the study, and is never played.
 UNUSED = "unused"
 ROLES = ("test", "practice", "check", "example", "reference", UNUSED)
+#: A table's columns that mean something else.
+NOT_ATTRIBUTES = ("file", "role", "expected")
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,14 +12,16 @@ from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import locked, require_draft, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.storage import copy_upload, scratch_folder
+from earmark_experiments.protocol.planning.attributes import with_attributes_renamed
 from earmark_experiments.protocol.study.file_table import FileTable
 from earmark_experiments.protocol.study.stimuli_table import stimulus_from
-from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
+from earmark_experiments.protocol.types.stimulus import NOT_ATTRIBUTES, UNUSED, Stimulus
 from earmark_experiments.services.stimuli.file_names import (
     cells_of,
     named,
     pattern_of,
     read_typed,
+    renamed_in,
     with_pattern,
 )
 from earmark_experiments.services.stimuli.tables import (
@@ -35,19 +37,33 @@ _RENAMED = "Changed the attributes of the stimuli."
 
 
 def name_by_pattern(study: Study, pattern: str, by: str) -> None:
-    """What came from a table stays. The pattern only fills its empty cells."""
+    """What came from a table stays. The pattern only fills its empty cells.
+
+    If it only renames attributes, they keep their corrections, and the parts follow them.
+    """
     if not (stimuli := study.read_stimuli()):
         raise InputError("The study has no stimuli yet. Upload some.")
     names, intake = read_typed([clip.file for clip in stimuli], pattern), intake_of(study)
+    called = {
+        was: now
+        for was, now in renamed_in(pattern_of(study.protocol), pattern).items()
+        if was in study.attributes and was not in intake.table_columns and now not in NOT_ATTRIBUTES
+    }
     renamed = []
     for old in stimuli:
         new = named(old.file, names)
+        carried = {now: old[was] for was, now in called.items()}
+        new = replace(new, attributes={**new.attributes, **carried})
         kept = {name: old[name] or new[name] for name in intake.table_columns}
         attributes = kept | {name: new[name] for name in new.attributes if name not in kept}
         role = new.role if "role" in names.attributes else old.role
         renamed.append(Stimulus(old.file, attributes, role, new.expected or old.expected))
     intake.pattern_typed = True
     with changing(study, by, _RENAMED) as current:
+        # Someone who moves a name to another attribute means the parts to go by the name.
+        if not any(now in current.attributes for now in called.values()):
+            protocol = with_attributes_renamed(current.protocol, called)
+            current.protocol_json = protocol.model_dump_json()
         _rename(current, renamed, pattern, intake)
 
 

@@ -118,7 +118,7 @@ def _take_clips(job: Job, study: Study, upload: Contents, root: Path, progress: 
         (path,) = upload.audio.values()
         whole = joined_in_cell(present, path, pattern_of(protocol), intake, cell, asked["beside"])
     else:
-        whole = joined(present, upload, protocol, intake)
+        whole = joined(present, upload, protocol, intake, study.template)
     if replaces and not (upload.table or upload.table_fault or intake.table_columns):
         # The earlier table was for the clips that are replaced.
         keep_table(intake, None)

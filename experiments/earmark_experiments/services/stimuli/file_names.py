@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import eq
 from pathlib import PurePosixPath
 
@@ -11,7 +11,7 @@ from earmark_experiments.protocol.study.patterns import Names, read_names
 from earmark_experiments.protocol.study.schema import Protocol, StimulusFolder
 from earmark_experiments.protocol.study.stimuli_table import stimulus_from
 from earmark_experiments.protocol.study.study_file import naming
-from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.stimulus import NOT_ATTRIBUTES, Stimulus
 
 MOST_BLANKS = 10
 _BLANK = r"(?:\{[^{}]*\}|\*)"
@@ -35,7 +35,7 @@ def is_most(some: int, whole: int) -> bool:
     return 3 * some >= 2 * whole
 
 
-def guess_pattern(files: Sequence[str]) -> str:
+def guess_pattern(files: Sequence[str], paradigm: str = "") -> str:
     """A first try for the experimenter to correct, such as `{system}/{sentence}.wav`."""
     paths = [PurePosixPath(file) for file in files]
     ((depth, _),) = Counter(len(path.parts) for path in paths).most_common(1)
@@ -45,8 +45,8 @@ def guess_pattern(files: Sequence[str]) -> str:
     else:
         folders, pieces = _folders(paths), [tuple(path.stem for path in paths)]
     varying = list(dict.fromkeys(one for one in folders + pieces if len(set(one)) > 1))
-    names = ["system", "speaker", *(f"attribute{n}" for n in range(3, len(varying)))]
-    named = dict(zip(varying, [*names[: len(varying) - 1], "sentence"], strict=False))
+    names = _likely_names(len(varying), len(set(varying) & set(folders)), paradigm)
+    named = dict(zip(varying, names, strict=False))
 
     def written(column: _Column) -> str:
         return f"{{{named[column]}}}" if column in named else re.sub(r"\{.*\}", "*", column[0])
@@ -55,6 +55,40 @@ def guess_pattern(files: Sequence[str]) -> str:
     suffix = suffixes.pop() if len(suffixes) == 1 else ".*"
     guess = "/".join([*map(written, folders), "".join(map(written, pieces)) + suffix])
     return guess if is_tame(guess) else "*/" * (depth - 1) + "{sentence}" + suffix
+
+
+def _likely_names(many: int, folders: int, paradigm: str) -> list[str]:
+    """For so many attributes, of which the first are folders. The first is what is compared."""
+    if paradigm == "same-different" and folders == 1 and many in (2, 3):
+        return ["speaker", "sentence", "take"]
+    first = "label" if paradigm == "classification" and folders else "system"
+    names = [first, "speaker", *(f"attribute{n}" for n in range(3, many))]
+    return [*names[: many - 1], "sentence"]
+
+
+def with_names(pattern: str, names: Mapping[str, str]) -> str:
+    """The pattern, with some of its attributes called by other names."""
+    called = {old: re.sub(r"[\s-]+", "_", new.strip().lower()) or old for old, new in names.items()}
+    for name, times in Counter(called.values()).items():
+        if times > 1:
+            raise InputError(f"Two attributes would be called '{name}'. Give each its own name.")
+        if not name.isidentifier() or name in NOT_ATTRIBUTES:
+            raise InputError(f"'{name}' cannot name an attribute. Use a word, such as accent.")
+
+    def blank(found: re.Match[str]) -> str:
+        old = found[1].strip().lower()
+        return found[0] if called.get(old, old) == old else f"{{{called[old]}}}"
+
+    return re.sub(r"\{([^{}]*)\}", blank, pattern)
+
+
+def renamed_in(before: str, after: str) -> dict[str, str]:
+    """The new name of each attribute that has one, if the patterns differ in nothing else."""
+    old, new = (re.split(r"\{\s*([^{}]*?)\s*\}", one.lower()) for one in (before, after))
+    pairs = set(zip(old[1::2], new[1::2], strict=False))
+    if old[::2] != new[::2] or not len(pairs) == len(set(old[1::2])) == len(set(new[1::2])):
+        return {}
+    return {was: now for was, now in pairs if was != now}
 
 
 def _alike(paths: Sequence[PurePosixPath]) -> list[PurePosixPath]:

@@ -44,9 +44,12 @@ class Joined:
 
 
 def joined(
-    present: dict[Stimulus, Path], upload: Contents, protocol: Protocol, intake: Intake
+    present: dict[Stimulus, Path], upload: Contents, protocol: Protocol, intake: Intake, test: str
 ) -> Joined:
-    """Notes in `intake` what the table leaves over, or why it cannot be applied."""
+    """Notes in `intake` what the table leaves over, or why it cannot be applied.
+
+    `test` is the paradigm that the draft waits for, if any, which helps to guess a pattern.
+    """
     known, pattern = {clip.file: clip for clip in present}, pattern_of(protocol)
     table = upload.table or table_of(intake)
     audio = _aligned(upload.audio, known, intake.broken, pattern, table)
@@ -55,7 +58,7 @@ def joined(
     new = [file for file in audio if file not in known]
     refuse_too_many(len(known) + len(new))
     if not known and not _fits_most(new, pattern):
-        pattern, intake.pattern_typed = guess_pattern(new), False
+        pattern, intake.pattern_typed = guess_pattern(new, test), False
     names = read_names([*known, *new], pattern)
     clips = _with_all_columns([*known.values(), *(named(file, names) for file in new)])
     if upload.table_fault:

@@ -1,6 +1,7 @@
 """All that is amiss with a draft's clips, each with its cures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -52,6 +53,7 @@ def _problems(study: Study, version: object) -> tuple[ClipProblem, ...]:
         *_broken(intake),
         *_of_the_table(intake, stimuli),
         *_lost_reference(protocol, stimuli, intake),
+        *_two_spellings(stimuli, protocol, settled=not study.template),
         *gaps,
         *_without_the_square(protocol, gaps),
         *_bare(stimuli, protocol),
@@ -121,6 +123,29 @@ def _lost_reference(
     except InputError as error:
         text = in_form_words(str(error))
         yield ClipProblem("reference", text, blocks=True)
+
+
+def _two_spellings(
+    stimuli: Sequence[Stimulus], protocol: Protocol, *, settled: bool
+) -> Iterator[ClipProblem]:
+    """Once the test is `settled`, only in the attributes that its results go by."""
+    parts = protocol.listening_parts.values()
+    compared = {name for part in parts for names in part.compared_attributes() for name in names}
+    used = [clip for clip in stimuli if clip.role != UNUSED]
+    for name in used[0].attributes if used else ():
+        if settled and name not in compared:
+            continue
+        usual: dict[str, str] = {}
+        values = [value for value, _ in Counter(clip[name] for clip in used).most_common()]
+        rarer = [value for value in values if usual.setdefault(value.casefold(), value) != value]
+        for value in rarer[:MOST_NAMED]:
+            other = usual[value.casefold()]
+            text = f"The {name} is spelt both '{other}' and '{value}', which would count as two."
+            cures = []
+            for right, wrong in ((other, value), (value, other)):
+                files = tuple(clip.file for clip in used if clip[name] == wrong)
+                cures.append(Cure("correct", f"Spell it '{right}'", files, {name: right}))
+            yield ClipProblem("spelling", text, tuple(cures))
 
 
 def _without_the_square(protocol: Protocol, gaps: Sequence[ClipProblem]) -> Iterator[ClipProblem]:

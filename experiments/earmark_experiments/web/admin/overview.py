@@ -26,7 +26,7 @@ from earmark_experiments.web.admin.pages import (
     whole_number,
 )
 from earmark_experiments.web.admin.review import state_of_audio
-from earmark_experiments.web.links import public_link, study_path
+from earmark_experiments.web.links import is_local, public_link, study_path
 
 
 @page
@@ -48,12 +48,14 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
             **state_of_audio(study),
         )
     progress, status = progress_of(study), round_status(study)
+    link = public_link(request, study_path(study))
     lists = status if study.protocol.rounds else progress
     return show(
         request,
         "overview",
         access,
-        link=public_link(request, study_path(study)),
+        link=link,
+        is_local=is_local(link),
         progress=progress,
         status=status,
         lists=lists.lists,

@@ -13,7 +13,7 @@ from earmark_experiments.apps.studies.models import Event
 from earmark_experiments.protocol.study.stimuli_table import MOST_STIMULI
 from earmark_experiments.services.stimuli.archives import MOST_BYTES
 from earmark_experiments.services.stimuli.attributes import name_by_pattern, name_by_table
-from earmark_experiments.services.stimuli.file_names import pattern_of
+from earmark_experiments.services.stimuli.file_names import pattern_of, with_names
 from earmark_experiments.services.stimuli.tables import intake_of
 from earmark_experiments.services.stimuli.uploads import audio_job, request_upload
 from earmark_experiments.services.studies.cures import apply_cure
@@ -71,6 +71,10 @@ def attributes(request: HttpRequest, access: Access) -> HttpResponseBase:
 def _correct(request: HttpRequest, access: Access, pattern: str) -> HttpResponseBase:
     study, typed = access.study, text_in(request, "pattern")
     tables = request.FILES.getlist("table")
+    if typed in ("", pattern):
+        fields = {name: f"name_of_{name}" for name in study.attributes}
+        names = {name: text_in(request, one) for name, one in fields.items() if one in request.POST}
+        typed = with_names(pattern, names)
     if retyped := typed not in ("", pattern):
         name_by_pattern(study, typed, access.by)
         study.refresh_from_db()

@@ -12,6 +12,8 @@ from earmark_experiments.web.forms.containers import Container, Maker, within
 from earmark_experiments.web.forms.widgets import ABSENT, Slot, Widget
 
 MOST_PASTED = 300
+#: The last of the bullets is Word's. A dash is none, since it may be a feature's sign: "- voice".
+_BULLET = re.compile(r"^(?:[•◦▪·*\uf0b7]|(\d+)[.)])\s+")
 
 
 class Rows(Container):
@@ -24,7 +26,10 @@ class Rows(Container):
     def __init__(self, slot: Slot, make: Maker, adding: str = "Add") -> None:
         super().__init__(slot)
         self.make, self.adding = make, adding
-        self.presets = [(name, label_of(name.replace("-", " "))) for name in slot.examples]
+        self.presets = [
+            (name, slot.words.get(name) or label_of(name.replace("-", " ")))
+            for name in slot.examples
+        ]
         items = self.items()
         numbers = list(range(len(items)))
         if slot.sent:
@@ -116,7 +121,7 @@ class Lines(Rows):
         chosen = slot.sheet.sent.get(f"{slot.name}:attribute", "")
         if chosen in self.attributes:
             self._extend([[one] for cell in known[chosen] for one in cell.split("|") if one])
-        if pasted := _cells(slot.sheet.sent.get(f"{slot.name}:paste", "")):
+        if pasted := _cells(slot.sheet.sent.get(f"{slot.name}:paste", ""), columns.numbered):
             if self.action == f"replace {slot.name}":
                 self.rows = {}
             self._extend(pasted)
@@ -135,12 +140,18 @@ class Lines(Rows):
                 self.append(item)
 
 
-def _cells(pasted: str) -> list[list[str]]:
-    """A line for each row, with tabs as a spreadsheet gives them, or one line with commas."""
+def _cells(pasted: str, numbered: bool) -> list[list[str]]:
+    """A line for each row, with tabs as a spreadsheet gives them, or one line with commas.
+
+    A document's bullets are dropped, and so are its numbers unless the rows are `numbered`.
+    """
     lines = pasted.strip().splitlines()
     if len(lines) == 1 and "\t" not in pasted:
         lines = re.split("[,;]", lines[0])
-    return [[cell.strip() for cell in line.strip().split("\t")] for line in lines if line.strip()]
+    lines = [line.strip() for line in lines if line.strip()]
+    if len(lines) > 1 and all(map(_BULLET.match, lines)):
+        lines = [_BULLET.sub(r"\1\t" if numbered else "", line).strip() for line in lines]
+    return [[cell.strip() for cell in line.split("\t")] for line in lines]
 
 
 class Entries(Rows):

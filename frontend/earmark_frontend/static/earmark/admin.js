@@ -7,6 +7,8 @@ import "./live-trial.js";
 import "./redraw.js";
 import "./rows.js";
 import "./upload.js";
+// Last, so that it leaves alone the forms that those above send by themselves.
+import "./offline.js";
 
 /** @type {{audio: HTMLAudioElement, link: Element} | null} */
 let playing = null;

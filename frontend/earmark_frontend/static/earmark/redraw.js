@@ -95,3 +95,12 @@ addEventListener("change", ({ target }) => {
     target instanceof Element && target.matches("[data-redraw]") && target.closest("form");
   if (form) redraw(form, "");
 });
+
+// A fault is about the value that was sent. The live trial, or the next Save, judges the new one.
+addEventListener("input", ({ target }) => {
+  if (!(target instanceof Element && target.matches("#schema [aria-invalid=true]"))) return;
+  target.ariaInvalid = null;
+  const form = target.closest("form");
+  target.closest(".field")?.querySelector(":scope > .errorlist")?.remove();
+  if (!form?.querySelector(".errorlist")) form?.querySelector(".see-fields")?.remove();
+});

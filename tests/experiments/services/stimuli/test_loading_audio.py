@@ -13,6 +13,7 @@ import soundfile
 from django.core.files.storage import default_storage
 
 from earmark_analysis.errors import InputError
+from earmark_experiments.apps.stimuli.loudness import uneven_loudness
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.studies.lifecycle import open_study
@@ -198,3 +199,13 @@ def test_a_long_clip_is_never_copied_whole_and_loses_nothing_between_its_pieces(
     assert measures.flaw == "clipped"
     played = soundfile.read(io.BytesIO(flac), always_2d=True)[0]
     assert np.abs(played - samples * measures.peak).max() < 1e-4
+
+
+def test_a_clip_without_a_system_is_no_condition_to_compare_loudness_with(load, with_audio):
+    study = load(
+        with_audio((tone(peak=0.1), RATE), (tone(peak=0.3), RATE), loudness=None), opened=False
+    )
+    study.stimuli.filter(attributes__system="a").update(
+        attributes=dict.fromkeys(study.attributes, "")
+    )
+    assert uneven_loudness(study.protocol, study.read_stimuli(), list(study.stimuli.all())) == ""

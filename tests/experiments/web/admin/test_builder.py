@@ -42,6 +42,20 @@ def test_labels_are_pasted_taken_from_an_attribute_and_moved(own, client):
     assert labels[1].description == "The second"
 
 
+def test_a_pasted_list_loses_its_bullets_and_only_tags_can_rule_out_others(own, client):
+    own(opened=False)
+    form = Form(client, f"{HOME}design/parts/new/?paradigm=classification")
+    assert "rule out" not in form.html
+    assert "rule out" in Form(client, f"{HOME}design/parts/new/?paradigm=tagging").html
+    for pasted in ("1. a\n2) b", "•\tc\n• d", "+ voice\n- voice"):
+        form = form.send({"labels:paste": pasted}, do="paste labels")
+    assert form.send() is None
+    assert protocol().parts[1].names == ["a", "b", "c", "d", "+ voice", "- voice"]
+    form = Form(client, PART).send({"scale:paste": "5. High\n3. Low"}, do="replace scale")
+    assert form.send() is None
+    assert {p.value: p.label for p in protocol().parts[0].scale} == {5: "High", 3: "Low"}
+
+
 def test_a_pasted_scale_is_numbered_and_a_preset_leaves_a_typed_question(own, client):
     own(opened=False)
     form = Form(client, PART).send({"scale:paste": "Low\nHigh"}, do="replace scale")

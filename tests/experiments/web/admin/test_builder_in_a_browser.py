@@ -93,8 +93,9 @@ def test_rows_are_typed_pasted_and_dragged_and_outlive_a_failed_redraw(page, par
     page.context.set_offline(True)
     page.get_by_label("Move up").last.click()
     expect(page.get_by_role("alert")).to_contain_text("The server did not answer")
-    page.context.set_offline(False)
+    # In this order, or the login could end between the trial's reply and its frame.
     page.context.clear_cookies(name="sessionid")
+    page.context.set_offline(False)
     press(page, "Try again")
     expect(page.get_by_role("alert")).to_contain_text("Your login has expired")
     log_in(page.context.new_page(), f"{parts}1/")
@@ -104,3 +105,23 @@ def test_rows_are_typed_pasted_and_dragged_and_outlive_a_failed_redraw(page, par
     expect(trial(page).get_by_role("checkbox").nth(2)).to_contain_text("four")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_have_text("Saved.")
+
+
+def test_saving_offline_keeps_the_page_and_a_mended_field_loses_its_fault(page, parts):
+    log_in(page, f"{parts}1/")
+    name = page.get_by_label("What is this part called?")
+    name.fill("two words")
+    page.context.set_offline(True)
+    press(page, "Save")
+    expect(page.get_by_text("You are offline")).to_be_visible()
+    expect(name).to_have_value("two words")
+
+    # A laptop without a network still reaches a server of its own.
+    page.context.set_offline(False)
+    page.evaluate("Object.defineProperty(navigator, 'onLine', {value: false})")
+    page.get_by_role("button", name="Save").press("Enter")
+    faults = page.locator("#schema :is(.errorlist, .note.error, [aria-invalid=true])")
+    expect(faults).to_have_count(3)
+    page.wait_for_load_state()
+    name.fill("one-word")
+    expect(faults).to_have_count(0)

@@ -1,18 +1,27 @@
 """Uploads with slips in them: nothing is lost or changed unseen, and each cure works."""
 
-import html
-import io
-
 import pytest
-import soundfile
 from django.core.files.storage import default_storage
 
 from earmark_experiments.apps.studies.models import Study
-from tests.support.experimenters import API, HOME, Form, body, text, upload, work, zipped
-from tests.support.studies import RATE, RATING, tone
+from tests.support.drafts import (
+    ATTRIBUTES,
+    GRID,
+    JSON,
+    WAV,
+    clips,
+    create,
+    cure,
+    key_of,
+    opening,
+    problems,
+    send,
+    shown,
+    wav,
+)
+from tests.support.experimenters import API, HOME, Form, body, text, upload, work
+from tests.support.studies import RATE, RATING
 
-JSON = "application/json"
-ATTRIBUTES = f"{HOME}stimuli/attributes/"
 QUESTIONS = {
     "name": "about",
     "paradigm": "questionnaire",
@@ -20,14 +29,6 @@ QUESTIONS = {
 }
 
 
-def wav(rate=RATE, kind="WAV", seconds=0.05):
-    file = io.BytesIO()
-    soundfile.write(file, tone(rate=rate, seconds=seconds), rate, format=kind)
-    return file.getvalue()
-
-
-WAV = wav()
-GRID = {f"{system}/s{n}.wav": WAV for system in "abc" for n in (1, 2, 3)}
 GAPPED = {name: content for name, content in GRID.items() if name != "b/s2.wav"}
 
 
@@ -37,43 +38,6 @@ def ada(ada):
     ada.is_superuser = True
     ada.save()
     return ada
-
-
-def create(api, files=None, **fields):
-    sent = {"files": zipped(files)} if files else {}
-    assert api.post("/api/v1/studies", {"slug": "study"} | sent | fields).status_code == 201
-    work()
-
-
-def send(api, files, **fields):
-    api.post(f"{API}/stimuli", {"files": zipped(files), **fields})
-    work()
-
-
-def problems(api):
-    return api.get(f"{API}/clip-problems").json()["results"]
-
-
-def key_of(api, label):
-    return next(c["key"] for p in problems(api) for c in p["cures"] if c["text"] == label)
-
-
-def cure(api, label):
-    assert api.post(f"{API}/clip-problems", {"cure": key_of(api, label)}).status_code == 200
-    work()
-
-
-def clips():
-    return {c.file: (c.attributes, c.role) for c in Study.objects.get().stimuli.all()}
-
-
-def opening(api):
-    reply = api.post(f"{API}/open").json()
-    return reply.get("state") or reply["message"]
-
-
-def shown(client, url):
-    return html.unescape(text(client.get(url)))
 
 
 @pytest.mark.parametrize(

@@ -62,3 +62,11 @@ def test_power_comes_from_the_studys_own_answers_or_from_stated_variances(own, a
         few, many = csv.DictReader(io.StringIO(file))
         assert float(few["power"]) < float(many["power"])
         assert round(float(many["cost"]), 2) == round(40 * answers * 5 / 3600 * 10, 2)
+
+
+def test_a_pilot_that_is_too_small_is_called_by_its_parts_name(own, api, http):
+    own(rows=ROWS, parts=[MOS | {"design": "every"}])
+    take_round(http, 1, dict.fromkeys([*"abcde", "natural"], 3))
+    run = api.post(f"{API}/analyses/power", {"difference": 0.5}, "application/json").json()["id"]
+    work()
+    assert f"Part '{MOS['name']}': it cannot show" in text(api.get(f"{API}/runs/{run}"))

@@ -127,3 +127,15 @@ def test_invitations_are_offered_only_while_they_can_be_made(own, client):
     assert "Next: wait for those" in text(client.get(HOME))
     client.post(f"{HOME}pause/")
     assert "Make their links" not in text(client.get(url))
+
+
+def test_a_link_that_works_only_on_this_computer_says_so(own, client, settings):
+    own()
+    for url, is_local in [
+        ("http://127.0.0.1:8000", True),
+        ("http://localhost", True),
+        ("http://[::1]", True),
+        ("https://listen.example.org", False),
+    ]:
+        settings.PUBLIC_URL = url
+        assert ("only on this computer" in text(client.get(HOME))) == is_local

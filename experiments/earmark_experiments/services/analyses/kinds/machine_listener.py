@@ -25,8 +25,9 @@ class MachineListener(FurtherAnalysis):
     each clip's label from other speakers' clips, and never counts as a listener."""
 
     title = "Machine listener"
-    part = forms.ChoiceField(help_text="A classification part that has a truth.")
+    part = forms.ChoiceField(help_text="A classification part whose clips have a right label.")
     system = forms.ChoiceField(
+        label="Kind of machine",
         choices=[
             ("acoustic", "Acoustic: Whisper, for languages and accents"),
             ("pprlm", "PPRLM: sequences of phones, for languages"),

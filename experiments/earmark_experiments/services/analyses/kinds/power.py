@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 import earmark_analysis
+from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.plannable import plannable_analyses
 from earmark_experiments.services.analyses.base import FurtherAnalysis, Work
 
@@ -33,19 +34,38 @@ class Power(FurtherAnalysis):
 
     title = "Plan power"
     folded = {"variance_": "Variances of your own, where there is no pilot"}
-    pilot = forms.ChoiceField(help_text="Where the variances come from.")
-    file = forms.FileField(required=False, help_text="Answers, if the pilot is a file.")
-    paradigm = forms.ChoiceField(initial="rating", help_text="For a file, or for no pilot.")
-    systems = forms.IntegerField(initial=2, min_value=2, help_text="How many, for no pilot.")
+    pilot = forms.ChoiceField(
+        label="Pilot answers",
+        help_text="Earlier answers show how much listeners and sentences vary.",
+    )
+    file = forms.FileField(
+        required=False, label="File of answers", help_text="Only if the pilot is a file."
+    )
+    paradigm = forms.ChoiceField(
+        initial="rating", label="Kind of test", help_text="Only for a file, or without a pilot."
+    )
+    systems = forms.IntegerField(
+        initial=2, min_value=2, label="Systems to compare", help_text="Only without a pilot."
+    )
     difference = forms.FloatField(
         min_value=0,
-        help_text="The smallest that matters: in points of the scale, or else percentage points.",
+        label="Smallest difference that matters",
+        help_text="Give it in points of the scale, or else in percentage points.",
     )
-    listeners = Numbers(required=False, help_text="Numbers to tabulate, such as 20, 40.")
-    sentences = Numbers(required=False, help_text="Numbers to tabulate.")
-    hourly_rate = forms.FloatField(required=False, min_value=0, help_text="In any currency.")
+    listeners = Numbers(
+        required=False, label="Numbers of listeners to try", help_text="For example: 20, 40."
+    )
+    sentences = Numbers(
+        required=False, label="Numbers of sentences to try", help_text="For example: 10, 30."
+    )
+    hourly_rate = forms.FloatField(
+        required=False, min_value=0, label="Pay for an hour", help_text="Use any currency."
+    )
     seconds = forms.FloatField(
-        required=False, min_value=0, help_text="For one answer. By default, the pilot's pace."
+        required=False,
+        min_value=0,
+        label="Seconds for one answer",
+        help_text="By default, the pilot's pace.",
     )
     variance_listener = forms.FloatField(required=False, label="Listener × system")
     variance_sentence = forms.FloatField(required=False, label="Sentence × system")
@@ -89,7 +109,13 @@ class Power(FurtherAnalysis):
                 if field.startswith("variance_") and value is not None
             }
             asked |= {"pilot": None, "systems": values["systems"], "variances": stated}
-        earmark_analysis.plan_power(**asked).write(work.out, work.progress)
+        try:
+            earmark_analysis.plan_power(**asked).write(work.out, work.progress)
+        except InputError as error:
+            if source != OWN:
+                raise
+            # The library knows the part only as a table in memory.
+            raise InputError(str(error).replace("The data frame", f"Part '{name}'")) from None
 
 
 ANALYSIS = Power

@@ -21,7 +21,7 @@ class UploadedAnswers(FurtherAnalysis):
         "part": "Name one under “Part” if the file has several, and otherwise leave that empty.",
     }
     file = forms.FileField(help_text="CSV, TSV, gzip or XLSX, with a row for each answer.")
-    paradigm = forms.ChoiceField(initial="rating")
+    paradigm = forms.ChoiceField(initial="rating", label="Kind of test")
     part = forms.CharField(required=False, help_text="Which part, if the file has several.")
 
     def offer(self) -> None:
