@@ -71,6 +71,8 @@ services:
   postgres:
     <<: *service
     image: postgres:17
+    # The web server and a busy worker come near the default of 100.
+    command: [postgres, -c, max_connections=200]
     environment:
       POSTGRES_USER: earmark
       POSTGRES_PASSWORD: *password
