@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv, expit, logit, stdtrit
 
 from earmark_analysis.statistics.arrays import FloatArray
 
@@ -42,4 +42,8 @@ def with_interval(samples: FloatArray, df: float, trials: float = 0) -> FloatArr
     if trials:
         jeffreys = betaincinv(trials * estimate + 0.5, trials * (1 - estimate) + 0.5, LIMITS)
         ends = np.append(ends, jeffreys)
+    if trials and df < np.inf and 0 < estimate < 1:
+        # A few speakers make most of the errors, and a sample that lacks them also varies less.
+        on_log_odds = 2 * reach[1] / (np.sqrt(estimate) * (1 - estimate))
+        ends = np.append(ends, expit(logit(estimate) + on_log_odds))
     return np.array([estimate, ends.min(), ends.max()])

@@ -77,3 +77,15 @@ def test_distances_taken_for_scores_are_pointed_out():
 def test_scores_of_one_kind_are_refused():
     with pytest.raises(InputError, match="every trial is a target"):
         error_rates(trials([1, 2], []))
+
+
+def test_speakers_who_seldom_err_leave_room_for_one_who_errs_often():
+    """The true rate is 3%."""
+    random, speakers = np.random.default_rng(1), np.repeat(np.arange(6), 160)
+    is_target = np.tile(np.arange(160) < 40, 6)
+
+    def upper_limit():
+        own = random.normal(0, 0.5, (6, 2))[speakers, is_target * 1] + 3.76 * is_target
+        return eer_interval(random.normal(own, np.sqrt(0.75)), is_target, speakers)[1]
+
+    assert np.mean([upper_limit() < 0.03 for _ in range(150)]) < 0.05
