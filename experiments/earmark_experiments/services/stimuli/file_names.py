@@ -67,12 +67,12 @@ def _likely_names(many: int, folders: int, paradigm: str) -> list[str]:
 
 
 def with_names(pattern: str, names: Mapping[str, str]) -> str:
-    """The pattern, with some of its attributes called by other names."""
+    """The pattern, with some of its attributes called by other names. An empty one stays."""
     called = {old: re.sub(r"[\s-]+", "_", new.strip().lower()) or old for old, new in names.items()}
     for name, times in Counter(called.values()).items():
         if times > 1:
             raise InputError(f"Two attributes would be called '{name}'. Give each its own name.")
-        if not name.isidentifier() or name in NOT_ATTRIBUTES:
+        if name not in names and (not name.isidentifier() or name in NOT_ATTRIBUTES):
             raise InputError(f"'{name}' cannot name an attribute. Use a word, such as accent.")
 
     def blank(found: re.Match[str]) -> str:

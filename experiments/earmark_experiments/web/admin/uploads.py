@@ -71,11 +71,10 @@ def attributes(request: HttpRequest, access: Access) -> HttpResponseBase:
 def _correct(request: HttpRequest, access: Access, pattern: str) -> HttpResponseBase:
     study, typed = access.study, text_in(request, "pattern")
     tables = request.FILES.getlist("table")
-    if typed in ("", pattern):
-        fields = {name: f"name_of_{name}" for name in study.attributes}
-        names = {name: text_in(request, one) for name, one in fields.items() if one in request.POST}
+    if not (retyped := typed not in ("", pattern)):
+        names = {name: text_in(request, f"name_of_{name}") for name in study.attributes}
         typed = with_names(pattern, names)
-    if retyped := typed not in ("", pattern):
+    if typed != pattern:
         name_by_pattern(study, typed, access.by)
         study.refresh_from_db()
     if tables:

@@ -14,7 +14,7 @@ from tests.support.drafts import (
     problems,
     shown,
 )
-from tests.support.experimenters import API, HOME, Form
+from tests.support.experimenters import API, HOME, Form, upload
 
 ACCENTS = {f"{accent}/{accent}{n}.wav": WAV for accent in ("dutch", "thai") for n in (1, 2)}
 
@@ -101,3 +101,15 @@ def test_the_design_tab_tells_of_a_broken_file_once(api, client):
     create(api, GRID | {"notes.wav": "words"})
     confirm(client)
     assert shown(client, f"{HOME}design/").count("cannot be used") == 1
+
+
+def test_renaming_and_confirming_take_one_click_and_spare_a_tables_columns(api, client):
+    create(api, ACCENTS)
+    confirm(client, system="accent")
+    assert Study.objects.get().template == ""
+    table = upload(
+        "clips.csv", "\n".join(["file,L1 (native)", *(f"{f},x" for f in ACCENTS)]).encode()
+    )
+    client.post(ATTRIBUTES, {"table": table})
+    confirm(client, sentence="speaker")
+    assert set(Study.objects.get().attributes) == {"accent", "speaker", "l1 (native)"}
