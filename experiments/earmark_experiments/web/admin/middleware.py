@@ -35,6 +35,8 @@ def size_limit(get_response: Handler) -> Handler:
         message = f"This request may have {most / 1e6:,g} MB at most, and has {size / 1e6:,.1f}."
         if in_api:
             return JsonResponse({"code": "too_large", "message": message}, status=413)
+        if is_upload and not request.user.is_staff:
+            message = "You are not logged in. Log in to the admin, and send the files again."
         return HttpResponse(message, "text/plain", status=413)
 
     return handle

@@ -314,6 +314,7 @@ def test_an_oversized_request_is_refused_by_its_stated_length(api, client):
     assert api.post("/api/v1/studies", {"slug": "a"}, **huge).json()["code"] == "too_large"
     client.logout()
     assert client.post("/admin/login/", {"a": "b"}, CONTENT_LENGTH="9000000").status_code == 413
+    assert b"not logged in" in client.post("/admin/new/", {}, CONTENT_LENGTH="9000000").content
 
 
 @pytest.mark.parametrize(
