@@ -21,18 +21,23 @@ def impatient(monkeypatch):
         monkeypatch.setattr(module, "IDLE_SECONDS", 0.01)
 
 
-def ask(django, *pieces, length=None, headers=(), takes=100, path=b"/", leaves=False):
+def ask(
+    django, *pieces, length=None, headers=(), takes=100, path=b"/", leaves=False, chunked=False
+):
     """The client sends `pieces`, takes so many messages, and then stalls or leaves."""
     length = sum(map(len, pieces)) if length is None else length
     scope = {"method": "PUT", "path": "/", "raw_path": path, "query_string": b"", "scheme": "http"}
     scope |= {"client": ("1", 1), "server": ("2", 2), "http_version": "1.1"}
     scope["headers"] = [(b"content-length", b"%d" % length), *headers]
+    if chunked:
+        scope["headers"] = [(b"transfer-encoding", b"chunked")]
     waiting, taken = list(pieces), []
 
     async def receive():
         if not waiting:
             return {"type": "http.disconnect"} if leaves else await asyncio.Future()
-        return {"type": "http.request", "body": waiting.pop(0), "more_body": True}
+        body = waiting.pop(0)
+        return {"type": "http.request", "body": body, "more_body": bool(waiting) or not chunked}
 
     async def send(message):
         if len(taken) == takes:
@@ -62,6 +67,17 @@ def test_a_client_that_stops_sending_is_told_to_try_again(length):
     head, body = ask(echo, b"half", length=length)
     assert (head["status"], json.loads(body["body"])["code"]) == (503, "incomplete")
     assert (b"connection", b"close") in head["headers"]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "status"), [([b"{}"], 411), ([b"", b"{}"], 411), ([b"", b""], 200), ([], 503)]
+)
+def test_a_chunked_body_is_never_taken_for_an_empty_one(pieces, status):
+    def accept(environ, start_response):
+        start_response("200 OK", [])
+        return []
+
+    assert ask(accept, *pieces, chunked=True)[0]["status"] == status
 
 
 def test_an_upload_that_finds_no_room_is_told_to_try_again(monkeypatch):

@@ -32,7 +32,9 @@ class Gateway:
             await reply.send(pool, receive, send)
 
     async def _reply(self, pool: Pool, environ: Message, receive: Receive) -> Reply:
-        # Django reads no body whose length is not stated.
+        if "HTTP_TRANSFER_ENCODING" in environ:
+            # A proxy may send even a request that has no body in chunks.
+            await bodies.require_empty(receive)
         length = int(environ.get("CONTENT_LENGTH", 0))
         if length <= MOST_BYTES_UNASKED:
             body = BytesIO(await bodies.at_least(length, receive))
