@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.tables.encodings import UTF_8
 from earmark_analysis.tables.text_files import read_text, split
 from earmark_analysis.tables.workbooks import read_worksheets
 
@@ -22,6 +23,8 @@ class Grid:
     height: int
     separator: str = ""
     sheet: str = ""
+    #: As people call it, such as "Windows-1252".
+    encoding: str = UTF_8
 
 
 def grids(path: Path) -> list[Grid]:
@@ -29,5 +32,8 @@ def grids(path: Path) -> list[Grid]:
         raise InputError(f"{path}: there is no such file. Check its name and folder.")
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return [Grid(one.rows, len(one.cells), sheet=one.name) for one in read_worksheets(path)]
-    text, lines = read_text(path)
-    return [Grid(partial(split, path, text, mark), lines, separator=mark) for mark in SEPARATORS]
+    text, lines, encoding = read_text(path)
+    return [
+        Grid(partial(split, path, text, mark), lines, separator=mark, encoding=encoding)
+        for mark in SEPARATORS
+    ]

@@ -11,19 +11,20 @@ from itertools import islice
 from pathlib import Path
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.tables.encodings import UTF_8, as_utf8
 from earmark_analysis.tables.limits import MOST_COLUMNS, MOST_ROWS, SAVE_AS
 
 LARGEST_MEGABYTES = 500
 _MEGABYTE = 2**20
 
 
-def read_text(path: Path) -> tuple[bytes, int]:
-    """The file's checked UTF-8, and how many lines it has."""
+def read_text(path: Path) -> tuple[bytes, int, str]:
+    """The file's text as UTF-8, how many lines it has, and the name of its own encoding."""
     content, lines = io.BytesIO(), 0
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             while piece := file.read(_MEGABYTE):
-                breaks = max(piece.count(mark) if mark in piece else 0 for mark in (b"\n", b"\r"))
+                breaks = _breaks(piece)
                 if not breaks and len(piece) == _MEGABYTE:
                     raise InputError(f"{path}, row {lines + 1}: it is over 1 MB long. {_shorten()}")
                 content.write(piece)
@@ -31,9 +32,16 @@ def read_text(path: Path) -> tuple[bytes, int]:
                 _refuse_large(path, content.tell(), lines)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read ({error}). {SAVE_AS}") from error
-    text = content.getvalue()
-    _refuse_other_encodings(path, text)
-    return text, lines
+    text, encoding = as_utf8(content.getvalue(), str(path), SAVE_AS)
+    if encoding != UTF_8:
+        lines = _breaks(text)
+        _refuse_large(path, len(text), lines)
+    _refuse_nul(path, text)
+    return text, lines, encoding
+
+
+def _breaks(text: bytes) -> int:
+    return max(text.count(mark) if mark in text else 0 for mark in (b"\n", b"\r"))
 
 
 def _refuse_large(path: Path, size: int, lines: int) -> None:
@@ -46,16 +54,10 @@ def _refuse_large(path: Path, size: int, lines: int) -> None:
         )
 
 
-def _refuse_other_encodings(path: Path, text: bytes) -> None:
-    try:
-        if not text.isascii():
-            text.decode()
-    except UnicodeDecodeError as error:
-        row = text.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, row {row}: this is not UTF-8 text. {SAVE_AS}") from error
+def _refuse_nul(path: Path, text: bytes) -> None:
     if b"\0" in text:
         row = text.count(b"\n", 0, text.index(b"\0")) + 1
-        raise InputError(f"{path}, row {row}: a NUL character, so not plain UTF-8 text. {SAVE_AS}")
+        raise InputError(f"{path}, row {row}: a NUL character, so not plain text. {SAVE_AS}")
 
 
 def split(path: Path, text: bytes, separator: str) -> Iterator[list[str]]:

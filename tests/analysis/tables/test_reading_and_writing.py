@@ -71,8 +71,10 @@ def test_one_column_may_hold_commas_and_have_a_title(tmp_path):
     ("content", "name", "message"),
     [
         ("", "t.csv", "is empty"),
-        (PLAIN.encode("utf-16"), "t.csv", "CSV UTF-8"),
-        ("listener\nŽofie".encode("cp1250"), "t.csv", "row 2: this is not UTF-8"),
+        (PLAIN.encode("utf-16-le"), "t.csv", "CSV UTF-8"),
+        (PLAIN.encode("utf-16")[:-1], "t.csv", "CSV UTF-8"),
+        (PLAIN.encode("utf-32"), "t.csv", "CSV UTF-8"),
+        ("listener\n良い。".encode("cp932"), "t.csv", "not text in UTF-8, UTF-16 or Windows-1252"),
         (PLAIN + "a,b,4,5\n", "t.csv", "row 4, column 4: '5' has no column name"),
         (PLAIN + 'a,"b,4\nc,d,5\n', "t.csv", "row 4: a quotation mark"),
         (PLAIN + PLAIN, "t.csv", "row 4: the header occurs again"),

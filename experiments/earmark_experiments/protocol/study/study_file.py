@@ -9,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.tables.encodings import as_utf8
 from earmark_experiments.protocol.study.faults import faults_in
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.folder import Folder
@@ -63,13 +64,11 @@ def naming(location: str) -> Iterator[None]:
 def _compose(path: Path) -> yaml.Node | None:
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"a study file may have at most {MOST_BYTES:,} bytes.")
+    text = as_utf8(path.read_bytes(), "it", "Save it as UTF-8.")[0].decode("utf-8-sig")
     try:
-        text = path.read_text("utf-8-sig")
         _refuse_deep_nesting(text)
         # PyYAML's pure loader rejects a question mark inside braces, and LibYAML's does not.
         node: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(

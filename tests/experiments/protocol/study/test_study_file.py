@@ -122,3 +122,10 @@ def test_the_experimenters_own_scale_survives_storage(check, scale, points):
     stored = Protocol.model_validate_json(protocol.model_dump_json())
     assert stored.parts[0].choices() == points
     assert stored.model_dump() == protocol.model_dump()
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16-le", "utf-16-be", "cp1252"])
+def test_a_study_file_is_read_as_notepad_saves_it(tmp_path, codec):
+    text = "\ufeff" * ("16" in codec) + f"slug: s\ntitle: Hyvää päivää\n{RATING}"
+    (path := write_study(tmp_path)).write_bytes(text.replace("\n", "\r\n").encode(codec))
+    assert check_study_file(path).protocol.title == "Hyvää päivää"
