@@ -25,7 +25,7 @@ def intervals(design, random, *, without=("sentence",), target=COVERS):
     voices = design.voices(random)
     truth = design.figures(random, voices, 100) if len(voices[0]) < 5 else design.population
     answers = design.answers(random, voices).drop(columns=list(without))
-    found = load_part(answers, design.paradigm, {}, None, {}).whole
+    found = load_part(answers, design.paradigm, None, {}).whole
     kinds, shares, cells = found.agreement.groupby("kind"), found.chosen_overall, found.confusion
     overall, labels = kinds.get_group("overall"), kinds.get_group("label")
     true, given = cells["truth"].astype(int), cells["answer"].astype(int)
@@ -81,7 +81,7 @@ def continuum(speakers, random):
     answer = np.where(random.random(len(step)) < expit((10 * step - boundary) / 7), "pa", "ba")
     columns = {"listener": listener, "stimulus": speaker * 7 + step, "speaker": speaker}
     answers = pd.DataFrame(columns | {"vot": 10 * step, "answer": answer})
-    found = load_part(answers, "classification", {}, None, {"continuum": "vot"}).whole
+    found = load_part(answers, "classification", None, {"continuum": "vot"}).whole
     curve = found.identification.query("label == 'pa'")
     nodes, weights = np.polynomial.hermite_e.hermegauss(21)
     true = expit((curve[["step"]].to_numpy() - 30 - spread * nodes) / 7) @ weights / weights.sum()

@@ -1,1 +1,1 @@
-"""From a file or a data frame to the checked answers that an analysis receives."""
+"""From files or a data frame to the checked answers that an analysis receives. See `pipeline`."""

@@ -18,7 +18,7 @@ def parse_numbers(cells: "pd.Series[Any]", origin: Origin) -> "pd.Series[float]"
         return cells
     codes, found = pd.factorize(cells)
     texts = found.tolist()
-    values = np.array([_parse(text) for text in texts], dtype=float)
+    values = np.array([number_in(text) for text in texts], dtype=float)
     wrong = ~np.isfinite(values) & (found != "")
     if wrong.any():
         cause = "{} is not a number. Write it like 4, -2 or 3.5, or delete the row."
@@ -29,9 +29,9 @@ def parse_numbers(cells: "pd.Series[Any]", origin: Origin) -> "pd.Series[float]"
     return pd.Series(values[codes], index=cells.index, name=cells.name)
 
 
-def _parse(text: str) -> float:
+def number_in(text: str) -> float | None:
     text = text.replace("−", "-")
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else np.nan
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def _maybe_thousands(texts: list[str], origin: Origin) -> list[str]:

@@ -29,10 +29,8 @@ class Selection:
 def one_part(sheet: Sheet, part: str | None) -> tuple[str, Sheet]:
     """The part's name and rows. Parts ask different questions, so several are never pooled."""
     name = sheet.origin.name
-    if sheet.cells.empty:
-        raise InputError(f"{name}: there are no rows below the header.")
-    if "part" not in sheet.cells:
-        if part is not None:
+    if "part" not in sheet.cells or sheet.cells.empty:
+        if part is not None and len(sheet.cells):
             raise ArgumentError(f"{name}: there is no column 'part'.", "Leave out --part.", "part")
         return "", sheet
     parts = sheet.cells["part"].unique().tolist()
@@ -47,33 +45,51 @@ def one_part(sheet: Sheet, part: str | None) -> tuple[str, Sheet]:
     if part not in parts:
         raise InputError(f"{name}: no part is named '{part}'. {suggestion(part, parts)}")
     checked_column(sheet.cells["part"], Role("part"), sheet.origin)
-    return part, sheet.where(sheet.cells["part"] == part)
+    return part, sheet.without(sheet.cells["part"] != part, "of other parts")
+
+
+def missed(sheet: Sheet) -> "pd.Series[bool]":
+    """The trials whose deadline passed."""
+    if "missed" not in sheet.cells:
+        return pd.Series(False, index=sheet.cells.index)
+    role = Role("missed", blank=True, choices=YES + NO)
+    return checked_column(sheet.cells["missed"], role, sheet.origin).isin(YES)
 
 
 def split_missed(sheet: Sheet) -> tuple[Sheet, pd.DataFrame | None]:
     """The answered trials, and in a speeded part, those whose deadline passed."""
-    cells = sheet.cells
-    if "missed" not in cells or not any(cells["missed"].array):
+    if "missed" not in sheet.cells or not any(sheet.cells["missed"].array):
         return sheet, None
-    role = Role("missed", blank=True, choices=YES + NO)
-    missed = checked_column(cells["missed"], role, sheet.origin).isin(YES)
-    return sheet.where(~missed), cells[missed]
+    late = missed(sheet)
+    return sheet.where(~late), sheet.cells[late]
+
+
+def tested(sheet: Sheet) -> "pd.Series[bool]":
+    """The rows whose answers an analysis will get."""
+    return _analyzed(sheet) & _test_trials(sheet) & ~missed(sheet)
 
 
 def select(sheet: Sheet) -> Selection:
-    cells = sheet.cells
-    analyzed = pd.Series(True, index=cells.index)
-    if "analyzed" in cells:
-        flags = checked_column(cells["analyzed"], Role("analyzed", choices=YES + NO), sheet.origin)
-        analyzed = flags.isin(YES)
-    test = pd.Series(True, index=cells.index)
-    other_trials: dict[str, int] = {}
-    if "role" in cells:
-        kinds = cells["role"].str.casefold()
+    cells, analyzed, test = sheet.cells, _analyzed(sheet), _test_trials(sheet)
+    kinds = {} if test.all() else cells["role"][~test].str.casefold().value_counts().to_dict()
+    return Selection(
+        sheet.where(analyzed & test),
+        cells.assign(analyzed=analyzed)[test],
+        {str(kind): n for kind, n in kinds.items()},
+    )
+
+
+def _analyzed(sheet: Sheet) -> "pd.Series[bool]":
+    if "analyzed" not in sheet.cells:
+        return pd.Series(True, index=sheet.cells.index)
+    role = Role("analyzed", choices=YES + NO)
+    return checked_column(sheet.cells["analyzed"], role, sheet.origin).isin(YES)
+
+
+def _test_trials(sheet: Sheet) -> "pd.Series[bool]":
+    if "role" in sheet.cells:
+        kinds = sheet.cells["role"].str.casefold()
         # Someone else's file may use the word otherwise, as in "teacher" and "student".
         if kinds.eq("test").any() or set(kinds.unique()) <= TRIAL_ROLES:
-            test = kinds.isin(["", "test"])
-            other_trials = {str(kind): n for kind, n in kinds[~test].value_counts().items()}
-    return Selection(
-        sheet.where(analyzed & test), cells.assign(analyzed=analyzed)[test], other_trials
-    )
+            return kinds.isin(["", "test"])
+    return pd.Series(True, index=sheet.cells.index)

@@ -92,3 +92,5 @@ class Document:
     #: Paragraphs to paste into a paper.
     methods: Sequence[str]
     chapters: Sequence[Chapter]
+    #: Paragraphs on what was read, with which the report begins.
+    reading: Sequence[str] = ()

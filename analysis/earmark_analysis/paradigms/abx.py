@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from earmark_analysis.answers.roles import Role
+from earmark_analysis.answers.codings import Choices
+from earmark_analysis.answers.roles import Role, require_columns
+from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Figure, Section, TableBlock
 from earmark_analysis.document.wording import joined, number, p_value
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 SIDES = ("first", "second")
+#: Some tools keep only whether the answer was right.
+SCORED = ("correct", "incorrect")
 MOST_CONDITIONS = 2000
 LABEL = "Percent correct"
 SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
@@ -36,14 +40,26 @@ SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
 class Abx(Analysis[Options]):
     roles = (
         Role("listener"),
-        Role("answer", choices=SIDES),
-        Role("truth", choices=SIDES),
+        Role("answer", choices=SIDES + SCORED),
+        Role("truth", optional=True, choices=SIDES),
         Role("condition", optional=True),
         Role("sentence", optional=True, blank=True),
         Role("speaker", optional=True, blank=True),
     )
 
+    coding = Choices(
+        words={"first": ("a",), "second": ("b",), "correct": (), "incorrect": ("wrong",)}
+    )
+
     def check(self) -> None:
+        answers = self.answers["answer"]
+        if (mixed := answers.isin(SCORED) != self._scored).any():
+            cause = (
+                "{} is not written as the first answer is. Say which clip throughout, or score all."
+            )
+            raise self.origin.error(answers[mixed], cause)
+        if not self._scored:
+            require_columns(Sheet(self.answers, self.origin), [Role("truth")])
         if not self.has("condition"):
             return
         conditions = self.answers["condition"]
@@ -55,9 +71,14 @@ class Abx(Analysis[Options]):
                 f"have {MOST_CONDITIONS:,}. Name a column that groups the trials."
             )
 
+    @property
+    def _scored(self) -> bool:
+        return self.answers["answer"].iloc[0] in SCORED
+
     @cached_property
     def _correct(self) -> "pd.Series[float]":
-        return (self.answers["answer"] == self.answers["truth"]).astype(float)
+        right = SCORED[0] if self._scored else self.answers["truth"]
+        return (self.answers["answer"] == right).astype(float)
 
     @cached_property
     def _divisions(self) -> "list[pd.Series[str]]":
@@ -100,12 +121,13 @@ class Abx(Analysis[Options]):
 
     def _measures(self, names: "pd.Series[str]") -> pd.DataFrame:
         """A hit is "first" said when X was the first, and a false alarm when it was the second."""
-        was, said = (self.answers[role] == SIDES[0] for role in ("truth", "answer"))
+        was = pd.Series(True, names.index) if self._scored else self.answers["truth"] == SIDES[0]
+        said = was == self._correct.astype(bool)
         flags = pd.DataFrame({"hits": was & said, "a": was, "alarms": ~was & said, "b": ~was})
         counts = flags.groupby(names).sum()
         hits, a, alarms, b = counts.to_numpy(float).T
         n, right = a + b, hits + b - alarms
-        gap = z_rate(hits, a) - z_rate(alarms, b)
+        gap = 2 * z_rate(right, n) if self._scored else z_rate(hits, a) - z_rate(alarms, b)
         # What guessing scores with the same leaning to one side: a half, where X is balanced.
         guessing = (a * (hits + alarms) + b * (n - hits - alarms)) / n**2
         chance = np.where(a * b > 0, np.maximum(guessing, 0.5), 0.5)
@@ -157,9 +179,11 @@ class Abx(Analysis[Options]):
 
     def methods(self) -> Iterator[str]:
         yield (
-            "d′ is z(H) − z(F) over the pooled trials, a hit being “A” said when X was A, with "
-            "rates of 0 or 1 moved in by half a trial."
-        )
+            "The answers say only whether they were right, so d′ is twice the z of the share "
+            "correct, which assumes no leaning to A or B"
+            if self._scored
+            else "d′ is z(H) − z(F) over the pooled trials, a hit being “A” said when X was A"
+        ) + ", with rates of 0 or 1 moved in by half a trial."
         if self.discrimination["ci_low"].notna().any():
             yield (
                 "Percent correct has a 95% Wilson interval and a one-sided binomial test against "

@@ -8,6 +8,7 @@ The paradigm `same-different` is the module or package `paradigms/same_different
 
     class Loudness(Analysis[LoudnessOptions]):
         roles = (Role("listener"), Role("system"), Role("answer", number=True))
+        coding = Numbers()
         options_type = LoudnessOptions
 
         @table
@@ -36,7 +37,7 @@ The core does the rest, so an analysis never sees it:
 
 - It maps columns to roles and checks them. `self.answers` has a column for each role present:
   floats for a number, otherwise text with "" for an empty cell. All other columns are text too.
-  The index is the row number in the file. There is always at least one row, but there may be
+  `origin` knows each row by its index. There is always at least one row, but there may be
   just one listener or one system: an undefined figure is NaN, never 0 and never an error.
 - It keeps only the analyzed test answers of one part, and makes one `Analysis` for each round and
   group. It stacks their tables, adding the columns `round` and `group`, and labels their findings,
@@ -57,6 +58,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import pandas as pd
 
+from earmark_analysis.answers.codings import Coding
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.answers.selection import OUTCOME, SHARED_ROLES
@@ -124,6 +126,8 @@ class Analysis(Topic, Generic[OptionsT]):
     """The analysis of one group's answers to one round of one part."""
 
     roles: ClassVar[tuple[Role, ...]]
+    #: How other people's files write its answers.
+    coding: ClassVar[Coding] = Coding()
     options_type: ClassVar[type[Options]] = Options
     #: The names of its own rules for excluding listeners.
     own_rules: ClassVar[tuple[str, ...]] = ()

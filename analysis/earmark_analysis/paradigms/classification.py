@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from earmark_analysis.answers.label_codings import Labels
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import table
@@ -25,6 +26,7 @@ class ClassificationOptions(LabelOptions):
 
 class Classification(LabelAnalysis):
     roles = label_roles(may_be_empty=False)
+    coding = Labels()
     options_type = ClassificationOptions
     options: ClassificationOptions
     annotation_type = OneLabel

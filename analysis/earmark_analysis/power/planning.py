@@ -8,17 +8,19 @@ from typing import Any, cast
 
 import pandas as pd
 
+from earmark_analysis.answers.files import Responses
 from earmark_analysis.document.blocks import Chapter, Document
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms import find_analysis
 from earmark_analysis.paradigms.plannable import Plannable, plannable_analyses
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 from earmark_analysis.power.results import LARGEST, Power, Question
-from earmark_analysis.reports.analysis import Responses, load_part
+from earmark_analysis.reports.analysis import load_part
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
 from earmark_analysis.reports.methods import software
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
 from earmark_analysis.reports.report import Report
+from earmark_analysis.reports.what_was_read import what_was_read
 from earmark_analysis.statistics.power.typical import typical_forecast
 
 MOST_SIZES = 1000
@@ -28,7 +30,7 @@ LONGEST_GAP_SECONDS = 600
 
 def plan_power(
     pilot: Responses | None,
-    paradigm: str,
+    paradigm: str | None,
     difference: float,
     *,
     listeners: Sequence[int] = (),
@@ -38,15 +40,16 @@ def plan_power(
     systems: int | None = None,
     design: str | None = None,
     variances: Mapping[str, float] | None = None,
-    columns: Mapping[str, str] | None = None,
     part: str | None = None,
     options: Mapping[str, Any] | None = None,
+    **reading: Any,
 ) -> Report:
     """The chance of finding a difference, at each size of test. Bad input raises `InputError`.
 
     Args:
         pilot: A pilot's answers, as for `analyze`, or None to use typical variances.
-        paradigm: What listeners will be asked, such as "rating" or "preference".
+        paradigm: What listeners will be asked, such as "rating" or "preference". It may be None
+            where the tool that wrote the pilot tells it.
         difference: The smallest that matters: in points of the scale, or else percentage points.
         listeners: The numbers of listeners to tabulate. By default, usual ones.
         sentences: The numbers of sentences to tabulate.
@@ -55,9 +58,9 @@ def plan_power(
         systems: Without a pilot, how many are compared. By default, 2.
         design: Without a pilot, such as "latin-square" or "every" for ratings.
         variances: Without a pilot, your own for "listener", "sentence" or "residual".
-        columns: With a pilot, the header of each role that goes by another name.
         part: With a pilot, which part of an export it is.
         options: With a pilot, the options of its analysis. `help(analyze)` lists them.
+        **reading: With a pilot, the options for reading it, such as `columns` and `wide`.
 
     Returns:
         A `Report`, whose tables are `power` and `needed`.
@@ -66,6 +69,10 @@ def plan_power(
     >>> report.tables["power"]["power"].round(2).tolist()
     [0.71, 0.93]
     """
+    options = {**{name: value for name, value in reading.items() if value}, **(options or {})}
+    loaded = None if pilot is None else load_part(pilot, paradigm, part, options)
+    if not (paradigm := loaded.context.paradigm if loaded else paradigm):
+        raise InputError(f"Name the paradigm. {suggestion('', plannable_analyses())}")
     kind = find_analysis(paradigm)
     if not (kind and issubclass(kind, Plannable)):
         cure = suggestion(paradigm, plannable_analyses())
@@ -73,8 +80,8 @@ def plan_power(
     _check_numbers(difference, listeners, sentences, seconds, hourly_rate)
     ask = partial(Question, listeners=listeners, sentences=sentences, hourly_rate=hourly_rate)
     pace = kind.typical.seconds
-    if pilot is None:
-        if columns or part or options:
+    if loaded is None:
+        if part or options:
             raise InputError("Columns, a part and options describe a pilot. Name its file.")
         if kind.typical.in_percent:
             difference = _percentage_points(difference)
@@ -87,7 +94,6 @@ def plan_power(
     else:
         if systems or design or variances:
             raise InputError("A pilot has its own systems, design and variances. Leave those out.")
-        loaded = load_part(pilot, paradigm, columns or {}, part, options or {})
         whole = loaded.whole
         if not loaded.analyses:
             raise InputError(f"{whole.origin.name}: no answers are left. Use typical variances.")
@@ -95,7 +101,9 @@ def plan_power(
             difference = _percentage_points(difference)
         question = ask(difference, seconds=seconds or _seconds_an_answer(whole.answers) or pace)
         slices, source = _pilot_slices(loaded, question), f"from {Path(whole.origin.name).name}"
-    return Report(stacked_tables(slices), partial(_document, slices, f"{paradigm} · {source}"))
+    return Report(
+        stacked_tables(slices), partial(_document, slices, f"{paradigm} · {source}", loaded)
+    )
 
 
 def _percentage_points(difference: float) -> float:
@@ -150,7 +158,7 @@ def _seconds_an_answer(answers: pd.DataFrame) -> float | None:
     return float(gaps.mean()) if len(gaps) else None
 
 
-def _document(slices: list[Slice], subtitle: str) -> Document:
+def _document(slices: list[Slice], subtitle: str, pilot: PartAnalysis | None) -> Document:
     methods = dict.fromkeys(sentence for piece in slices for sentence in piece.topic.methods())
     forecasts = (piece.topic.forecast for piece in slices if isinstance(piece.topic, Power))
     return Document(
@@ -160,4 +168,5 @@ def _document(slices: list[Slice], subtitle: str) -> Document:
         findings=labeled_findings(slices),
         methods=[" ".join([*methods, software()])],
         chapters=[Chapter("Results", labeled_sections(slices))],
+        reading=[" ".join(what_was_read(pilot))] if pilot else [],
     )

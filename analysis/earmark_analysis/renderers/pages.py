@@ -55,6 +55,7 @@ def lay_out(
     return {
         "title": document.title,
         "subtitle": document.subtitle,
+        "reading": list(document.reading),
         "notes": list(document.notes),
         "findings": [asdict(findings) for findings in document.findings],
         "methods": list(document.methods),

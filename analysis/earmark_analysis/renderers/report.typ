@@ -52,6 +52,7 @@
 #block(below: 1em, text(21pt, weight: "bold", report.title))
 #text(muted, report.subtitle)
 #for words in report.notes { note(words) }
+#for words in report.reading { block(text(0.9em, muted, words)) }
 
 #if report.findings.len() > 0 {
   block(width: 100%, inset: 12pt, radius: 4pt, fill: rgb("#f2f7fa"), {

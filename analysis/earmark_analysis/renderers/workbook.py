@@ -37,7 +37,7 @@ def _write_summary(book: Any, document: Document, contents: list[str], bold: Any
     sheet.set_column(0, 0, TEXT_WIDTH, book.add_format({"text_wrap": True, "valign": "top"}))
     sheet.hide_gridlines(2)
     passages = [
-        (document.title, [document.subtitle, *document.notes]),
+        (document.title, [document.subtitle, *document.notes, *document.reading]),
         *((found.heading or "Findings", found.sentences) for found in document.findings),
         ("Methods", document.methods),
         ("Tables", contents),

@@ -3,46 +3,56 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from earmark_analysis.answers.selection import OUTCOME, one_part
-from earmark_analysis.answers.sheet import Sheet, sheet_from_file, sheet_from_frame
+from earmark_analysis.answers.files import Responses
+from earmark_analysis.answers.pipeline import open_answers, read_part, role_names
+from earmark_analysis.answers.reading import Reading
+from earmark_analysis.answers.selection import OUTCOME
+from earmark_analysis.answers.sheet import Origin, Sheet, sheet_from_frame
 from earmark_analysis.context import PartContext, StudyContext
-from earmark_analysis.errors import InputError
-from earmark_analysis.paradigms import find_analysis, require_analysis
+from earmark_analysis.errors import ArgumentError, InputError, listing
+from earmark_analysis.paradigms import all_analyses, find_analysis, require_analysis
 from earmark_analysis.reports.account import Account
 from earmark_analysis.reports.chapters import file_document, study_document
 from earmark_analysis.reports.exclusions import effect_of_exclusions
-from earmark_analysis.reports.parts import PartAnalysis, role_names
+from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.study_listeners import as_analyzed, study_listeners
 
-Responses = pd.DataFrame | str | PathLike[str]
-
 
 def analyze(
-    responses: Responses,
-    paradigm: str,
-    *,
-    columns: Mapping[str, str] | None = None,
-    part: str | None = None,
-    **options: Any,
+    responses: Responses, paradigm: str | None = None, *, part: str | None = None, **options: Any
 ) -> Report:
-    """Analyze a table with a row for each answer. Bad input raises `InputError`.
+    """Analyze a table of answers. Bad input raises `InputError`.
 
     Args:
-        responses: A data frame, or the path of a CSV, TSV, gzip or XLSX file.
-        paradigm: What listeners were asked, such as "rating" or "same-different".
-        columns: The header of each role that goes by another name, as {"system": "vocoder"}.
+        responses: A data frame, or the path of a file or a folder, or a list of paths.
+        paradigm: What listeners were asked, such as "rating" or "same-different". It may be left
+            out where the tool that wrote the file tells it.
         part: Which part to analyze, in an export that has several.
         **options: Those below. A list may also be text with commas, as by="speaker, noise".
 
     Returns:
         A `Report`. Its `tables` are data frames, and `write(folder)` writes every format.
+
+    Options for reading, in the order in which they apply. In a value, * stands for any text:
+        layout: The tool that wrote the file. By default its headers tell, and "plain" means none.
+        columns: The header of each role that goes by another name, as {"system": "vocoder"}.
+        ignore: Columns to leave unread.
+        wide: The pattern of the headers that hold answers, as "{system}_{sentence}".
+        split: Patterns that take columns out of one, as {"url": "*/{system}/{sentence}.wav"}.
+        stimuli: The path of a table of clips, whose columns are added where its `file` is the
+            answer's `stimulus`.
+        only: The rows to keep, as {"status": ["approved", "submitted"]}.
+        without: The rows to leave out, as {"trial": "training"}.
+        missing: Further answers that mean no answer, as [-1, 99].
+        recode: Answers to rewrite, as {"1": "first", "2": "second"}.
+        separator: What stands between the tags of one answer, if it is not |.
+        keep: Values that look like slips or codes, but are meant as they stand.
+        letter_case: "ignore" makes vits and VITS one system, and "keep" makes them two.
 
     Options of every paradigm:
         exclude: Listeners to leave out.
@@ -88,30 +98,32 @@ def analyze(
     Options of transcription:
         spellings: Words that count as the same, as {"color": ["colour"]}.
     """
-    analysis = load_part(responses, paradigm, columns or {}, part, options)
+    analysis = load_part(responses, paradigm, part, options)
     return Report(analysis.tables(), partial(file_document, analysis))
 
 
 def check_options(paradigm: str, options: Mapping[str, Any]) -> None:
     """Refuse an unknown paradigm, a misspelt option or an invalid value, without any answers."""
-    require_analysis(paradigm).options_type.checked(options)
+    require_analysis(paradigm).options_type.checked(Reading.out_of(options)[1])
 
 
 def load_part(
-    responses: Responses,
-    paradigm: str,
-    columns: Mapping[str, str],
-    part: str | None,
-    options: Mapping[str, Any],
+    responses: Responses, paradigm: str | None, part: str | None, options: Mapping[str, Any]
 ) -> PartAnalysis:
-    kind = require_analysis(paradigm)
-    roles = role_names(kind)
-    if isinstance(responses, pd.DataFrame):
-        sheet = sheet_from_frame(responses, "The data frame", first_row=0)
-    else:
-        sheet = sheet_from_file(Path(responses), likely=[*roles, *columns.values()])
-    name, sheet = one_part(sheet.named(roles, columns), part)
-    return PartAnalysis(kind, sheet, PartContext(name, paradigm, options=options))
+    """`options` are those for reading and those of the analysis."""
+    reading, options = Reading.out_of(options)
+    roles = require_analysis(paradigm).roles if paradigm else ()
+    opened = open_answers(responses, reading, paradigm, role_names(roles))
+    if not opened.paradigm:
+        raise ArgumentError(
+            f"{opened.sheet.origin.name} does not tell what kind of test it was.",
+            f"Give --paradigm, or in Python `paradigm=`, with one of: {listing(all_analyses())}.",
+            "paradigm",
+        )
+    kind = require_analysis(opened.paradigm)
+    name, sheet = read_part(opened, kind.roles, kind.coding, part)
+    context = PartContext(name, opened.paradigm, options={**opened.options, **options})
+    return PartAnalysis(kind, sheet, context)
 
 
 def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
@@ -119,7 +131,7 @@ def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
 
     A part that cannot be analyzed says why in its chapter, and costs the others nothing.
     """
-    sheet = sheet_from_frame(responses, "responses.csv", first_row=2)
+    sheet = sheet_from_frame(responses, Origin("responses.csv"), range(2, len(responses) + 2))
     listeners = study_listeners(context)
     if "listener" in sheet.cells:
         for column, values in listeners.set_index("listener")[["outcome", "reason"]].items():
@@ -152,7 +164,7 @@ def _study_part(sheet: Sheet, part: PartContext) -> PartAnalysis | str | None:
     if "part" not in sheet.cells or not (rows := sheet.cells["part"] == part.name).any():
         return "Nobody has answered this part."
     try:
-        return PartAnalysis(kind, sheet.where(rows).named(role_names(kind), {}), part)
+        return PartAnalysis(kind, sheet.where(rows).named(role_names(kind.roles), {}), part)
     except InputError as error:
         return f"This part could not be analyzed. {error}"
 

@@ -25,6 +25,7 @@ from earmark_analysis.reports.methods import (
     software,
 )
 from earmark_analysis.reports.parts import PartAnalysis, Slice
+from earmark_analysis.reports.what_was_read import rows_used, what_was_read
 from earmark_analysis.scoring.outcomes import KEPT, Outcome
 
 NOTHING_TO_ANALYZE = "No answers are left to analyze: all were set aside, as the methods say."
@@ -43,6 +44,7 @@ def file_document(part: PartAnalysis) -> Document:
         findings=_findings(part, ""),
         methods=[" ".join([*part_methods(part), software()])],
         chapters=[Chapter("Results", _sections(part) + _exclusions(part.listeners))],
+        reading=[" ".join(what_was_read(part))],
     )
 
 
@@ -78,7 +80,12 @@ def study_document(
         some = f", {analyzed:,} analyzed" if analyzed < account.total else ""
         counts.append(count(account.total, "listener") + some)
     notes = [SIMULATED] if context.simulated else []
-    return Document(context.title, " · ".join(counts), notes, findings, methods, chapters)
+    reading = [
+        f"Earmark read the study's answers to “{name}”. {rows_used(outcome)}"
+        for name, outcome in outcomes.items()
+        if isinstance(outcome, PartAnalysis)
+    ]
+    return Document(context.title, " · ".join(counts), notes, findings, methods, chapters, reading)
 
 
 def _findings(part: PartAnalysis, heading: str) -> list[Findings]:

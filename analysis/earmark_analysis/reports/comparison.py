@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from earmark_analysis.answers.files import Responses, paths_of
 from earmark_analysis.document.blocks import Chapter, Document
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing
-from earmark_analysis.reports.analysis import Responses, load_part
+from earmark_analysis.reports.analysis import load_part
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
 from earmark_analysis.reports.differences import UNNAMED, Differences
 from earmark_analysis.reports.methods import counts, set_aside, software
@@ -18,6 +19,7 @@ from earmark_analysis.reports.pairing import Pairing, measure_rows
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.same_people import pairing_notes
+from earmark_analysis.reports.what_was_read import what_was_read
 
 Keys = tuple[tuple[str, str], ...]
 UNLIKE = (
@@ -29,10 +31,9 @@ UNLIKE = (
 def compare(
     first: Responses,
     second: Responses,
-    paradigm: str,
+    paradigm: str | None = None,
     *,
     names: tuple[str, str] | None = None,
-    columns: Mapping[str, str] | None = None,
     part: str | tuple[str, str] | None = None,
     paired: bool | None = None,
     first_options: Mapping[str, Any] | None = None,
@@ -42,19 +43,18 @@ def compare(
     """Compare what two evaluations share. Bad input raises `InputError`.
 
     Args:
-        first: One table of answers, as a data frame or the path of a file.
+        first: One table of answers, as for `analyze`.
         second: The other. Differences are the first minus the second.
         paradigm: What listeners were asked in both, such as "rating".
         names: What the report calls the two. By default, their files' names.
-        columns: The header of each role that goes by another name, in both.
         part: The part to compare: one name for both, or one for each.
         paired: By default, listeners with the same participant id or name are the same people,
             unless it is a running number, such as 7 or L007, in two different tables. True pairs
             those too, and False pairs nobody. The tests are valid even where a name is reused.
-        first_options: Options for the first alone, such as its own `exclude`.
+        first_options: Options for the first alone, such as its own `exclude` or `columns`.
         second_options: Options for the second alone.
-        **options: The paradigm's, for both. `help(analyze)` lists them. With pool_groups=True,
-            evaluations whose groups differ can be compared.
+        **options: Those for reading and the paradigm's, for both. `help(analyze)` lists them. With
+            pool_groups=True, evaluations whose groups differ can be compared.
 
     Returns:
         A `Report`, whose tables are `overall`, `differences` and `correlation`.
@@ -62,10 +62,12 @@ def compare(
     parts = part if isinstance(part, tuple) else (part, part)
     own_options = (first_options or {}, second_options or {})
     sides = [
-        load_part(responses, paradigm, columns or {}, name, {**options, **own})
+        load_part(responses, paradigm, name, {**options, **own})
         for responses, name, own in zip((first, second), parts, own_options, strict=True)
     ]
     names = names or _default_names(sides)
+    if (kinds := [side.context.paradigm for side in sides])[0] != kinds[1]:
+        raise InputError(f"{names[0]} is a {kinds[0]} test, and {names[1]} a {kinds[1]} test.")
     if all(side.analyses for side in sides):
         sides[0].whole.check_comparable(sides[1].whole, names)
     analyses = [{tuple(keys.items()): one for keys, one in side.analyses} for side in sides]
@@ -125,7 +127,7 @@ def _default_names(sides: list[PartAnalysis]) -> tuple[str, str]:
 def _is_one_table(first: Responses, second: Responses) -> bool:
     if isinstance(first, pd.DataFrame) or isinstance(second, pd.DataFrame):
         return first is second
-    return Path(first).samefile(second)
+    return [*map(Path.resolve, paths_of(first))] == [*map(Path.resolve, paths_of(second))]
 
 
 def _contents(measures: Mapping[Keys, pd.DataFrame]) -> list[str]:
@@ -151,6 +153,7 @@ def _document(
         findings=labeled_findings(slices),
         methods=[*methods, " ".join([*_statistics(slices), software()])],
         chapters=[Chapter("Results", labeled_sections(slices))],
+        reading=[" ".join(what_was_read(side)) for side in sides],
     )
 
 

@@ -63,6 +63,8 @@ def counts(part: PartAnalysis) -> Iterator[str]:
 
 
 def set_aside(part: PartAnalysis) -> Iterator[str]:
+    if unread := [f"{count(n, 'row')} {why}" for why, n in part.sheet.left_out.items()]:
+        yield f"Before the analysis, {joined(unread, most=20)} had been left out."
     left_out = len(part.selection.given) - len(part.whole.answers)
     if (listeners := part.listeners) is not None:
         yield Account(listeners).sentence("answered")

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from earmark_analysis.answers.roles import Role, checked_answers, checked_column, require_columns
-from earmark_analysis.answers.selection import OUTCOME, SHARED_ROLES, select, split_missed
+from earmark_analysis.answers.selection import OUTCOME, select, split_missed
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
@@ -34,15 +34,11 @@ class Slice:
         return ", ".join(names)
 
 
-def role_names(analysis: type[Analysis[Any]]) -> list[str]:
-    return list(dict.fromkeys([*(role.name for role in analysis.roles), *SHARED_ROLES]))
-
-
 class PartAnalysis:
     """Checks everything when it is made, and computes nothing until asked."""
 
     def __init__(self, kind: type[Analysis[Any]], sheet: Sheet, context: PartContext) -> None:
-        self.context = context
+        self.context, self.sheet = context, sheet
         self.options = kind.options_type.checked(context.options)
         require_columns(sheet, kind.roles)
         self.selection = select(sheet)

@@ -8,10 +8,11 @@ MOST_ROWS = 5_000_000
 #: More than a spreadsheet has.
 MOST_COLUMNS = 20_000
 MOST_CELLS = 100_000_000
+MOST_FILES = 20_000
 SAVE_AS = 'Save it as XLSX, or as "CSV UTF-8".'
 
 
-def refuse_many_cells(path: Path, rows: int, columns: int) -> None:
+def refuse_many_cells(path: Path | str, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
         raise InputError(
             f"{path}: {rows:,} rows of {columns:,} columns are more than the {MOST_CELLS:,} cells "

@@ -14,6 +14,7 @@ from earmark_analysis.tables.limits import refuse_many_cells
 from earmark_analysis.tables.writing import restore
 
 ROWS_SEARCHED_FOR_HEADER = 40
+_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Table:
     row_numbers: list[int]
     #: Whether cells were separated by semicolons, so that a comma in a number is a decimal mark.
     decimal_comma: bool = False
+    encoding: str = "UTF-8"
+    #: How often the header came again, as it does where files were joined.
+    further_headers: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,19 @@ class _Header:
     fit: tuple[int, int]
 
 
-def read_table(path: Path, *, required: Sequence[str] = (), likely: Sequence[str] = ()) -> Table:
+def read_table(
+    path: Path, *, required: Sequence[str] = (), likely: Sequence[str] = (), unique: bool = True
+) -> Table:
     """Read the table in `path`, refusing it if a `required` column is missing.
 
     Names match in any letter case. They and the `likely` ones find the header below a title.
+    Two columns may have one name only if not `unique`.
     """
     header = _best_header(path, {name.casefold() for name in (*required, *likely)})
     table = _rows_below(path, header)
     present = Counter(name.casefold() for name in table.columns)
     for name in table.columns:
-        if present[name.casefold()] > 1:
+        if unique and present[name.casefold()] > 1:
             raise InputError(
                 f"{path}, row {header.number}: two columns are named '{name}'. Rename one."
             )
@@ -104,6 +111,9 @@ def _rows_below(path: Path, header: _Header) -> Table:
     # In a workbook, what lies beyond an empty column is a note or a slip, and not of the table.
     unnamed = slice(width, None if header.grid.separator else width + 1)
     rows, numbers = [], []
+    starts = {f"{mark}{name}" for name in header.cells if name for mark in ("", _BOM)}
+    starts |= {f'{_BOM}"{name}"' for name in header.cells}
+    further_headers, order = 0, list[int]()
     for number, row in islice(enumerate(header.grid.rows(), 1), header.number, None):
         if not any(row):
             continue
@@ -120,12 +130,29 @@ def _rows_below(path: Path, header: _Header) -> Table:
             continue
         if "\0" in text:
             raise _holds_nul(path, number)
-        if row == header.cells and width > 1:
-            raise InputError(f"{path}, row {number}: the header occurs again. Delete this row.")
+        if row[0] in starts and (own := _order_of_header(row, header.cells)) is not None:
+            further_headers, order = further_headers + 1, own
+            continue
+        if order:
+            row = [row[i] if i >= 0 else "" for i in order]
         rows.append(list(map(restore, row)) if "'" in text else row)
         numbers.append(number)
     columns = [restore(name) or f"column {i}" for i, name in enumerate(header.cells, 1)]
-    return Table(columns, rows, numbers, decimal_comma=header.grid.separator == ";")
+    return Table(
+        columns, rows, numbers, header.grid.separator == ";", further_headers=further_headers
+    )
+
+
+def _order_of_header(row: list[str], names: list[str]) -> list[int] | None:
+    """If `row` heads a further file: where each of `names` stands in it, or [] if as before."""
+    row = [row[0].removeprefix(_BOM).strip('"'), *row[1:]]
+    if row == names:
+        return [] if len(names) > 1 else None
+    own = [cell for cell in row if cell]
+    # In a table of confusions, rows are named as columns are, but no row holds only names.
+    if len(own) < 3 or len(set(own)) < len(own) or not set(own) <= set(names):
+        return None
+    return [row.index(name) if name in own else -1 for name in names]
 
 
 def _holds_nul(path: Path, number: int) -> InputError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,8 @@ from earmark_analysis.errors import InputError
 
 if TYPE_CHECKING:
     from earmark_analysis import Report
+
+_NOT_OPTIONS = ("paradigm", "part", "paired")
 
 
 def _as_mapping(_: click.Context, flag: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -38,10 +40,17 @@ def options_flag(flag: str, name: str, text: str) -> Callable[..., Callable[...,
     )
 
 
+def _reading_flag(name: str, metavar: str, text: str) -> Callable[..., Callable[..., None]]:
+    return click.option(f"--{name}", multiple=True, metavar=metavar, help=f"{text} Repeatable.")
+
+
 def report_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The options that `analyze` and `compare` share."""
+    """The options that `analyze`, `compare` and `power` share. Most say how to read a file."""
     options = [
-        click.option("--paradigm", required=True, help="Such as rating or same-different."),
+        click.option(
+            "--paradigm", help="Such as rating or same-different, unless the file's tool tells it."
+        ),
+        click.option("--layout", help="The tool that wrote the file. By default its headers tell."),
         click.option(
             "--column",
             "columns",
@@ -49,6 +58,30 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="ROLE=HEADER",
             callback=_as_mapping,
             help="The column that fills a role, if it has another name. Repeatable.",
+        ),
+        _reading_flag("ignore", "HEADERS", "Columns to leave unread."),
+        click.option(
+            "--wide",
+            metavar="PATTERN",
+            help="The headers that hold answers, such as {system}_{sentence}.",
+        ),
+        _reading_flag("split", "COLUMN=PATTERN", "Such as url=*/{system}/{sentence}.wav."),
+        click.option(
+            "--stimuli",
+            type=click.Path(path_type=Path),
+            metavar="TABLE",
+            help="A table of clips, whose columns are added to the answers.",
+        ),
+        _reading_flag("only", "COLUMN=VALUES", "Keep just these rows."),
+        _reading_flag("without", "COLUMN=VALUES", "Leave these rows out."),
+        _reading_flag("missing", "VALUES", "Answers that mean no answer, such as -1."),
+        _reading_flag("recode", "FROM=TO", "Rewrite an answer, as in 1=first."),
+        click.option("--separator", help="What stands between tags, if it is not |."),
+        _reading_flag("keep", "VALUES", "Values that look like slips or codes, but are meant."),
+        click.option(
+            "--letter-case",
+            type=click.Choice(["ignore", "keep"]),
+            help="Whether vits and VITS are one name, or two.",
         ),
         options_flag("--option", "options", "An option of the paradigm's analysis."),
         click.option(
@@ -63,12 +96,26 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def checked_options(
+    paradigm: str | None, reading: dict[str, Any], options: dict[str, str]
+) -> dict[str, Any]:
+    """All in one mapping. A misspelt one is refused before any file is read."""
+    import earmark_analysis
+
+    given = {name: value for name, value in reading.items() if value}
+    if twice := [name for name in options if name in given or name in _NOT_OPTIONS]:
+        raise InputError(f"--option {twice[0]}: give it only as --{twice[0].replace('_', '-')}.")
+    if paradigm:
+        earmark_analysis.check_options(paradigm, given | options)
+    return given | options
+
+
 def publish(report: "Report", out: Path) -> None:
-    """Write the report with progress on standard error, then print its findings."""
+    """Write the report with progress on standard error, then print what it read and found."""
     with progress_bar() as progress:
         report.write(out, progress)
     document = report.document()
-    for note in document.notes:
+    for note in (*document.reading, *document.notes):
         click.echo(note)
     for findings in document.findings:
         if findings.heading:
@@ -79,19 +126,19 @@ def publish(report: "Report", out: Path) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("files", type=click.Path(path_type=Path), nargs=-1, required=True)
 @click.option("--part", help="Which part to analyze, in an export that has several.")
 @report_options
 def analyze(
-    file: Path,
+    files: tuple[Path, ...],
     part: str | None,
-    paradigm: str,
-    columns: dict[str, str],
+    paradigm: str | None,
     options: dict[str, str],
     out: Path,
+    **reading: Any,
 ) -> None:
-    """Write a report from a table of answers (CSV, TSV, gzip or XLSX)."""
+    """Write a report from tables of answers, or from a folder of them."""
     import earmark_analysis
 
-    earmark_analysis.check_options(paradigm, options)
-    publish(earmark_analysis.analyze(file, paradigm, columns=columns, part=part, **options), out)
+    given = checked_options(paradigm, reading, options)
+    publish(earmark_analysis.analyze(files, paradigm, part=part, **given), out)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from earmark.commands.analyze import options_flag, publish, report_options
+from earmark.commands.analyze import checked_options, options_flag, publish, report_options
 from earmark_analysis.errors import InputError
 
 
@@ -28,10 +28,10 @@ def compare(
     paired: bool | None,
     first_options: dict[str, str],
     second_options: dict[str, str],
-    paradigm: str,
-    columns: dict[str, str],
-    options: dict[str, Any],
+    paradigm: str | None,
+    options: dict[str, str],
     out: Path,
+    **reading: Any,
 ) -> None:
     """Set two tables of answers side by side: differences, their tests and the correlation."""
     import earmark_analysis
@@ -39,17 +39,16 @@ def compare(
     if len(parts) > 2:
         raise InputError("--part: give it once for both files, or once for each.")
     for own in (first_options, second_options):
-        earmark_analysis.check_options(paradigm, options | own)
+        checked_options(paradigm, {}, options | own)
     part = (parts[0], parts[-1]) if parts else None
     report = earmark_analysis.compare(
         first,
         second,
         paradigm,
-        columns=columns,
         part=part,
         paired=paired,
         first_options=first_options,
         second_options=second_options,
-        **options,
+        **checked_options(paradigm, reading, options),
     )
     publish(report, out)

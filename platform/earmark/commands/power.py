@@ -9,7 +9,7 @@ from earmark.commands.analyze import publish, report_options
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.argument("files", type=click.Path(path_type=Path), nargs=-1)
 @click.option(
     "--difference",
     type=float,
@@ -35,9 +35,9 @@ from earmark.commands.analyze import publish, report_options
 )
 @report_options
 def power(
-    file: Path | None, variances: tuple[tuple[str, float], ...], out: Path, **asked: Any
+    files: tuple[Path, ...], variances: tuple[tuple[str, float], ...], out: Path, **asked: Any
 ) -> None:
-    """Plan a test's size, from a pilot's answers in FILE or from typical variances."""
+    """Plan a test's size, from a pilot's answers in FILES or from typical variances."""
     from earmark_analysis.power.planning import plan_power
 
-    publish(plan_power(file, variances=dict(variances), **asked), out)
+    publish(plan_power(files or None, variances=dict(variances), **asked), out)

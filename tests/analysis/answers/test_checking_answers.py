@@ -4,21 +4,9 @@ import pytest
 from earmark_analysis import analyze
 from earmark_analysis.errors import InputError
 from tests.support.needs import reference_data
+from tests.support.reading import means
 
 HEADER = "listener,system,answer"
-
-
-@pytest.fixture
-def rated(tmp_path):
-    def run(text, **options):
-        (tmp_path / "a.csv").write_text(text.replace(" / ", "\n"), encoding="utf-8")
-        return analyze(tmp_path / "a.csv", "rating", **options)
-
-    return run
-
-
-def means(report):
-    return report.tables["scores"].set_index("system")["mean"].to_dict()
 
 
 def test_names_stay_as_typed(rated):
@@ -48,7 +36,7 @@ def test_numbers_are_read_as_people_type_them(rated, text, mean):
     ("text", "message"),
     [
         (f"Title /  / {HEADER} / a,x,1 / a,x,good", "row 5, column 'answer': 'good' is not a num"),
-        (f"{HEADER} / a,x,nan / a,x,inf", "row 2, .* The same goes for 1 more row"),
+        (f"{HEADER} / a,x,-inf / a,x,inf", "row 2, .* The same goes for 1 more row"),
         (f"{HEADER} / a,x,1e999", "not a number"),
         (f"{HEADER} / a,x,1 / a,,2", "row 3, column 'system': the cell is empty"),
         (f'{HEADER} / a,x,"1,234"', "decimal or thousands"),

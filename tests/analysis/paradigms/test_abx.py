@@ -66,7 +66,7 @@ def by_voice(right):
 
 @pytest.mark.parametrize("right", [(29, 15, 14), (29, 28, 13, 14, 15, 12)])
 def test_a_difference_heard_in_some_voices_is_not_claimed_for_new_ones(right):
-    findings = list(load_part(by_voice(right), "abx", {}, None, {}).whole.findings())
+    findings = list(load_part(by_voice(right), "abx", None, {}).whole.findings())
     assert any("is above chance" in one and "for these" in one for one in findings)
     assert any("not significantly" in one and "for new voices" in one for one in findings)
     assert ("new voices" in findings[0]) == (len(right) >= 5)
@@ -74,7 +74,7 @@ def test_a_difference_heard_in_some_voices_is_not_claimed_for_new_ones(right):
 
 def test_the_finding_rests_on_the_p_that_allows_for_looks():
     def finding(looks):
-        return next(load_part(by_voice([21]), "abx", {}, None, {"looks": looks}).whole.findings())
+        return next(load_part(by_voice([21]), "abx", None, {"looks": looks}).whole.findings())
 
     assert "is above chance" in finding(1)
     assert "not significantly above chance" in finding(4)

@@ -148,7 +148,7 @@ def test_shares_break_down_by_attributes_of_stimuli_and_listeners_and_their_comb
 
 def test_measures_give_percent_correct_and_percent_chosen_for_each_label():
     answers = simulated_labels(0, 30, 5, 3)
-    analysis = load_part(answers, "classification", {}, None, {}).whole
+    analysis = load_part(answers, "classification", None, {}).whole
     measures = analysis.measures()
     correct = 100 * (answers["answer"] == answers["truth"]).groupby(answers["truth"]).mean()
     chosen = 100 * answers["answer"].value_counts(normalize=True).sort_index()

@@ -20,7 +20,7 @@ def accents(**design):
 
 
 def analysis(answers, paradigm="classification", **options):
-    return load_part(answers, paradigm, {}, None, options).whole
+    return load_part(answers, paradigm, None, options).whole
 
 
 def width(rows):

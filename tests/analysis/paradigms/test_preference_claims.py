@@ -30,7 +30,7 @@ def both_orders(system, other, wins, losses):
 
 
 def analysis(answers, **options):
-    return load_part(answers, "preference", {}, None, options).whole
+    return load_part(answers, "preference", None, options).whole
 
 
 def said(answers, **options):

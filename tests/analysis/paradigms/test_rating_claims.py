@@ -16,7 +16,7 @@ from earmark_analysis.statistics.holm import holm
 
 
 def analysis_of(answers, paradigm="rating", **options):
-    return load_part(answers, paradigm, {}, None, options).whole
+    return load_part(answers, paradigm, None, options).whole
 
 
 def findings(*given, **options):

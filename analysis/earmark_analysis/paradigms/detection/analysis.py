@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from earmark_analysis.answers.codings import Scores
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Block, Figure, Section, TableBlock
 from earmark_analysis.document.wording import count, joined, number
@@ -30,6 +31,7 @@ class Detection(Analysis[Options]):
         Role("condition", optional=True),
         Role("speaker", optional=True),
     )
+    coding = Scores("score")
 
     def check(self) -> None:
         if len(kinds := self.answers["truth"].unique()) < 2:

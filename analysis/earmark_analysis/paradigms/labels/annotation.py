@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from earmark_analysis.answers.label_codings import SEPARATOR
 from earmark_analysis.paradigms.labels.coded import Coded, sort_key
 from earmark_analysis.paradigms.labels.options import LabelOptions
 from earmark_analysis.statistics.arrays import BoolArray, Codes, FloatArray
@@ -24,8 +25,6 @@ from earmark_analysis.statistics.majority_vote import (
     majority_label,
     majority_tags,
 )
-
-SEPARATOR = "|"
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,8 +63,8 @@ class Mushra(Rating):
         super().check()
         answers, systems = self.answers["answer"], self.answers["system"].unique().tolist()
         if (off := ~answers.between(0, TOP)).any():
-            cause = f"{{}} is off MUSHRA's scale of 0 to {TOP}. Correct it, or analyze as rating."
-            raise self.origin.error(answers[off].map("{:g}".format), cause)
+            cause = f"is off MUSHRA's scale of 0 to {TOP}. Correct it, or analyze as rating."
+            raise self.off_scale(answers[off], cause)
         if (name := self.options.reference) and self._of_reference.empty:
             raise InputError(
                 f"{self.origin.name}: no system is named '{name}'. {suggestion(name, systems)}"

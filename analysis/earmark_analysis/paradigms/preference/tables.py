@@ -12,6 +12,7 @@ from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.preference import pairs
+from earmark_analysis.paradigms.preference.coding import Preferences
 from earmark_analysis.paradigms.preference.trials import Trials, both_sides, by_system
 from earmark_analysis.paradigms.preference.worths import Worths
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
@@ -40,6 +41,7 @@ class PreferenceTables(Analysis[PreferenceOptions]):
         Role("sentence", optional=True, blank=True),
         Role("speaker", optional=True, blank=True),
     )
+    coding = Preferences()
     options_type = PreferenceOptions
 
     def check(self) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
+from earmark_analysis.answers.codes import codes_apart
 from earmark_analysis.statistics.arrays import BoolArray, FloatArray
 from earmark_analysis.statistics.bounded import Scale
 
@@ -68,6 +69,10 @@ def strays(ratings: FloatArray) -> tuple[Ends, BoolArray] | None:
     >>> ends, int(off.sum()), strays(np.array([1, 2, 3, 4, 5, 4, 3, 2, 4, 7.0]))
     ((1, 5), 1, None)
     """
+    if codes := codes_apart(np.unique(ratings).tolist()):
+        off = np.isin(ratings, codes)
+        rest = scale_of(ratings[~off], None)
+        return (rest.low, rest.high), off
     if any(low <= ratings.min() and ratings.max() <= high for low, high in _SHORT):
         return None
     for low, high in _SHORT:

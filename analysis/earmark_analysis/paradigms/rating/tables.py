@@ -7,14 +7,23 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, PositiveFloat
 
+from earmark_analysis.answers.codes import as_missing
+from earmark_analysis.answers.codings import Numbers
 from earmark_analysis.answers.roles import Role
-from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.errors import Cure, InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.rating import descriptions, inference
 from earmark_analysis.paradigms.rating.same_scale import Ratings, check_one_scale
-from earmark_analysis.paradigms.rating.scales import Ends, ScaleOption, ends_on, scale_of, strays
+from earmark_analysis.paradigms.rating.scales import (
+    MOST_CODES,
+    Ends,
+    ScaleOption,
+    ends_on,
+    scale_of,
+    strays,
+)
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.voices import fit_for
 from earmark_analysis.scoring.best_end import Best, best_on, read_best
@@ -50,6 +59,7 @@ class RatingTables(Analysis[RatingOptions]):
         *(Role(name, optional=True, blank=True) for name in ("sentence", "speaker", "stimulus")),
         Role("scale", optional=True),
     )
+    coding = Numbers()
     options_type = RatingOptions
     label = "Mean rating"
 
@@ -88,15 +98,22 @@ class RatingTables(Analysis[RatingOptions]):
     def _check_ends(self, ratings: "pd.Series[float]", ends: Ends | None) -> None:
         if ends and (off := ~ratings.between(*ends)).any():
             cause = f"is off the scale of {ends[0]:g} to {ends[1]:g}. Correct it, or the option."
-            raise self.origin.error(ratings[off].map("{:g}".format), "{} " + cause)
+            raise self.off_scale(ratings[off], cause)
         if not (ends or self.stated_ends()) and (found := strays(np.asarray(ratings, float))):
             (low, high), apart = found
             cause = (
-                f"lies far from the other ratings, which run from {low:g} to {high:g}. Correct it, "
-                "or remove its row. If it is a real rating, give the scale's ends in the option "
-                "scale."
+                f"lies far from the other ratings, which run from {low:g} to {high:g}. If it is a "
+                "slip, correct it."
             )
-            raise self.origin.error(ratings[apart].map("{:g}".format), "{} " + cause)
+            wider = f"scale={min(low, ratings.min()):g},{max(high, ratings.max()):g}"
+            real = Cure(
+                "If it is a real rating, and these are the scale's ends", "option", (wider,)
+            )
+            raise self.off_scale(ratings[apart], cause, real)
+
+    def off_scale(self, ratings: "pd.Series[float]", cause: str, *cures: Cure) -> InputError:
+        missing = as_missing(ratings.unique().tolist()[:MOST_CODES])
+        return self.origin.error(ratings.map("{:g}".format), "{} " + cause, missing, *cures)
 
     def fit(self, answers: pd.DataFrame) -> MixedModel:
         return fit_for(answers, self.options.speakers)

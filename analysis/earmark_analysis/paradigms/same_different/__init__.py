@@ -6,6 +6,7 @@ from typing import Self
 
 import pandas as pd
 
+from earmark_analysis.answers.codings import Choices
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
@@ -49,6 +50,7 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable):
         Role("confidence", optional=True, blank=True, number=True),
         *(Role(name, optional=True, blank=True) for name in (*SPEAKERS, *SENTENCES)),
     )
+    coding = Choices(words={"same": (), "different": ("diff",)})
     options_type = SameDifferentOptions
     typical = TYPICAL
 

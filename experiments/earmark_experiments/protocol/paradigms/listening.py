@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import earmark_analysis
 from earmark_analysis.document.wording import joined
-from earmark_analysis.errors import InputError, listing
+from earmark_analysis.errors import InputError, listing, two_spellings
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
@@ -251,7 +251,4 @@ def _refuse_two_spellings(attribute: str, values: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for value in values:
         if (other := seen.setdefault(value.casefold(), value)) != value:
-            raise InputError(
-                f"{attribute} is spelt both '{other}' and '{value}', which would count as two. "
-                "Use one spelling, or names that differ by more than their case."
-            )
+            raise InputError(two_spellings(attribute, other, value))

@@ -5,10 +5,10 @@ from itertools import islice
 
 from earmark_analysis.document.wording import count
 from earmark_analysis.errors import listing
+from earmark_analysis.tables.patterns import spelt
 from earmark_experiments.protocol.designs.dealing.cells import named
 from earmark_experiments.protocol.designs.dealing.grid import Cell, Grid
 from earmark_experiments.protocol.planning.near_misses import meant_for, named_for, typicality
-from earmark_experiments.protocol.study.patterns import spelt
 from earmark_experiments.protocol.types.clip_problem import ClipProblem, Cure, leave_out
 from earmark_experiments.protocol.types.stimulus import Stimulus
 

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_analysis.tables.patterns import read_names
 from earmark_experiments.protocol.study.file_table import FileFinder, FileTable, is_audio
-from earmark_experiments.protocol.study.patterns import read_names
 from earmark_experiments.protocol.study.schema import StimulusFolder
 from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.folder import Folder

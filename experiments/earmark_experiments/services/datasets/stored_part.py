@@ -57,7 +57,7 @@ class StoredPart:
     def analysis(self) -> "PartAnalysis":
         from earmark_analysis.reports.analysis import load_part
 
-        return load_part(self.frame(), self.paradigm, {}, self.name, self.options)
+        return load_part(self.frame(), self.paradigm, self.name, self.options)
 
     @property
     def excluded(self) -> tuple[str, ...]:

@@ -51,7 +51,7 @@ def _scores(
 def _measures(part: StoredPart, answers: pd.DataFrame) -> Iterator[tuple[str, dict[str, float]]]:
     # These may name what only another round or group has, and do not bear on a score.
     options = {k: v for k, v in part.options.items() if k not in ("join", "exclude")}
-    analysis = load_part(answers, part.paradigm, {}, part.name, options).whole
+    analysis = load_part(answers, part.paradigm, part.name, options).whole
     table = analysis.tables().get("scores", lambda: None)()
     measures = analysis.standings() if isinstance(analysis, RankedApart) else analysis.measures()
     for measure, rows in measures.items():

@@ -7,7 +7,7 @@ from operator import eq
 from pathlib import PurePosixPath
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.protocol.study.patterns import Names, read_names
+from earmark_analysis.tables.patterns import Names, read_names
 from earmark_experiments.protocol.study.schema import Protocol, StimulusFolder
 from earmark_experiments.protocol.study.stimuli_table import stimulus_from
 from earmark_experiments.protocol.study.study_file import naming

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.tables.patterns import compile_pattern, read_names
 from earmark_experiments.apps.stimuli.models import Intake
 from earmark_experiments.protocol.study.file_table import FileFinder, FileTable, path_of
-from earmark_experiments.protocol.study.patterns import compile_pattern, read_names
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import faults_in_full
 from earmark_experiments.protocol.study.stimuli_table import refuse_too_many, stimulus_from

@@ -9,12 +9,12 @@ from functools import lru_cache
 
 from earmark_analysis.document.wording import count
 from earmark_analysis.errors import MOST_NAMED, InputError, listing
+from earmark_analysis.tables.patterns import in_two_ways, read_names, spelt
 from earmark_experiments.apps.stimuli.models import Intake
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.designs.latin_square import LatinSquare
 from earmark_experiments.protocol.planning.clip_problems import cell_problems, refuse_left_out
 from earmark_experiments.protocol.study.form_words import in_form_words
-from earmark_experiments.protocol.study.patterns import in_two_ways, read_names, spelt
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.clip_problem import (
     ClipProblem,

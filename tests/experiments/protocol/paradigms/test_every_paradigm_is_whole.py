@@ -112,7 +112,7 @@ def test_its_export_has_an_analysis_with_findings_methods_and_a_report_section(n
     assert find_analysis(name)
     dataset = rehearsed(from_template(name))
     (part,) = dataset.protocol.parts
-    analysis = load_part(responses_frame(dataset), name, {}, None, part.analysis_options()).whole
+    analysis = load_part(responses_frame(dataset), name, None, part.analysis_options()).whole
     assert part.methods()
     assert list(analysis.findings())
     assert list(analysis.methods())

@@ -32,7 +32,7 @@ def test_a_rehearsal_has_findings_and_figures(load, keys, name, finding):
     study = load(rows=ROWS, parts=[{"name": "part", "repeats": 2} | keys], opened=False)
     (part,) = study.protocol.parts
     answers = responses_frame(rehearse(study))
-    slices = load_part(answers, part.paradigm, {}, None, part.analysis_options()).slices
+    slices = load_part(answers, part.paradigm, None, part.analysis_options()).slices
     assert re.search(finding, " ".join(t for one in slices for t in one.topic.findings()))
     blocks = [b for one in slices for section in one.topic.sections() for b in section.blocks]
     (figure,) = [block for block in blocks if isinstance(block, Figure) and block.name == name]

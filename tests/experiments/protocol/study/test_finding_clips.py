@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from earmark.commands.plan import plan
 from earmark_analysis.errors import InputError
+from earmark_analysis.tables.patterns import read_names
 from earmark_experiments.protocol.checked_study import check_study_file
-from earmark_experiments.protocol.study.patterns import read_names
 from tests.support.studies import RATE, RATING, tone
 
 MUSHRA = {

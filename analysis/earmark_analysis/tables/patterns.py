@@ -8,7 +8,7 @@ from math import prod
 from earmark_analysis.errors import InputError
 
 #: The values that a name gives the pattern's attributes.
-Reading = dict[str, str]
+Fields = dict[str, str]
 
 #: A name with more ways than this to begin is not searched further, and nothing settles it.
 MOST_WAYS = 500
@@ -20,9 +20,9 @@ class Names:
     """A name that misses the pattern is in neither mapping."""
 
     attributes: list[str]
-    read: dict[str, Reading]
+    read: dict[str, Fields]
     #: The likeliest readings of each name that the other names do not settle.
-    unsettled: dict[str, list[Reading]]
+    unsettled: dict[str, list[Fields]]
 
     def refuse_unsettled(self) -> None:
         for name, readings in self.unsettled.items():
@@ -34,7 +34,7 @@ class Names:
             )
 
 
-def in_two_ways(name: str, readings: Sequence[Reading]) -> str:
+def in_two_ways(name: str, readings: Sequence[Fields]) -> str:
     return f"{name} fits the pattern in two ways: as {', and as '.join(map(spelt, readings))}."
 
 
@@ -89,10 +89,10 @@ def read_names(names: Sequence[str], pattern: str) -> Names:
 
 
 def _crossing_fully(
-    read: Mapping[str, Reading], unsettled: Mapping[str, list[Reading]], attributes: Sequence[str]
-) -> dict[str, Reading]:
+    read: Mapping[str, Fields], unsettled: Mapping[str, list[Fields]], attributes: Sequence[str]
+) -> dict[str, Fields]:
     """Each attribute in turn takes the text in doubt. If just one then leaves no cell empty, it."""
-    full: list[dict[str, Reading]] = []
+    full: list[dict[str, Fields]] = []
     for taker in attributes:
         chosen = {name: _longest(ways, taker) for name, ways in unsettled.items()}
         cells = {tuple(map(way.get, attributes)) for way in (*read.values(), *chosen.values())}
@@ -102,13 +102,13 @@ def _crossing_fully(
     return full[0] if len(full) == 1 else {}
 
 
-def _longest(ways: Sequence[Reading], attribute: str) -> Reading:
+def _longest(ways: Sequence[Fields], attribute: str) -> Fields:
     return max(ways, key=lambda way: len(way[attribute]))
 
 
-def _readings(name: str, pattern: str) -> list[Reading]:
+def _readings(name: str, pattern: str) -> list[Fields]:
     """Every different one, or none if there are too many to try."""
-    ways: list[tuple[int, Reading]] = [(0, {})]
+    ways: list[tuple[int, Fields]] = [(0, {})]
     for piece in _pieces(pattern):
         attribute, onward = _attribute(piece), []
         for start, way in ways:

@@ -1,0 +1,35 @@
+"""Numbers that survey tools and statistics packages write for "no answer"."""
+
+from collections.abc import Iterable
+
+from earmark_analysis.errors import Cure
+
+CODES = {-9999, -999, -99, -9, -1, 9, 99, 999, 9999}
+
+
+def codes_apart(numbers: Iterable[float]) -> list[float]:
+    """Those of the usual codes that are set apart from all other `numbers`.
+
+    >>> codes_apart([-1, 1, 2, 5, 99]), codes_apart([-1, 0, 1]), codes_apart([-1, 1, 12, 70, 99])
+    ([-1, 99], [], [-1])
+    """
+    given = set(numbers)
+    if not (rest := given - CODES):
+        return []
+    low, high = min(rest), max(rest)
+    # A scale of −1 to 3 may be one of −3 to 3 whose lower end nobody chose.
+    apart: dict[float, bool] = {
+        -1: 0 <= low < high and high > (3 if low == 0 else 1),
+        9: 0 <= low < high <= 5 and len(rest) > 2,
+    }
+    far = 4 * max(abs(low), abs(high))
+    return [
+        code
+        for code in sorted(given & CODES)
+        if apart.get(code, abs(code) > far or code < 0 <= low)
+    ]
+
+
+def as_missing(values: Iterable[object]) -> Cure:
+    typed = ",".join(f"{one:g}" if isinstance(one, float) else str(one) for one in values)
+    return Cure("If it means that no answer was given", "missing", (typed,))

@@ -1,0 +1,37 @@
+"""Rows that were submitted twice. Without a time or a number, like rows are real repeats."""
+
+import re
+
+import pandas as pd
+
+from earmark_analysis.answers.sheet import Sheet
+
+_STAMP = re.compile(r"(?i)time|date|stamp|(_|\b)at$|start|end|submit|created|finish")
+_NUMBERING = re.compile(
+    r"(?i)(trial|event|row|item)?[ _.]?(index|number|num|no|nr|n|order|position|count)?"
+)
+#: A time of day with its seconds, or seconds since 1970.
+_CLOCK = re.compile(r".*\d:\d\d:\d\d.*|1\d{9,12}(\.\d+)?")
+
+
+def without_copies(sheet: Sheet, listener: str | None) -> Sheet:
+    """`listener` is that column's header. Two listeners' trials are numbered alike."""
+    cells = sheet.cells
+    for column in cells.columns if len(cells) else ():
+        sample = next((text for text in cells[column].iloc[:200] if text), "")
+        timed = _STAMP.search(column) and _CLOCK.fullmatch(sample)
+        if timed or (listener and _NUMBERING.fullmatch(column) and sample.isdigit()):
+            keys = list(dict.fromkeys([column, listener or column]))
+            sheet = sheet.without(_copies(sheet.cells, keys), "submitted twice")
+    return sheet
+
+
+def _copies(cells: pd.DataFrame, keys: list[str]) -> "pd.Series[bool]":
+    """One time may stand for a whole session. It was sent twice only if all of it comes twice."""
+    copies = pd.Series(False, cells.index)
+    rows = cells[cells.duplicated(keys, keep=False) & (cells[keys[0]] != "")]
+    if len(rows) and (again := rows.duplicated()).any():
+        alone = ~rows.duplicated(keep=False)
+        sent_once = alone.groupby([rows[key] for key in keys]).transform("any")
+        copies[rows.index[again & ~sent_once]] = True
+    return copies

@@ -1,0 +1,48 @@
+"""Names that differ only in letter case, such as vits and VITS."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.document.wording import joined
+from earmark_analysis.errors import Ambiguous, Cure, two_spellings
+
+#: The columns of each entry draw on one stock of names.
+NAMED = (
+    *(("system",), ("first", "second"), ("condition",), ("speaker",), ("sentence",)),
+    *(("stimulus",), ("listener",), ("group",), ("scale",)),
+)
+
+
+def with_one_spelling(sheet: Sheet, letter_case: str | None) -> Sheet:
+    for names in NAMED:
+        if columns := [name for name in names if name in sheet.cells]:
+            texts = (text for column in columns for text in sheet.cells[column].unique())
+            sheet, chosen = settled(sheet, columns, texts, letter_case)
+            if chosen:
+                sheet = sheet.with_columns({c: sheet.cells[c].replace(chosen) for c in columns})
+    return sheet
+
+
+def settled(
+    sheet: Sheet, columns: Sequence[str], names: Iterable[str], letter_case: str | None
+) -> tuple[Sheet, dict[str, str]]:
+    """For each later spelling of a name, the first. Unless `letter_case` says, it is refused."""
+    spellings = defaultdict(list)
+    for name in dict.fromkeys(names):
+        spellings[name.casefold()].append(name)
+    twins = [own for own in spellings.values() if len(own) > 1]
+    if not twins or letter_case == "keep":
+        return sheet, {}
+    if letter_case is None:
+        header = sheet.origin.headers.get(columns[0], columns[0])
+        raise Ambiguous(
+            f"{sheet.origin.name}: {two_spellings(header, *twins[0][:2])}",
+            [
+                Cure("If they are the same", "letter_case", ("ignore",)),
+                Cure("If they are different", "letter_case", ("keep",)),
+            ],
+        )
+    chosen = {later: first for first, *others in twins for later in others}
+    told = joined(f"“{later}” as “{first}”" for later, first in chosen.items())
+    return sheet.telling(f"It counted {told}."), chosen

@@ -1,0 +1,63 @@
+"""Rows at the edges of a table that are no answers: units on top, and totals at the end."""
+
+import re
+
+import pandas as pd
+
+from earmark_analysis.answers.sheet import Sheet
+
+MOST_TOTALS = 8
+TOTALS = re.compile(
+    r"(grand |overall )?(totals?|sum|means?|average|avg|median|sd|std\.?|stdev|standard deviation"
+    r"|count|min|max|mos):?",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"([-+−]?[\d.,]+%?|#DIV/0!)?")
+_UNIT = re.compile(
+    r"[(\[][^()\[\]]*[)\]]|-?\d+ ?(-|–|to|\.\.) ?\d+"
+    r"|ms|s|sec|seconds|hz|db|%|points|id|name|text|-",
+    re.IGNORECASE,
+)
+
+
+def without_stray_rows(sheet: Sheet) -> Sheet:
+    """Only the first row and the last few are looked at, so that a clean file pays nothing."""
+    if len(sheet.cells) < 3:
+        return sheet
+    if _gives_units(sheet.cells):
+        sheet = _without_row(sheet, 0, "giving units")
+    if [text.upper() for text in sheet.cells.iloc[-1] if text] == ["END OF FILE"]:
+        sheet = _without_row(sheet, -1, "marking the end of a file")
+    for _ in range(min(MOST_TOTALS, len(sheet.cells) - 2)):
+        if not _gives_totals(sheet.cells):
+            break
+        sheet = _without_row(sheet, -1, "of totals")
+    return sheet
+
+
+def _without_row(sheet: Sheet, place: int, reason: str) -> Sheet:
+    index = sheet.cells.index
+    return sheet.without(pd.Series(index == index[place], index), reason)
+
+
+def _gives_units(cells: pd.DataFrame) -> bool:
+    """Every cell looks like a unit, and one stands above a number."""
+    pairs = [(top, below) for top, below in zip(cells.iloc[0], cells.iloc[1], strict=True) if top]
+    return all(_UNIT.fullmatch(top) for top, _ in pairs) and any(
+        below and _NUMBER.fullmatch(below) for _, below in pairs
+    )
+
+
+def _gives_totals(cells: pd.DataFrame) -> bool:
+    """The last row begins with a word such as Mean, which no other row has, and goes on in numbers.
+
+    A system may be called "average", but its rows name a listener too.
+    """
+    (column, word), *rest = [*((c, text) for c, text in cells.iloc[-1].items() if text), ("", "")]
+    return bool(
+        TOTALS.fullmatch(word)
+        # Max is a listener's name more often than it is the only total.
+        and (word.casefold() != "max" or TOTALS.fullmatch(cells[column].iloc[-2]))
+        and all(_NUMBER.fullmatch(text) for _, text in rest)
+        and (cells[column] == word).sum() == 1
+    )

@@ -1,0 +1,112 @@
+"""The ways in which other people's files say which clip won."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from earmark_analysis.answers.codings import Choices, Numbers, as_it_stands, number_with_words
+from earmark_analysis.answers.matching import matching
+from earmark_analysis.answers.numbers import number_in
+from earmark_analysis.answers.reading import Reading
+from earmark_analysis.answers.selection import tested
+from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.errors import Cure
+
+WORDS = {
+    "first": ("a", "left"),
+    "second": ("b", "right"),
+    "tie": ("equal", "same", "no preference", "neither", "both"),
+}
+#: Among this many, three small grades that are never negative are likelier codes for choices.
+MANY_ANSWERS = 20
+#: The highest grade of CMOS.
+HIGHEST = 3
+
+
+@dataclass(frozen=True)
+class Preferences(Choices):
+    words: dict[str, tuple[str, ...]] = field(default_factory=lambda: WORDS)
+
+    def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
+        answers = sheet.cells["answer"]
+        if (none := answers.str.casefold() == "none").any():
+            doubted = list(answers[none].unique())
+            tie = Cure("If it means no preference", "recode", (f"{doubted[0]}=tie",))
+            missing = Cure("If it means that no answer was given", "missing", (doubted[0],))
+            self.refuse(sheet, doubted, "{} could be a tie, or no answer.", tie, missing)
+        sheet = self._with_winners_as_sides(self.without_skipped(sheet), reading)
+        texts = self.texts(sheet)
+        graded = [t for t in texts if number_in(t) is not None or number_with_words(t)]
+        if sheet.cells["answer"].isin(graded).mean() <= 0.5:
+            return super().tidied(sheet, reading)
+        sheet = Numbers().tidied(sheet, reading)
+        self.refuse_codes(sheet, [t for t in self.texts(sheet) if number_in(t) != -1], reading)
+        self._refuse_coded_choices(sheet, reading)
+        return sheet
+
+    def _with_winners_as_sides(self, sheet: Sheet, reading: Reading) -> Sheet:
+        """An answer may name the system that won. But systems, too, may be called A and B."""
+        cells, answers = sheet.cells, sheet.cells["answer"]
+        sides = pd.Series("", cells.index, dtype=str)
+        for side in ("second", "first"):
+            sides = sides.mask(answers == cells[side], side)
+        others = answers[(sides == "") & tested(sheet)].str.casefold()
+        if (
+            not others.isin(["tie", *WORDS["tie"]]).all()
+            or not (names := answers[sides != ""]).size
+        ):
+            return sheet
+        positions = {word: side for side, words in WORDS.items() for word in (side, *words)}
+        as_places = names.str.casefold().map(positions | {"1": "first", "2": "second"})
+        doubted = list(names.unique())
+        if as_places.notna().all() and (as_places != sides[names.index]).any():
+            if set(doubted) <= set(WORDS):
+                return sheet
+            if len(matching(doubted, reading.keep)) < len(doubted):
+                rules = tuple(dict.fromkeys(names + "=" + as_places))
+                self.refuse(
+                    sheet,
+                    doubted,
+                    "{} could name the system that won, or the place in which it was played.",
+                    as_it_stands(doubted, "If it names the system"),
+                    Cure("If it names the place", "recode", rules),
+                )
+        sheet = sheet.with_columns({"answer": answers.mask(sides != "", sides)})
+        return sheet.telling("Each answer named the system that won.")
+
+    def _refuse_coded_choices(self, sheet: Sheet, reading: Reading) -> None:
+        texts = sorted(self.texts(sheet), key=lambda text: number_in(text) or 0)
+        grades = [number_in(text) or 0 for text in texts]
+        if not any(grades) or grades[0] < 0 or len(matching(texts, reading.keep)) == len(texts):
+            return
+        few = len(texts) == 3 and grades[-1] - grades[0] == 2 and len(sheet.cells) >= MANY_ANSWERS
+        if len(texts) <= 2:
+            readings = {
+                f"If {texts[0]} means the {sides[0]} clip": zip(texts, sides, strict=False)
+                for sides in (("first", "second"), ("second", "first"))
+            }
+        elif few:
+            readings = {
+                f"If {texts[sides.index('tie')]} means a tie": zip(texts, sides, strict=True)
+                for sides in (
+                    ("tie", "first", "second"),
+                    ("first", "tie", "second"),
+                    ("first", "second", "tie"),
+                )
+            }
+        elif grades[-1] > HIGHEST:
+            middle = (grades[0] + grades[-1]) / 2
+            shifted = [f"{grade - middle:g}" for grade in grades]
+            when = f"If {middle:g} means a tie, and higher grades favor the second clip"
+            readings = {when: zip(texts, shifted, strict=True)} if len(texts) <= 11 else {}
+        else:
+            return
+        self.refuse(
+            sheet,
+            texts,
+            "no grade is below 0, so the first clip would never have won.",
+            *(Cure(when, "recode", tuple(map("=".join, own))) for when, own in readings.items()),
+            as_it_stands(
+                texts if len(texts) <= 11 else ["*"], "If they are grades, with 0 for a tie"
+            ),
+        )

@@ -1,0 +1,165 @@
+"""An answer that can mean one thing is read, and one that could mean two is refused with both."""
+
+from functools import partial
+
+import pytest
+
+from earmark_analysis.errors import InputError
+from tests.support.reading import counts, means, readings, told
+
+
+def ratings(*answers):
+    return " / ".join(["listener,system,answer", *(f'l{i},a,"{a}"' for i, a in enumerate(answers))])
+
+
+def labels(*answers):
+    rows = (
+        f'l{i},clip,"{answer.replace(chr(34), 2 * chr(34))}"' for i, answer in enumerate(answers)
+    )
+    return " / ".join(["listener,stimulus,answer", *rows])
+
+
+def shares(report):
+    return report.tables["shares"].set_index("label")["percent"].round().to_dict()
+
+
+def preferences(*answers, systems=("new", "old")):
+    """The first system comes first in every other trial."""
+    rows = (f"l{i // 2},{systems[i % 2]},{systems[1 - i % 2]},{a}" for i, a in enumerate(answers))
+    return " / ".join(["listener,first,second,answer", *rows])
+
+
+def winner(report):
+    return report.document().findings[0].sentences[0].partition(" (")[0]
+
+
+def test_skipped_answers_are_left_out_and_counted(rated):
+    report = rated(ratings(4, "", "NA", "n/a", "None", "null", 2))
+    assert (means(report), counts(report)) == ({"a": 3}, {"a": 2})
+    assert "It used 2 rows, and left out 5 rows with no answer." in told(report)
+
+
+@pytest.mark.parametrize(
+    ("answers", "mean"),
+    [
+        (("4 - Good", "5: Excellent", "3 (fair)", "4"), 4),
+        (("Much worse (-3)", "-1 Slightly worse", "Better = 1"), -1),
+        (("Good", "poor", "Excellent", "BAD"), 3),
+    ],
+)
+def test_ratings_may_come_in_words(rated, answers, mean):
+    assert means(rated(ratings(*answers))) == {"a": mean}
+
+
+def test_words_that_may_be_no_rating_are_refused(rated):
+    run = partial(rated, ratings("4 - Good", "2 - Poor", "6 - Don't know"))
+    assert [*map(means, readings(run, "may be no rating"))] == [{"a": 3}, {"a": 4}]
+    with pytest.raises(InputError, match='--recode "3 or 4=NUMBER"'):
+        rated(ratings(4, "3 or 4"))
+
+
+@pytest.mark.parametrize("code", [-1, 9, 99, 999, -99])
+def test_a_code_is_refused_however_often_it_occurs(rated, code):
+    run = partial(rated, ratings(2, 3, 4, code, code, code))
+    assert [*map(means, readings(run, f"'{code}' lies far"))] == [{"a": 3}, {"a": (3 + code) / 2}]
+
+
+@pytest.mark.parametrize(
+    "answers", [(-1, 0, 1), (-1, 0, 2, 3), (-3, -1, 2), (1, 9), (2, 6, 9), (99, 40, 12, 9), (-1, 1)]
+)
+def test_a_real_rating_is_not_taken_for_a_code(rated, answers):
+    assert counts(rated(ratings(*answers))) == {"a": len(answers)}
+
+
+def test_missing_matches_a_number_however_it_is_written(rated):
+    assert means(rated(ratings(4, "-1.0", "−1", 99), missing=[-1, 99])) == {"a": 4}
+
+
+@pytest.mark.parametrize("code", ["None", "null", "NA", "-1", "999"])
+def test_a_label_that_may_stand_for_no_answer_is_refused(rated, code):
+    run = partial(rated, labels("x", "x", "y", code), "classification")
+    assert [*map(shares, readings(run, f"'{code}'"))] == [
+        {"x": 67, "y": 33},
+        {"x": 50, "y": 25, code: 25},
+    ]
+
+
+def test_labels_that_people_write_or_the_truth_confirms_are_labels(rated):
+    assert set(shares(rated(labels("none", "na", "", "n/a"), "classification"))) == {"none", "na"}
+    text = "listener,stimulus,answer,truth / l,1,NA,NA / l,2,EU,EU"
+    assert set(shares(rated(text, "classification"))) == {"NA", "EU"}
+
+
+@pytest.mark.parametrize("mark", ["#", ";", ", ", "+", " "])
+def test_tags_that_another_mark_joins_are_refused(rated, mark):
+    run = partial(rated, labels(f"hum{mark}hiss", f"hiss{mark}hum", "hiss", ""), "tagging")
+    several, one = readings(run, "could be one tag, or several")
+    assert (shares(several), len(shares(one))) == ({"hiss": 75, "hum": 50}, 3)
+
+
+def test_tags_may_be_lists_and_may_hold_marks(rated):
+    listed = labels("['hum', 'hiss']", '{"choices": ["hiss", "hum"]}', "hiss", "[]")
+    assert shares(rated(listed, "tagging")) == {"hiss": 75, "hum": 50}
+    plain = labels("yes/no question|noise", "wh question", "background noise", "other, unclear")
+    assert len(shares(rated(plain, "tagging"))) == 5
+
+
+def test_none_among_tags_has_three_readings(rated):
+    run = partial(rated, labels("hum", "None"), "tagging")
+    expected = [{"hum": 100}, {"hum": 50, "None": 50}, {"hum": 50}]
+    assert [*map(shares, readings(run, "'None' could be a label"))] == expected
+
+
+def test_names_that_differ_only_in_letter_case_are_refused(rated):
+    run = partial(rated, "listener,system,answer / l,vits,4 / m,VITS,2")
+    expected = [{"vits": 3}, {"vits": 4, "VITS": 2}]
+    assert [*map(means, readings(run, "spelt both 'vits' and 'VITS'"))] == expected
+    run = partial(rated, labels("e|x", "E"), "tagging")
+    expected = [{"e": 100, "x": 50}, {"e": 50, "E": 50, "x": 50}]
+    assert [*map(shares, readings(run, "spelt both"))] == expected
+
+
+@pytest.mark.parametrize("answers", ["A B A A", "left right first first", "new new new old"])
+def test_a_preference_may_name_a_side_or_the_winner(rated, answers):
+    assert winner(rated(preferences(*answers.split()), "preference")) == "new won 75.0%"
+
+
+@pytest.mark.parametrize("answers", ["1211", "0100"])
+def test_preferences_that_take_two_numbers_are_refused(rated, answers):
+    run = partial(rated, preferences(*answers), "preference")
+    one, other, _ = readings(run, "no grade is below 0")
+    assert (winner(one), winner(other)) == ("new won 75.0%", "old won 75.0%")
+
+
+def test_systems_called_a_and_b_make_such_answers_ambiguous(rated):
+    run = partial(rated, preferences(*"AAAB", systems="AB"), "preference")
+    names, places = readings(run, "could name the system that won, or the place")
+    assert (winner(names), winner(places)) == ("A won 75.0%", "A won 75.0%")
+    run = partial(rated, preferences(*"BABA" + "BB", systems="AB"), "preference")
+    assert [*map(winner, readings(run, "could name"))] == ["B won 66.7%", "B won 83.3%"]
+
+
+def test_choices_in_other_words_are_recoded(rated):
+    text = "listener,first,second,answer / l,p,q,Same voice / m,p,q,Two voices / n,p,q,Not sure"
+    with pytest.raises(InputError, match='--recode "Same voice=same"'):
+        rated(text, "same-different")
+    report = rated(text, "same-different", recode="same*=same, two*=different", missing="not*")
+    assert "(50.0%)" in report.document().findings[0].sentences[0]
+
+
+def test_abx_answers_may_say_only_whether_they_were_right(rated):
+    report = rated("listener,answer / l,correct / l,incorrect / m,Correct / m,correct", "abx")
+    row = report.tables["discrimination"].iloc[0]
+    assert (row["percent_correct"], row["d_prime"]) == (75, pytest.approx(2 * 0.67449, abs=1e-4))
+    with pytest.raises(InputError, match="no column for truth"):
+        rated("listener,answer / l,A / l,B", "abx")
+
+
+def test_a_studys_own_export_is_never_doubted(rated):
+    rows = (
+        f"L{i},1,p,1,test,true,clip,{label}" for i, label in enumerate(["None", "e", "E", "99"])
+    )
+    header = "listener,list,part,position,role,analyzed,stimulus,answer"
+    report = rated(" / ".join([header, *rows]), "classification")
+    assert shares(report) == {"None": 25, "e": 25, "E": 25, "99": 25}
+    assert "as an export from Earmark" in told(report)
