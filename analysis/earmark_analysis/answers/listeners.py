@@ -30,7 +30,7 @@ def with_a_listener_a_row(sheet: Sheet) -> Sheet:
     places = (
         with_file_names(sheet).cells[FILE_NAME] + ", " if sheet.origin.places is not None else ""
     )
-    _refuse_unnamed_listeners(sheet, sheet.cells.columns)
+    _refuse_unnamed_listeners(sheet)
     names = places + "row " + sheet.places["row"].astype(str)
     return sheet.with_columns({"listener": names}).telling("Each row was taken as one listener.")
 
@@ -57,9 +57,9 @@ def with_a_listener_a_file(sheet: Sheet, trial: Sequence[str]) -> Sheet:
     return sheet.with_columns({"listener": names}).telling("Each file was taken as one listener's.")
 
 
-def _refuse_unnamed_listeners(sheet: Sheet, headers: Sequence[str]) -> None:
+def _refuse_unnamed_listeners(sheet: Sheet) -> None:
     """One who has several rows would count as several people."""
-    for header in filter(_OF_A_LISTENER.fullmatch, headers):
+    for header in filter(_OF_A_LISTENER.fullmatch, sheet.cells.columns):
         if (cells := sheet.cells[header])[cells != ""].duplicated().any():
             raise Ambiguous(
                 f"{sheet.origin.name}: no column is named listener, and '{header}' has the same "

@@ -103,8 +103,9 @@ def checked_options(
     import earmark_analysis
 
     given = {name: value for name, value in reading.items() if value}
-    if twice := [name for name in options if name in given or name in _NOT_OPTIONS]:
-        raise InputError(f"--option {twice[0]}: give it only as --{twice[0].replace('_', '-')}.")
+    for name in options:
+        if name in given or name in _NOT_OPTIONS:
+            raise InputError(f"'{name}' is not an option here. Use --{name.replace('_', '-')}.")
     if paradigm:
         earmark_analysis.check_options(paradigm, given | options)
     return given | options

@@ -169,7 +169,7 @@ def test_a_study_and_its_export_agree_whatever_else_was_on_offer(paradigm):
 @pytest.mark.parametrize(
     ("answers", "options", "message"),
     [
-        (written(a=["x", ""]), {}, "row 1, column 'answer'.*empty"),
+        (written(a="xy").assign(stimulus=["a", ""]), {}, "row 1, column 'stimulus'.*empty"),
         (written(a="xy").assign(truth=["x", "y"]), {}, "row 1, column 'truth'.*one truth"),
         (written(a=["other", "x"]), {"leave_out": "othr"}, "Did you mean 'other'"),
         (written(a="xy"), {"by": "accent"}, "no column named 'accent'"),

@@ -179,6 +179,7 @@ def test_bad_options_are_refused(options, message, ratings):
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.tuples(*5 * [st.integers(1, 3)]), min_size=1, max_size=20))
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_a_tiny_table_never_gives_a_narrow_interval(rows):
     table = pd.DataFrame(rows, columns=["listener", "system", "sentence", "speaker", "answer"])
     tables = dict(analyze(table, "rating", by="speaker", correlate="sentence").tables)

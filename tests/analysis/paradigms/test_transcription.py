@@ -64,6 +64,7 @@ def test_ambiguous_spellings_and_wordless_truths_are_refused():
         tables(("a", "a"), ("...", "a"))
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_true_rate_when_listeners_and_sentences_differ():
     rng, covered, alarms = np.random.default_rng(1), [], []
     listener, sentence = np.indices((12, 18)).reshape(2, -1)

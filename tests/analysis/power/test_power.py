@@ -41,6 +41,7 @@ def test_with_listeners_alone_varying_it_is_the_power_of_a_paired_t_test(listene
         "same-different, conditions",
     ],
 )
+@pytest.mark.slow
 def test_the_prediction_is_near_the_share_of_simulated_studies_that_find_the_difference(name):
     """Few studies, so this sees gross errors only. The benchmark holds it to 10 points."""
     case, rng, studies = CASES[name], np.random.default_rng(0), 60

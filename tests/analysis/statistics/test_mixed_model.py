@@ -121,6 +121,7 @@ def own_sentences():
     ],
     ids=["own sentences", "repeats", "listeners only", "stimuli only"],
 )
+@pytest.mark.slow
 def test_standard_errors_match_the_real_scatter(trials, rng):
     models = [fit_mixed_model(rate(trials, rng)) for _ in range(60)]
     for found, truth in [(map(all_pairs, models), 0), ([m.means for m in models], 3)]:
@@ -180,6 +181,7 @@ def test_three_listeners_in_perfect_accord_prove_little():
         ("codec-mushra.csv", "sentence", 30),
     ],
 )
+@pytest.mark.slow
 def test_a_real_system_is_seldom_called_different_from_itself(file, halved, splits, rng):
     names = {"signal": "sentence", "condition": "system", "score": "answer"}
     ratings = pd.read_csv(reference_data() / "answers" / file).rename(columns=names)

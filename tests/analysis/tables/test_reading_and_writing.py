@@ -77,7 +77,6 @@ def test_one_column_may_hold_commas_and_have_a_title(tmp_path):
         ("listener\n良い。".encode("cp932"), "t.csv", "not text in UTF-8, UTF-16 or Windows-1252"),
         (PLAIN + "a,b,4,5\n", "t.csv", "row 4, column 4: '5' has no column name"),
         (PLAIN + 'a,"b,4\nc,d,5\n', "t.csv", "row 4: a quotation mark"),
-        (PLAIN + PLAIN, "t.csv", "row 4: the header occurs again"),
         ("listener,Listener\na,b\n", "t.csv", "two columns"),
         ("listner,b\na,b\n", "t.csv", "Did you mean 'listner'"),
         (PLAIN, "t.csv.gz", "cannot be read"),

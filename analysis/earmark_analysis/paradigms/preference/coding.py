@@ -77,7 +77,8 @@ class Preferences(Choices):
     def _refuse_coded_choices(self, sheet: Sheet, reading: Reading) -> None:
         texts = sorted(self.texts(sheet), key=lambda text: number_in(text) or 0)
         grades = [number_in(text) or 0 for text in texts]
-        if not any(grades) or grades[0] < 0 or len(matching(texts, reading.keep)) == len(texts):
+        kept = len(matching(texts, reading.keep)) == len(texts)
+        if kept or len(sheet.cells) == 1 or not any(grades) or grades[0] < 0:
             return
         few = len(texts) == 3 and grades[-1] - grades[0] == 2 and len(sheet.cells) >= MANY_ANSWERS
         if len(texts) <= 2:

@@ -69,7 +69,11 @@ def strays(ratings: FloatArray) -> tuple[Ends, BoolArray] | None:
     >>> ends, int(off.sum()), strays(np.array([1, 2, 3, 4, 5, 4, 3, 2, 4, 7.0]))
     ((1, 5), 1, None)
     """
-    if codes := codes_apart(np.unique(ratings).tolist()):
+    codes = codes_apart(np.unique(ratings).tolist())
+    # Ratings of a short scale that were shifted thin out through 0 toward −1.
+    if (ratings == -1).sum() <= (ratings == 0).sum() and ratings.max() < 9:
+        codes = [code for code in codes if code != -1]
+    if codes:
         off = np.isin(ratings, codes)
         rest = scale_of(ratings[~off], None)
         return (rest.low, rest.high), off
