@@ -42,7 +42,7 @@ def pytest_configure(config):
 
 def is_slow(item):
     """Any test that starts a command, a server or a browser is, unless it shows the main job."""
-    starts = {"new_installation", "machine", "browser"} & {*item.fixturenames}
+    starts = {"new_installation", "machine", "browser", "driver"} & {*item.fixturenames}
     return not item.get_closest_marker("main_job") and (starts or item.get_closest_marker("slow"))
 
 
@@ -58,6 +58,8 @@ def pytest_collection_modifyitems(config, items):
         keep(lambda item: not is_slow(item))
     if config.postgres:
         keep(lambda item: {"transactional_db", "new_installation"} & {*item.fixturenames})
+        # What a page does is the same on any database, so only the main job needs a browser here.
+        keep(lambda item: "browser" not in item.fixturenames or item.get_closest_marker("main_job"))
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.request import Request
 
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.types.refusals import RefusedError
@@ -26,8 +25,8 @@ _BY_TOKEN: Any = [{"listenerToken": []}]
 _ERRORS = {"4XX": serializers.ErrorReply}
 
 
-def _body(request: Request) -> Any:
-    text = request._request.read(MOST_BODY_BYTES + 1)
+def _body(request: HttpRequest) -> Any:
+    text = request.read(MOST_BODY_BYTES + 1)
     if len(text) > MOST_BODY_BYTES:
         raise RefusedError(413, "too_large", f"A body may have {MOST_BODY_BYTES:,} bytes at most.")
     return read_json(text)
@@ -42,8 +41,8 @@ def _take(request: HttpRequest, most: int) -> bytes:
     return bytes(request.read())
 
 
-def _token(request: Request) -> str:
-    scheme, _, token = request._request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+def _token(request: HttpRequest) -> str:
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
     return str(token) if scheme.lower() == "bearer" else ""
 
 
@@ -58,14 +57,14 @@ class ArrivalView(BareView):
     @extend_schema(
         request=serializers.ArrivalRequest, responses={200: serializers.ArrivalReply, **_ERRORS}
     )
-    def post(self, request: Request, slug: str) -> HttpResponseBase:
+    def post(self, request: HttpRequest, slug: str) -> HttpResponseBase:
         """Before consent: come back to a study, or learn whether a join would be refused."""
         study_id = _announced(slug)
         asked = serializers.ArrivalRequest(data=_body(request))
         asked.is_valid(raise_exception=True)
         # An id can be guessed, and this must be no quicker a way to try them than joining is.
         if asked.validated_data["participant"]:
-            limit_joins(request._request, study_id)
+            limit_joins(request, study_id)
         return JsonResponse({"token": recognize(study_id, **asked.validated_data)})
 
 
@@ -74,10 +73,10 @@ class JoinView(BareView):
         request=serializers.JoinRequest,
         responses={200: serializers.JoinReply, 201: serializers.JoinReply, **_ERRORS},
     )
-    def post(self, request: Request, slug: str) -> HttpResponseBase:
+    def post(self, request: HttpRequest, slug: str) -> HttpResponseBase:
         """Join a study (201), or come back to it (200)."""
         study_id = _announced(slug)
-        limit_joins(request._request, study_id)
+        limit_joins(request, study_id)
         asked = serializers.JoinRequest(data=_body(request))
         asked.is_valid(raise_exception=True)
         fields = {name: value for name, value in asked.validated_data.items() if name != "consent"}
@@ -87,13 +86,13 @@ class JoinView(BareView):
 
 class StatusView(BareView):
     @extend_schema(auth=_BY_TOKEN, responses={200: serializers.StatusReply, **_ERRORS})
-    def get(self, request: Request) -> HttpResponseBase:
+    def get(self, request: HttpRequest) -> HttpResponseBase:
         """The listener's state, and their next steps."""
         with admitted(token=_token(request)) as assignment:
             return JsonResponse(status_of(assignment))
 
     @extend_schema(auth=_BY_TOKEN, responses={200: serializers.StatusReply, **_ERRORS})
-    def delete(self, request: Request) -> HttpResponseBase:
+    def delete(self, request: HttpRequest) -> HttpResponseBase:
         """Withdraw, and erase every answer."""
         with admitted(token=_token(request)) as assignment:
             withdraw(assignment, _token(request))
@@ -106,7 +105,7 @@ class AnswerView(BareView):
         request=serializers.AnswerRequest,
         responses={200: serializers.AnswerReply, **_ERRORS},
     )
-    def put(self, request: Request, id: str) -> HttpResponseBase:
+    def put(self, request: HttpRequest, id: str) -> HttpResponseBase:
         """Answer a step. The reply is 200 once the answer is durably stored, and for a repeat."""
         with admitted(token=_token(request)) as assignment:
             store_answer(assignment, id, _body(request))
@@ -120,11 +119,11 @@ class TakeView(BareView):
         request={"audio/wav": bytes},
         responses={200: serializers.AnswerReply, **_ERRORS},
     )
-    def put(self, request: Request, id: str) -> HttpResponseBase:
+    def put(self, request: HttpRequest, id: str) -> HttpResponseBase:
         """Answer a recording step with a mono WAV file. The replies are those to an answer."""
         with admitted(token=_token(request)) as assignment:
-            retakes = request._request.GET.get("retakes", "0")
-            store_take(assignment, id, retakes, partial(_take, request._request))
+            retakes = request.GET.get("retakes", "0")
+            store_take(assignment, id, retakes, partial(_take, request))
         return JsonResponse({"stored": True})
 
 
@@ -132,7 +131,7 @@ class ProblemView(BareView):
     @extend_schema(
         auth=_BY_TOKEN, request=None, responses={200: serializers.AnswerReply, **_ERRORS}
     )
-    def put(self, request: Request, id: str) -> HttpResponseBase:
+    def put(self, request: HttpRequest, id: str) -> HttpResponseBase:
         """Report that a step's audio is broken."""
         with admitted(token=_token(request)) as assignment:
             report_problem(assignment, id)
@@ -141,7 +140,7 @@ class ProblemView(BareView):
 
 class AudioView(BareView):
     @extend_schema(responses={(200, "audio/flac"): bytes, (206, "audio/flac"): bytes, **_ERRORS})
-    def get(self, request: Request, listener: str, name: str) -> HttpResponseBase:
+    def get(self, request: HttpRequest, listener: str, name: str) -> HttpResponseBase:
         """A clip, as FLAC. A `Range` header asks for a part of it."""
         with admitted(key=listener) as assignment:
-            return ranged_reply(request._request, audio_named(assignment, name), "audio/flac")
+            return ranged_reply(request, audio_named(assignment, name), "audio/flac")

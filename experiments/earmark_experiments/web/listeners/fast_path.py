@@ -17,9 +17,10 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.core.handlers.exception import response_for_exception
 from django.core.handlers.wsgi import WSGIRequest
 from django.db import close_old_connections
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, get_resolver
-from rest_framework.request import Request
+from django.utils.log import log_response
+from rest_framework.exceptions import MethodNotAllowed
 from rest_framework.views import APIView
 
 from earmark_experiments.apps.listening.assignments import (
@@ -33,6 +34,7 @@ from earmark_experiments.protocol.types.refusals import RefusedError
 LISTENERS_KEPT = 8192
 #: How long a process goes without asking whether a listener was erased, or their study deleted.
 TRUST_SECONDS = 4
+_METHODS = ("get", "head", "post", "put", "delete")
 
 
 def with_fast_path(django: WSGIApplication) -> WSGIApplication:
@@ -57,6 +59,7 @@ def with_fast_path(django: WSGIApplication) -> WSGIApplication:
         except Exception as error:
             response = response_for_exception(request, error)
         if response.status_code >= 500:
+            log_response("%s: %s", response.reason_phrase, path, response=response, request=request)
             close_old_connections()
         start_response(f"{response.status_code} {response.reason_phrase}", [*response.items()])
         return response if response.streaming else [response.content]
@@ -69,13 +72,20 @@ class BareView(APIView):
 
     authentication_classes = ()
     permission_classes = ()
-    default_response_headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         """There is one format and one version, and each view checks its own token."""
-
-    def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
-        return Request(request)
+        method = str(request.method).lower()
+        response: HttpResponseBase
+        try:
+            if method not in _METHODS or not hasattr(self, method):
+                raise MethodNotAllowed(method.upper())
+            response = getattr(self, method)(request, **kwargs)
+        except Exception as error:
+            if (response := self.get_exception_handler()(error, {})) is None:
+                raise
+        response["Cache-Control"], response["X-Content-Type-Options"] = "no-store", "nosniff"
+        return response
 
 
 @contextmanager

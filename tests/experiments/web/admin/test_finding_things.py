@@ -98,7 +98,9 @@ def test_a_refused_or_failed_analysis_comes_back_filled_in_with_its_file(own, cl
     assert {row["system"] for row in csv.DictReader(io.StringIO(text(scores)))} == {"x", "y"}
     assert not list(settings.MEDIA_ROOT.rglob("refused-*"))
     listed = text(client.get(f"{HOME}analyses/"))
-    assert re.findall(r"File: pilot.csv · Paradigm: rating · Column listener: (\w+)", listed) == [
+    assert re.findall(
+        r"File: pilot.csv · Kind of test: rating · Column listener: (\w+)", listed
+    ) == [
         "who",
         "whom",
     ]

@@ -3,9 +3,12 @@ import io
 import pandas as pd
 import pytest
 import yaml
+from django.db.models.functions import Now
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.language.systems.acoustic import Acoustic
+from earmark_experiments.apps.jobs.leftovers import sweep_leftovers
+from earmark_experiments.apps.jobs.models import Leftover
 from earmark_experiments.services.studies.deletion import delete_study
 from tests.support.experimenters import HOME, account, logged_in, text, work
 from tests.support.listeners import ApiListener
@@ -82,4 +85,8 @@ def test_decodings_do_not_outlive_their_study(load, monkeypatch, settings, case)
     if case == "afterwards":
         assert (cache / "clip.npz").exists()
         delete_study(study, "", "ada")
+    if case == "meanwhile":
+        # What a job writes after the deletion goes once the job has had time to stop.
+        Leftover.objects.update(due=Now())
+        sweep_leftovers()
     assert not cache.exists()

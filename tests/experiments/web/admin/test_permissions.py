@@ -68,6 +68,7 @@ def attempts(client, urls):
                 yield method, url, getattr(client, method)(url)
 
 
+@pytest.mark.slow
 def test_every_url_answers_each_visitor_as_their_role_says(site, ada):
     urls, listener_token = site
     own = list(filter(is_of_the_study, urls))

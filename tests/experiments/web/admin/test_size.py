@@ -16,6 +16,7 @@ def cost(client, url):
 
 
 @pytest.mark.parametrize(("clips", "listeners"), [(7287, 13), (12, 300)])
+@pytest.mark.slow
 def test_query_counts_do_not_grow(client, ada, clips, listeners):
     answered_study(ada, "small", clips=6, listeners=2)
     small = {page: cost(client, page.format("small"))[0] for page in PAGES}
