@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import keyword
 import pkgutil
 from typing import Any
 
@@ -20,12 +21,13 @@ class Commands(click.Group):
     """Commands import what they need when they run, so that --help does not wait for it."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [found.name.replace("_", "-") for found in pkgutil.iter_modules(commands.__path__)]
+        modules = pkgutil.iter_modules(commands.__path__)
+        return [found.name.rstrip("_").replace("_", "-") for found in modules]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        name = cmd_name.replace("-", "_")
+        name = cmd_name.replace("-", "_") + "_" * keyword.iskeyword(cmd_name)
         command: click.Command = getattr(importlib.import_module(f"earmark.commands.{name}"), name)
         return command
 

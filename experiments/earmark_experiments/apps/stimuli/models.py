@@ -59,6 +59,8 @@ class Intake(models.Model):
     given_title = models.TextField()
     #: The folder that held all of the first upload, and so is no part of the clips' names.
     wrapping = models.TextField(default="")
+    #: If it came from a webMUSHRA test, what was not carried over as it was.
+    import_notes = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return f"The intake of {self.study}"

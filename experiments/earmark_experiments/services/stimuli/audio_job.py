@@ -2,7 +2,7 @@
 
 import posixpath
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,10 +21,12 @@ from earmark_experiments.apps.studies.previews import discard_previews
 from earmark_experiments.apps.studies.storage import fetch, scratch_folder
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import Sources, inspect_sources, refuse
-from earmark_experiments.protocol.study.stimuli_table import find_stimuli
+from earmark_experiments.protocol.study.stimuli_table import find_stimuli, visible_files
 from earmark_experiments.protocol.study.study_file import read_protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.webmushra.finding import config_among
+from earmark_experiments.protocol.webmushra.importing import import_upload
 from earmark_experiments.services.stimuli.archives import Allowance, entries_of, unpack
 from earmark_experiments.services.stimuli.attributes import apply_table
 from earmark_experiments.services.stimuli.audio_import import import_audio
@@ -81,6 +83,9 @@ def _take_upload(job: Job, study: Study, root: Path, progress: Progress) -> None
     progress(0, "Reading the clips")
     if study_file := study_file_in(root):
         _take_study_file(job, study, study_file, root, progress)
+    elif config := config_among(visible_files(root), root):
+        imported = import_upload(config, root)
+        _take_study_file(job, study, imported.study_file, root, progress, imported.notes)
     elif (upload := contents_of(root)).audio:
         _take_clips(job, study, upload, root, progress)
     elif upload.table:
@@ -90,8 +95,13 @@ def _take_upload(job: Job, study: Study, root: Path, progress: Progress) -> None
             _log(current, upload.table.name, job.arguments["by"])
 
 
-def _take_study_file(job: Job, study: Study, path: Path, root: Path, progress: Progress) -> None:
-    """It need not fit its clips yet: the draft then says what is missing."""
+def _take_study_file(
+    job: Job, study: Study, path: Path, root: Path, progress: Progress, notes: Sequence[str] = ()
+) -> None:
+    """It need not fit its clips yet: the draft then says what is missing.
+
+    `notes` are those of the import that wrote it, if one did.
+    """
     by, folder = job.arguments["by"], Folder(path.parent, root)
     protocol = read_protocol(path, folder)
     found, intake = find_stimuli(protocol.stimuli, folder), Intake.of(study)
@@ -105,8 +115,12 @@ def _take_study_file(job: Job, study: Study, path: Path, root: Path, progress: P
         keep_table(intake, found.table)
         intake.broken, intake.unlisted = faults, found.unlisted
         intake.table_columns, intake.pattern_typed = [], not found.table
+        intake.import_notes = list(notes)
         intake.save()
-        _log(current, f"{count(current.stimuli.count(), 'clip')}, with a study file", by, faults)
+        source = "a webMUSHRA configuration" if notes else "a study file"
+        if notes:
+            current.log(Event.Kind.LOADED, f"Different from webMUSHRA: {' '.join(notes)}", by)
+        _log(current, f"{count(current.stimuli.count(), 'clip')}, with {source}", by, faults)
 
 
 def _take_clips(job: Job, study: Study, upload: Contents, root: Path, progress: Progress) -> None:

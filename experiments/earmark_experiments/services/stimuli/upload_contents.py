@@ -8,6 +8,7 @@ from earmark_analysis.errors import InputError, listing
 from earmark_analysis.tables.grids import WORKBOOK_SUFFIXES
 from earmark_experiments.protocol.study.file_table import FileTable, is_audio
 from earmark_experiments.protocol.study.stimuli_table import refuse_too_many, visible_files
+from earmark_experiments.protocol.webmushra.finding import is_config
 
 TABLES = (".csv", ".tsv", ".csv.gz", *sorted(WORKBOOK_SUFFIXES))
 
@@ -76,7 +77,7 @@ def _readable(root: Path, name: str) -> FileTable | None:
 
 def _is_study_file(path: Path) -> bool:
     """A model's config.yaml often lies beside its samples."""
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if path.suffix.lower() not in (".yaml", ".yml") or is_config(path):
         return False
     with path.open("rb") as file:
         return path.stem == "study" or bool(re.search(rb"(?m)^parts:", file.read(2**20)))

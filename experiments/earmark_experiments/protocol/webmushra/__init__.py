@@ -1,0 +1,1 @@
+"""Turns a webMUSHRA test into a study file and its tables. `importing` is the way in."""
