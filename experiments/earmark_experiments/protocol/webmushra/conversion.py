@@ -98,6 +98,11 @@ def _take_opening(stages: Block, keys: dict[str, Any], notes: Notes) -> Block:
     if not consents:
         notes.add("Listeners are asked to agree to Earmark's standard consent text first.")
     for page in consents:
+        page.note(
+            "Earmark stores each answer at once, and webMUSHRA stored them only at the end. See "
+            "that the consent text is still true.",
+            is_grave=True,
+        )
         if page.keys.get("mustConsent") is not True:
             page.note("Listeners cannot go on without consenting.")
         if "trials" in kinds[: stages.index(page)]:

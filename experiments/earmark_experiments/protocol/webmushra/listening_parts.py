@@ -6,13 +6,15 @@ from typing import Any
 
 from earmark_analysis.scoring.mushra_rules import REFERENCE
 from earmark_experiments.protocol.webmushra.orders import PageTrial, drawn_lists
-from earmark_experiments.protocol.webmushra.other_pages import LONGEST_WORDING, headed
+from earmark_experiments.protocol.webmushra.other_pages import headed
 from earmark_experiments.protocol.webmushra.pages import Group, Page, pages_in
 from earmark_experiments.protocol.webmushra.sections import Section, without_counters
 from earmark_experiments.protocol.webmushra.tasks import Task
 
 #: More names than this, each with one clip, are more likely those of clips than of systems.
 _MOST_LONE_SYSTEMS = 8
+#: It is a heading, and a longer one would push the trial off the screen.
+_LONGEST_QUESTION = 300
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _texts(section: Section, tasks: Sequence[Task]) -> dict[str, str]:
     }
     if tasks[0].paradigm == "abx":
         _note(tasks if plain else [], "The text is shown once, before the first trial.")
-    elif len(plain) > LONGEST_WORDING:
+    elif len(plain) > _LONGEST_QUESTION:
         _note(tasks, "The text is too long for every trial, and is shown once, before the first.")
         texts["question"] = name
     else:

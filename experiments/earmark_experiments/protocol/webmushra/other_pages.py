@@ -11,7 +11,7 @@ from earmark_experiments.protocol.webmushra.markup import converted
 from earmark_experiments.protocol.webmushra.pages import Page, as_text, unique
 from earmark_experiments.protocol.webmushra.tasks import points_of
 
-#: Of a question, or of one of the player's words.
+#: Of one of the player's words.
 LONGEST_WORDING = 500
 _QUESTION_KEYS = {"type", "name", "label", "optional", "min", "max", "response"}
 

@@ -34,8 +34,8 @@ class Task:
 
 
 def task_of(page: Page) -> Task:
-    if page.is_on("showWaveform"):
-        page.note("Earmark shows no waveform.")
+    if page.is_on("showWaveform") != (page.type == "mushra"):
+        page.note(f"Earmark shows {'a' if page.type == 'mushra' else 'no'} waveform.")
     keys = {"mushra": _mushra, "paired_comparison": _abx}.get(page.type, _likert)(page)
     paths = _paths(page, keys)
     is_single = page.type == "likert_single_stimulus"

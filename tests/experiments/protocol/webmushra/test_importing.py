@@ -184,7 +184,13 @@ def test_the_pages_around_the_trials(moved):
         ("Female", "Male"),
         True,
     )
-    for named in ("`colour`", "`defaultVolume`", "`default` of", "'Female' for 'f'"):
+    for named in (
+        "stores each answer at once",
+        "`colour`",
+        "`defaultVolume`",
+        "`default` of",
+        "'Female' for 'f'",
+    ):
         assert named in test.said
 
 

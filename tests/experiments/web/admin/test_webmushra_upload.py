@@ -23,11 +23,11 @@ def start(ada, client):
 
 
 def test_a_zip_of_webmushras_folder_becomes_a_draft_that_opens(start, client, api):
-    pages = [mushra("x", showWaveform=True, createAnchor35=True), likert("x"), likert("y")]
+    pages = [mushra("x", showWaveform=False, createAnchor35=True), likert("x"), likert("y")]
     files = files_of(config_of(*pages, testname="Codecs")) | {"configs/default.yaml": EXAMPLE}
     first = start({f"webMUSHRA/{name}": data for name, data in files.items()})
     for page in (first, shown(client, HOME)):
-        assert "Page x: Earmark shows no waveform." in page
+        assert "Page x: Earmark shows a waveform." in page
     study = Study.objects.get()
     assert study.protocol.title == "Codecs"
     assert [part.paradigm for part in study.protocol.parts] == ["mushra", "rating"]
