@@ -76,14 +76,14 @@ class BareView(APIView):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         """There is one format and one version, and each view checks its own token."""
         method = str(request.method).lower()
-        response: HttpResponseBase
         try:
             if method not in _METHODS or not hasattr(self, method):
                 raise MethodNotAllowed(method.upper())
-            response = getattr(self, method)(request, **kwargs)
+            response: HttpResponseBase = getattr(self, method)(request, **kwargs)
         except Exception as error:
-            if (response := self.get_exception_handler()(error, {})) is None:
+            if (reply := self.get_exception_handler()(error, {})) is None:
                 raise
+            response = reply
         response["Cache-Control"], response["X-Content-Type-Options"] = "no-store", "nosniff"
         return response
 
