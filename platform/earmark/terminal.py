@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+EXCEL = click.option(
+    "--excel", is_flag=True, help="Mark CSV files as UTF-8, so that Excel shows every letter."
+)
 PORT = click.IntRange(1, 65535)
 SECONDS_BETWEEN_LINES = 5
 

@@ -1,5 +1,6 @@
 """Write CSV that a spreadsheet opens as it is meant, and never runs."""
 
+import codecs
 import csv
 import io
 import re
@@ -12,6 +13,8 @@ from typing import Any
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+#: How much of a file is held back to see whether it needs a byte-order mark.
+MOST_BYTES_HELD = 10 * 2**20
 
 
 def defuse(text: str) -> str:
@@ -43,6 +46,27 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iter
         quick: dict[type, Callable[[Any], str]] = {str: cache(defuse), int: str}
         csv.writer(text).writerows([quick.get(type(c), _cell)(c) for c in row] for row in batch)
         yield text.getvalue()
+
+
+def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same file behind a byte-order mark, without which Excel does not take it for UTF-8.
+
+    The mark spoils the first column's name in Python's `csv`, so a file of ASCII goes without,
+    unless it is too long to wait for.
+    """
+    remaining, held, size = iter(chunks), [], 0
+    for chunk in remaining:
+        held.append(chunk)
+        size += len(chunk)
+        if not chunk.isascii() or size > MOST_BYTES_HELD:
+            yield codecs.BOM_UTF8
+            break
+    yield from chain(held, remaining)
+
+
+def mark_for_excel(path: Path) -> None:
+    """Do that to a file that has just been written."""
+    path.write_bytes(b"".join(for_excel([path.read_bytes()])))
 
 
 def _cell(value: object) -> str:

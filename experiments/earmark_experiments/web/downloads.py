@@ -20,7 +20,9 @@ def stored_download(request: HttpRequest, stored: str, name: str) -> StreamingHt
     return response
 
 
-def as_download(export: Export) -> StreamingHttpResponse:
+def as_download(export: Export, *, for_script: bool = False) -> StreamingHttpResponse:
+    """A person who downloads a table will most likely open it in Excel."""
+    export = export if for_script else export.for_excel()
     path = PurePosixPath(export.file_name)
     kind = guess_type(path.name)[0] or "application/octet-stream"
     disposition = content_disposition_header(path.suffix != ".html", path.name)

@@ -2,16 +2,18 @@ from pathlib import Path
 
 import click
 
-from earmark.terminal import EXISTING_FILE, print_remarks
+from earmark.terminal import EXCEL, EXISTING_FILE, print_remarks
 
 
 @click.command()
 @click.argument("study_file", type=EXISTING_FILE)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="CSV for the lists.")
-def plan(study_file: Path, out: Path | None) -> None:
+@EXCEL
+def plan(study_file: Path, out: Path | None, excel: bool) -> None:
     """Check a study, print its balance and duration, and write its lists."""
     from earmark.audit_table import print_audit
     from earmark.clip_summary import print_clips
+    from earmark_analysis.tables.writing import mark_for_excel
     from earmark_experiments.protocol.checked_study import check_study_file
     from earmark_experiments.protocol.planning.audit import audit
     from earmark_experiments.protocol.planning.duration import list_seconds
@@ -23,6 +25,8 @@ def plan(study_file: Path, out: Path | None) -> None:
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_plan(out, lists)
+        if excel:
+            mark_for_excel(out)
     print_clips(checked)
     print_audit(audit(protocol, list(checked.sources.paths), lists))
     trials = _span([len(planned.steps) for planned in lists])

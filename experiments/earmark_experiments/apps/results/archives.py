@@ -22,5 +22,16 @@ def open_archive(archive: str) -> Iterator[zipfile.ZipFile]:
 
 
 def read_member(archive: str, name: str) -> Iterator[bytes]:
-    with open_archive(archive) as files, files.open(name) as file:
+    with open_archive(archive) as files:
+        yield from _chunks(files, name)
+
+
+def read_members(archive: str) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Every file with its name. Read each before asking for the next."""
+    with open_archive(archive) as files:
+        yield from ((name, _chunks(files, name)) for name in files.namelist() if name[-1] != "/")
+
+
+def _chunks(files: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    with files.open(name) as file:
         yield from iter(partial(file.read, CHUNK_BYTES), b"")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from django.core.files.storage import default_storage
 from django.http import Http404
 
-from earmark_analysis.tables.writing import csv_chunks
+from earmark_analysis.tables.writing import csv_chunks, for_excel
 from earmark_experiments.apps.analyses.models import Run
-from earmark_experiments.apps.results.archives import archive_names, read_member
+from earmark_experiments.apps.results.archives import archive_names, read_member, read_members
 from earmark_experiments.apps.results.looks import looks_at, note_look, note_reading
 from earmark_experiments.apps.stimuli.layout import Layout
 from earmark_experiments.apps.studies.chunks import stored_chunks
@@ -16,8 +16,9 @@ from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.services.datasets.stored import stored_dataset
 from earmark_experiments.services.datasets.tables import TABLES
 from earmark_experiments.services.datasets.takes import all_takes, has_takes
+from earmark_experiments.services.exports.streams import Members, zipped
 from earmark_experiments.services.exports.study_zip import packed_study
-from earmark_experiments.services.exports.takes import zipped_takes
+from earmark_experiments.services.exports.takes import packed_takes
 from earmark_experiments.services.reports.clips import RankedClip, clips_behind
 from earmark_experiments.services.reports.status import require_report
 
@@ -41,6 +42,24 @@ class Export(NamedTuple):
     chunks: Iterator[bytes]
     #: In bytes, where it is known beforehand.
     size: int | None = None
+    #: What a zip holds. Read either these or `chunks`.
+    members: Members | None = None
+
+    @classmethod
+    def zip_of(cls, file_name: str, members: Members) -> "Export":
+        return cls(file_name, zipped(members), members=members)
+
+    def for_excel(self) -> "Export":
+        """With each CSV file as Excel needs it, within a zip too."""
+        if self.members is not None:
+            marked = (
+                (name, for_excel(chunks) if name.endswith(".csv") else chunks)
+                for name, chunks in self.members
+            )
+            return Export.zip_of(self.file_name, marked)
+        if self.file_name.endswith(".csv"):
+            return Export(self.file_name, for_excel(self.chunks))
+        return self
 
 
 def export_file(study: Study, name: str, by: str = "") -> Export:
@@ -53,9 +72,9 @@ def export_file(study: Study, name: str, by: str = "") -> Export:
         layout = Layout.of(study)
         export = Export(saved_as, map(str.encode, csv_chunks(layout.columns, layout.rows())))
     elif name == TAKES and has_takes(study):
-        export = Export(saved_as, zipped_takes(all_takes(study)))
+        export = Export.zip_of(saved_as, packed_takes(all_takes(study)))
     elif name == STUDY:
-        export = Export(f"{study.slug}.zip", packed_study(study))
+        export = Export.zip_of(f"{study.slug}.zip", packed_study(study))
     elif name.startswith(_OF_THE_REPORT):
         export = _from_archive(require_report(study).archive, name, saved_as)
     else:
@@ -102,7 +121,8 @@ def view_clips(study: Study, part: str, result: str, by: str) -> list[RankedClip
 
 def _from_archive(archive: str, name: str, saved_as: str) -> Export:
     if name == WHOLE:
-        return Export(saved_as, stored_chunks(archive), default_storage.size(archive))
+        size = default_storage.size(archive)
+        return Export(saved_as, stored_chunks(archive), size, read_members(archive))
     if name not in archive_names(archive):
         raise Http404
     return Export(saved_as, read_member(archive, name))

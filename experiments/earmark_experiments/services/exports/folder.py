@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
+from earmark_analysis.tables.writing import mark_for_excel
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.queue import UNFINISHED, enqueue
 from earmark_experiments.apps.results.archives import open_archive
@@ -21,7 +22,7 @@ from earmark_experiments.services.worker.jobs import run_job
 
 
 def export_folder(
-    study: Study, folder: Path, progress: Progress, *, anonymous: bool = False
+    study: Study, folder: Path, progress: Progress, *, anonymous: bool = False, excel: bool = False
 ) -> Iterator[str]:
     """The tables and takes, and a closed study's report. Yields each name once it is written."""
     if not study.stimuli.exists():
@@ -33,6 +34,9 @@ def export_folder(
         try:
             with open_archive(ensure_report(study, progress).archive) as files:
                 files.extractall(folder)
+                for name in files.namelist():
+                    if excel and name.endswith(".csv"):
+                        mark_for_excel(folder / name)
         except InputError as error:
             failure = error
         else:
@@ -41,10 +45,12 @@ def export_folder(
     for name in table_names(named=not (anonymous or study.simulated)):
         export = export_file(study, f"anonymous-{name}" if anonymous else name)
         with (folder / name).open("wb") as file:
-            file.writelines(export.chunks)
+            file.writelines((export.for_excel() if excel else export).chunks)
         yield name
     if has_takes(study) and not anonymous:
         table = write_takes(study, folder)
+        if excel:
+            mark_for_excel(table)
         log_export(study, TAKES, "")
         yield table.relative_to(folder).as_posix()
     if failure:

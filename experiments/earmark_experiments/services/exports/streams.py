@@ -5,6 +5,11 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from earmark_experiments.protocol.study.file_table import is_audio
+
+#: The files of a zip, each with its name.
+Members = Iterable[tuple[str, Iterable[bytes]]]
+
 
 class _Pipe(io.RawIOBase):
     """Cannot seek, so that zipfile never goes back over what has been sent."""
@@ -21,10 +26,11 @@ class _Pipe(io.RawIOBase):
         return b"".join(chunks)
 
 
-def zipped(files: dict[str, Iterable[bytes]]) -> Iterator[bytes]:
+def zipped(files: Members) -> Iterator[bytes]:
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
-        for name, chunks in files.items():
+        for name, chunks in files:
+            archive.compression = zipfile.ZIP_STORED if is_audio(name) else zipfile.ZIP_DEFLATED
             with archive.open(name, "w") as member:
                 for chunk in chunks:
                     member.write(chunk)

@@ -1,6 +1,6 @@
-"""Streams a study as a zip of its study file and stimuli, which loads or uploads again."""
+"""A study as its study file and stimuli, for a zip that loads or uploads again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -13,10 +13,10 @@ from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.designs.listed import Listed
 from earmark_experiments.protocol.planning.plan_file import COLUMNS
-from earmark_experiments.services.exports.streams import zipped
+from earmark_experiments.services.exports.streams import Members
 
 
-def packed_study(study: Study) -> Iterator[bytes]:
+def packed_study(study: Study) -> Members:
     layout = Layout.of(study)
     writer = _StudyFile({clip.file: relative(clip.file) for clip in layout.clips})
     keys = writer.plain(study.protocol) | {"stimuli": layout.table}
@@ -26,7 +26,7 @@ def packed_study(study: Study) -> Iterator[bytes]:
         **{name: [text.encode()] for name, text in writer.tables.items()},
         **{layout.path(clip): stored_chunks(clip.source) for clip in layout.clips},
     }
-    return zipped(files)
+    return files.items()
 
 
 class _StudyFile:

@@ -1,6 +1,6 @@
 """A study's takes with their stimuli table, as files or as a zip."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from earmark_analysis.tables.writing import csv_chunks
@@ -8,7 +8,7 @@ from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.apps.studies.storage import fetch
 from earmark_experiments.services.datasets.takes import Take, all_takes
-from earmark_experiments.services.exports.streams import zipped
+from earmark_experiments.services.exports.streams import Members
 
 FOLDER, TABLE = "takes", "stimuli.csv"
 
@@ -29,8 +29,6 @@ def write_takes(study: Study, folder: Path) -> Path:
     return folder / TABLE
 
 
-def zipped_takes(takes: Sequence[Take]) -> Iterator[bytes]:
-    """What `write_takes` writes, as a zip file."""
-    return zipped(
-        {TABLE: [_table(takes)], **{one.file: stored_chunks(one.stored) for one in takes}}
-    )
+def packed_takes(takes: Sequence[Take]) -> Members:
+    """What `write_takes` writes, for a zip."""
+    return [(TABLE, [_table(takes)]), *((one.file, stored_chunks(one.stored)) for one in takes)]

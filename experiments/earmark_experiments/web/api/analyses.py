@@ -141,6 +141,5 @@ class RunFile(StudyEndpoint):
     @extend_schema(responses=FILE)
     def get(self, request: Request, slug: str, id: int, name: str) -> HttpResponseBase:
         """One of its files, or `report.zip` for all."""
-        return as_download(
-            export_run_file(get_object_or_404(self.study.runs, pk=id), name, self.access.by)
-        )
+        run = get_object_or_404(self.study.runs, pk=id)
+        return as_download(export_run_file(run, name, self.access.by), for_script=True)

@@ -76,4 +76,4 @@ class File(StudyEndpoint):
     @extend_schema(responses=FILE)
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
         """Such as `responses.csv` or `tables/PART/scores.csv`. 409 until the report is ready."""
-        return as_download(export_file(self.study, name, self.access.by))
+        return as_download(export_file(self.study, name, self.access.by), for_script=True)
