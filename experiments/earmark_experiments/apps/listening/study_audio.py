@@ -1,4 +1,4 @@
-"""An open study's stimuli, which never change, kept in memory."""
+"""An open study's stimuli, kept in memory. Nothing that listeners get from them ever changes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

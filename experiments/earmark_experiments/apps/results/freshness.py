@@ -25,6 +25,8 @@ def fingerprint(study: Study) -> str:
         listeners,
         answers.count(),
         looks_at(study).number,
+        # Their values can be replaced, which the revision counts.
+        *([study.revision] if study.added_attributes else []),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 

@@ -32,6 +32,8 @@ class Study(models.Model):
     protocol_format = models.PositiveSmallIntegerField(default=PROTOCOL_FORMAT)
     #: The stimuli's attributes, in the order of their table.
     attributes = models.JSONField(default=list)
+    #: Those of them that came after it opened. No list rests on these, so they may change.
+    added_attributes = models.JSONField(default=list)
     #: Counts edits, so that one made to an earlier state can be refused.
     revision = models.PositiveIntegerField(default=0)
     #: Counts erasures of answers, so that a report written during one can be thrown away.

@@ -39,13 +39,23 @@ class FileTable:
     numbers: list[int]
     #: The one that names the files, or "" while that is not known.
     column: str
+    #: Whether a comma in a number is a decimal mark.
+    decimal_comma: bool = False
 
     @classmethod
     def read(cls, path: Path, name: str = "") -> "FileTable":
         table = read_table(path, likely=sorted(FILE_COLUMNS))
         columns = [column.lower() for column in table.columns]
         column = _file_column(columns, table.rows)
-        return cls(name or path.name, columns, table.rows, table.row_numbers, column)
+        name = name or path.name
+        return cls(name, columns, table.rows, table.row_numbers, column, table.decimal_comma)
+
+    def require_column(self) -> None:
+        if not self.column:
+            raise InputError(
+                f"{self.name}: no column is named 'file'. Give that name to the one that holds the "
+                f"audio files' names. Its columns are: {listing(self.columns)}."
+            )
 
     @property
     def attributes(self) -> list[str]:

@@ -97,11 +97,7 @@ def _read_table(name: str, folder: Folder) -> tuple[FileTable, Folder]:
                 f'`stimuli: {{folder: {name}, pattern: "{{system}}/{{sentence}}.wav"}}`.'
             )
     table = FileTable.read(path, name)
-    if not table.column:
-        raise InputError(
-            f"{name}: no column is named 'file'. Give that name to the one that holds the audio "
-            f"files' names. Its columns are: {listing(table.columns)}."
-        )
+    table.require_column()
     refuse_too_many(len(table.rows))
     return table, folder.beside(path)
 

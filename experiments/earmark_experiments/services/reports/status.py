@@ -51,7 +51,9 @@ def report_status(study: Study) -> ReportStatus:
     if not (job and job.is_under_way):
         job = enqueue(KIND, study.pk)
     if StoredReport.objects.filter(study=study).exists():
-        message = "The report is stale: listeners, answers or settings have changed since."
+        message = (
+            "The report is stale: listeners, answers, attributes or settings have changed since."
+        )
         return ReportStatus("stale", f"{message} It is being written again.", job=job)
     return ReportStatus("writing", "The report is being written.", job=job)
 

@@ -69,7 +69,7 @@ def with_table(
     if not table.column:
         keep_table(intake, table)
         return list(clips)
-    rows, absent = _rows_by_file(table, [clip.file for clip in clips])
+    rows, absent = rows_by_file(table, [clip.file for clip in clips])
     if again:
         awaited = {row["file"] for row in intake.absent}
         rows = {file: row for file, row in rows.items() if file in covered}
@@ -99,7 +99,7 @@ def with_table(
     return described
 
 
-def _rows_by_file(table: FileTable, files: Sequence[str]) -> tuple[dict[str, Row], list[Row]]:
+def rows_by_file(table: FileTable, files: Sequence[str]) -> tuple[dict[str, Row], list[Row]]:
     """The row of each file that has one, and the rows that have no file."""
     finder, rows, absent = FileFinder(files, table), dict[str, Row](), []
     for place, cells in table.entries():

@@ -5,11 +5,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.text import capfirst
 
-from earmark_analysis.errors import InputError
+from earmark_analysis.errors import InputError, listing
+from earmark_analysis.paradigms import find_analysis
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.stimuli.coverage import attribute_values, coverage, filtered
 from earmark_experiments.protocol.types.stimulus import ROLES
+from earmark_experiments.services.stimuli.added_attributes import add_attributes, require_opened
 from earmark_experiments.services.stimuli.attributes import correct_clip, remove_clip
 from earmark_experiments.web.admin.pages import go, paged, show, study_page, text_in
 from earmark_experiments.web.downloads import stored_download
@@ -61,6 +63,35 @@ def clip(request: HttpRequest, access: Access, id: int) -> HttpResponseBase:
             return go(access, "stimuli")
     values = [(name, cells[name]) for name in study.attributes]
     return show(request, "clip", access, clip=found, values=values, chosen=cells, roles=ROLES)
+
+
+@study_page(get=Role.EDITOR, post=Role.EDITOR)
+def add_columns(request: HttpRequest, access: Access) -> HttpResponseBase:
+    study = access.study
+    require_opened(study)
+    if request.method == "POST":
+        if not (tables := request.FILES.getlist("table")):
+            raise InputError("Choose a table with a row for each clip.")
+        done = add_attributes(study, tables[0], access.by, replace="replace" in request.POST)
+        messages.success(request, done.summary())
+        for warning in done.warnings():
+            messages.warning(request, warning)
+        return go(access, "add-attributes")
+    clips = study.read_stimuli()
+    lacking = {name: [c.file for c in clips if not c[name]] for name in study.added_attributes}
+    return show(
+        request,
+        "add_attributes",
+        access,
+        total=len(clips),
+        added=[(name, len(clips) - len(own), listing(own)) for name, own in lacking.items()],
+        correlating=[
+            (number, part)
+            for number, part in enumerate(study.protocol.parts, 1)
+            if (analysis := find_analysis(part.paradigm))
+            and "correlate" in analysis.options_type.model_fields
+        ],
+    )
 
 
 @study_page()

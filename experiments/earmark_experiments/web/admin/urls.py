@@ -29,6 +29,7 @@ _of_a_study = [
     path("stimuli/", stimuli.index, name="stimuli"),
     path("stimuli/upload/", uploads.upload, name="upload"),
     path("stimuli/attributes/", uploads.attributes, name="attributes"),
+    path("stimuli/add-attributes/", stimuli.add_columns, name="add-attributes"),
     path("stimuli/mend/", uploads.mend, name="mend"),
     path("stimuli/<int:id>/", stimuli.clip, name="clip"),
     path("stimuli/<int:id>/audio", stimuli.audio, name="audio"),

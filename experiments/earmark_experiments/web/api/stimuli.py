@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.stimuli.coverage import attribute_values, coverage, filtered
 from earmark_experiments.services.stimuli import attributes
+from earmark_experiments.services.stimuli.added_attributes import add_attributes
 from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.stimuli.uploads import request_upload
 from earmark_experiments.services.studies.cures import apply_cure
@@ -48,6 +49,27 @@ class Naming(Shape):
     table = serializers.FileField(required=False)
     column = serializers.CharField(
         required=False, help_text="The table's column of file names, where that is not plain."
+    )
+
+
+class MoreAttributes(Shape):
+    table = serializers.FileField(help_text="A row for each clip, with a column of their files.")
+    replace = serializers.BooleanField(
+        default=False, help_text="Replace values that an earlier table added."
+    )
+
+
+class AdditionReply(Shape):
+    added = serializers.ListField(child=serializers.CharField())
+    updated = serializers.ListField(child=serializers.CharField())
+    ignored_columns = serializers.ListField(
+        child=serializers.CharField(), help_text="Those without a name, or without values."
+    )
+    unmatched_rows = serializers.ListField(
+        child=serializers.CharField(), help_text="The files that are no clips of the study."
+    )
+    clips_without_value = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()), help_text="By attribute."
     )
 
 
@@ -120,6 +142,15 @@ class Attributes(StudyEndpoint):
         else:
             attributes.name_by_pattern(self.study, asked["pattern"], self.access.by)
         return detail(request, self.study)
+
+
+class AddAttributes(StudyEndpoint):
+    @extend_schema(request=MoreAttributes, responses=AdditionReply)
+    def post(self, request: Request, slug: str) -> Response:
+        """Add attributes, such as objective metrics, to the clips of a study that has opened."""
+        asked = self.asked(MoreAttributes)
+        done = add_attributes(self.study, asked["table"], self.access.by, replace=asked["replace"])
+        return Response(AdditionReply(done).data)
 
 
 class ClipProblems(Listing, StudyEndpoint):

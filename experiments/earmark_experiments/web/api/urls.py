@@ -22,6 +22,7 @@ _of_a_study = [
     path("stimuli/<int:id>", stimuli.Clip.as_view(), name="clip"),
     path("stimuli/<int:id>/audio", stimuli.Audio.as_view(), name="audio"),
     path("attributes", stimuli.Attributes.as_view(), name="attributes"),
+    path("add-attributes", stimuli.AddAttributes.as_view(), name="add-attributes"),
     path("clip-problems", stimuli.ClipProblems.as_view(), name="clip-problems"),
     path("coverage", stimuli.Coverage.as_view(), name="coverage"),
     path("listeners/<int:number>", listeners.OneListener.as_view(), name="listener"),

@@ -128,6 +128,8 @@ def run_a_study(send, study, http):
     for fields in ({}, {"delete": ""}):
         send(f"analyses/{study.runs.get().pk}/", fields)
     send("close/")
+    scores = f"file,utmos\n{study.stimuli.first().file},3.5".encode()
+    send("stimuli/add-attributes/", table=("scores.csv", scores))
     send("report/", adds=True)
     send("sharing/", {"username": "bob", "role": "viewer"})
     send("sharing/", {"remove": "bob"})
