@@ -1,10 +1,12 @@
 """Works out what an unpacked upload holds: a whole study, or else clips, a table, or both."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.tables.encodings import as_utf8
 from earmark_analysis.tables.grids import WORKBOOK_SUFFIXES
 from earmark_experiments.protocol.study.file_table import FileTable, is_audio
 from earmark_experiments.protocol.study.stimuli_table import refuse_too_many, visible_files
@@ -79,5 +81,9 @@ def _is_study_file(path: Path) -> bool:
     """A model's config.yaml often lies beside its samples."""
     if path.suffix.lower() not in (".yaml", ".yml") or is_config(path):
         return False
-    with path.open("rb") as file:
-        return path.stem == "study" or bool(re.search(rb"(?m)^parts:", file.read(2**20)))
+    if path.stem == "study":
+        return True
+    with path.open("rb") as file, suppress(InputError):
+        text = as_utf8(file.read(2**20), path.name, "")[0].decode("utf-8-sig")
+        return bool(re.search(r"(?m)^parts:", text))
+    return False
