@@ -10,6 +10,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.duration import list_seconds
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.review.lookalikes import lookalike_values
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus, matches
@@ -23,6 +24,7 @@ def remarks(protocol: Protocol, stimuli: Sequence[Stimulus], plan: Plan) -> list
     stock, lists = Stock(protocol, stimuli), list(plan.lists(1))
     return [
         *_undescribed_clips(stock),
+        *lookalike_values(stimuli),
         *_unplayed_clips(protocol, stock, lists),
         *_of_parts(protocol, stock, lists),
         *_misplaced_parts(protocol),
