@@ -138,8 +138,9 @@ def _rows_below(path: Path, header: _Header) -> Table:
         rows.append(list(map(restore, row)) if "'" in text else row)
         numbers.append(number)
     columns = [restore(name) or f"column {i}" for i, name in enumerate(header.cells, 1)]
+    decimal_comma, encoding = header.grid.separator == ";", header.grid.encoding
     return Table(
-        columns, rows, numbers, header.grid.separator == ";", further_headers=further_headers
+        columns, rows, numbers, decimal_comma, encoding=encoding, further_headers=further_headers
     )
 
 

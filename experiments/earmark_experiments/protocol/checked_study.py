@@ -1,6 +1,6 @@
 """Reads a study file with its stimuli, and checks that it can run. Needs no database."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from earmark_experiments.protocol.study.sources import (
     refuse,
 )
 from earmark_experiments.protocol.study.stimuli_table import find_stimuli
-from earmark_experiments.protocol.study.study_file import line_of, read_protocol
+from earmark_experiments.protocol.study.study_file import file_warnings, line_of, read_protocol
 from earmark_experiments.protocol.types.clip_problem import unlisted_problems
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.locations import LocatedError, at
@@ -31,11 +31,13 @@ class CheckedStudy:
     plan: Plan
     #: The audio files that its table or pattern leaves out, each with the reason.
     unlisted: Mapping[str, str]
+    #: What may have been misread in its study file or its table.
+    doubts: Sequence[str] = ()
 
     def warnings(self) -> list[str]:
         """What looks unintended about its clips, though it can run."""
         gaps = cell_problems(self.protocol, list(self.sources.paths))
-        return [problem.text for problem in unlisted_problems(self.unlisted) + gaps]
+        return [*self.doubts, *(one.text for one in unlisted_problems(self.unlisted) + gaps)]
 
     def remarks(self) -> list[Remark]:
         return remarks(self.protocol, list(self.sources.paths), self.plan)
@@ -58,4 +60,5 @@ def check_study_file(path: Path) -> CheckedStudy:
         slips = [p for p in cell_problems(protocol, stimuli) if p.kind in ("misspelt", "stray")]
         causes = [problem.text for problem in slips + unlisted_problems(listed.unlisted)]
         raise InputError("\n".join([f"{path.name}{line}: {error}", *causes])) from None
-    return CheckedStudy(protocol, sources, plan, listed.unlisted)
+    doubts = file_warnings(path) + (listed.table.warnings() if listed.table else [])
+    return CheckedStudy(protocol, sources, plan, listed.unlisted, doubts)

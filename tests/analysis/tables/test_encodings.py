@@ -8,6 +8,7 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.tables import text_files
 from earmark_analysis.tables.encodings import as_utf8
 from earmark_analysis.tables.grids import grids
+from earmark_analysis.tables.reading import read_table
 
 WESTERN = ["Größe", "ä", "Hyvää päivää", "ÄÄNI", "ação", "“5 €” – µs"]
 OTHERS = ["ˈθɪŋk", "普通话 不上", "a\x1b[0mb", "~{ab~}", "<meta charset=latin1>ä", "Ã¤"]
@@ -25,8 +26,9 @@ def test_a_word_is_read_as_it_was_saved(tmp_path, name, codec, mark, words, befo
         rows = [["listener", "system"], *[["L1", "a"]] * before, ["L2", word]]
         text = mark + "".join(f"{','.join(row)}\r\n" for row in rows)
         (tmp_path / "t.csv").write_bytes(text.encode(codec))
-        grid = grids(tmp_path / "t.csv")[0]
-        assert (list(grid.rows()), grid.height, grid.encoding) == (rows, len(rows), name)
+        table = read_table(tmp_path / "t.csv")
+        assert ([table.columns, *table.rows], table.encoding) == (rows, name)
+        assert grids(tmp_path / "t.csv")[0].height == len(rows)
 
 
 @pytest.mark.parametrize(("name", "codec"), [("UTF-8", "utf-8"), ("Windows-1252", "cp1252")])

@@ -4,9 +4,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.tables.encodings import UTF_8, encoding_warnings
 from earmark_analysis.tables.reading import read_table
 
 AUDIO = (
@@ -41,14 +43,18 @@ class FileTable:
     column: str
     #: Whether a comma in a number is a decimal mark.
     decimal_comma: bool = False
+    encoding: str = UTF_8
 
     @classmethod
     def read(cls, path: Path, name: str = "") -> "FileTable":
         table = read_table(path, likely=sorted(FILE_COLUMNS))
         columns = [column.lower() for column in table.columns]
         column = _file_column(columns, table.rows)
-        name = name or path.name
-        return cls(name, columns, table.rows, table.row_numbers, column, table.decimal_comma)
+        name, numbers = name or path.name, table.row_numbers
+        return cls(name, columns, table.rows, numbers, column, table.decimal_comma, table.encoding)
+
+    def warnings(self) -> list[str]:
+        return encoding_warnings(self.name, self.encoding, chain(self.columns, *self.rows))
 
     def require_column(self) -> None:
         if not self.column:

@@ -9,9 +9,10 @@ import yaml
 from pydantic import ValidationError
 
 from earmark_analysis.errors import InputError
-from earmark_analysis.tables.encodings import as_utf8
+from earmark_analysis.tables.encodings import as_utf8, encoding_warnings
 from earmark_experiments.protocol.study.faults import faults_in
 from earmark_experiments.protocol.study.schema import Protocol
+from earmark_experiments.protocol.study.stray_marks import mark_in_key, stray_mark
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.locations import Location
 from earmark_experiments.protocol.types.storable import refuse_unstorable
@@ -24,9 +25,11 @@ MOST_DEPTH = 20
 def read_protocol(path: Path, folder: Folder) -> Protocol:
     lines: dict[Location, int] = {}
     with naming(path.name):
-        keys = _plain(_compose(path), (), lines)
+        text, _ = _read(path)
+        keys = _plain(_compose(text), (), lines)
         if not isinstance(keys, dict):
-            raise InputError("a study file holds keys such as `slug:` and `parts:`.")
+            fault = stray_mark(text) or "a study file holds keys such as `slug:` and `parts:`."
+            raise InputError(fault)
     try:
         return Protocol.model_validate(keys, context={"folder": folder})
     except ValidationError as error:
@@ -34,13 +37,20 @@ def read_protocol(path: Path, folder: Folder) -> Protocol:
             f"{path.name}, line {_nearest_line(fault.location, lines)}: {fault}"
             for fault in faults_in(error, keys)
         ]
+        if mark := stray_mark(text):
+            messages.insert(0, f"{path.name}: {mark}")
         raise InputError("\n".join(messages)) from None
+
+
+def file_warnings(path: Path) -> list[str]:
+    text, encoding = _read(path)
+    return encoding_warnings(path.name, encoding, text.splitlines())
 
 
 def line_of(location: Location, path: Path) -> int:
     """For a fault that is found after the file has been read."""
     lines: dict[Location, int] = {(): 1}
-    _plain(_compose(path), (), lines)
+    _plain(_compose(_read(path)[0]), (), lines)
     return _nearest_line(location, lines)
 
 
@@ -61,10 +71,15 @@ def naming(location: str) -> Iterator[None]:
         raise
 
 
-def _compose(path: Path) -> yaml.Node | None:
+def _read(path: Path) -> tuple[str, str]:
+    """Its text, and the name of its encoding."""
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"a study file may have at most {MOST_BYTES:,} bytes.")
-    text = as_utf8(path.read_bytes(), "it", "Save it as UTF-8.")[0].decode("utf-8-sig")
+    content, encoding = as_utf8(path.read_bytes(), "it", "Save it as UTF-8.")
+    return content.decode("utf-8-sig"), encoding
+
+
+def _compose(text: str) -> yaml.Node | None:
     try:
         _refuse_deep_nesting(text)
         # PyYAML's pure loader rejects a question mark inside braces, and LibYAML's does not.
@@ -72,7 +87,8 @@ def _compose(path: Path) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
-            f"line {line} is not valid YAML ({error.problem}). "
+            stray_mark(text, line)
+            or f"line {line} is not valid YAML ({error.problem}). "
             "Indent with spaces, and put quotes round text that holds a colon."
         ) from None
     except yaml.YAMLError as error:
@@ -100,13 +116,16 @@ def _plain(node: yaml.Node | None, location: Location, lines: dict[Location, int
         return [_plain(item, (*location, index), lines) for index, item in enumerate(node.value)]
     if not isinstance(node, yaml.MappingNode):
         refuse_unstorable(node.value, f"line {node.start_mark.line + 1}")
-        return node.value
+        # YAML strips only ordinary spaces from text without quotes.
+        return node.value if getattr(node, "style", "") else node.value.strip() or node.value
     keys = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
         if not isinstance(key, yaml.ScalarNode):
             raise InputError(f"line {line}: put quotes round text that begins with a brace.")
         refuse_unstorable(key.value, f"line {line}")
+        if not key.style and value.value == "" and (mark := mark_in_key(key.value, line)):
+            raise InputError(mark)
         if key.value in keys:
             raise InputError(f"line {line}: the key '{key.value}' is given twice. Remove one.")
         lines[(*location, key.value)] = line

@@ -49,13 +49,20 @@ class Addition:
     unmatched_rows: list[str] = field(default_factory=list)
     #: For each of the table's attributes, the clips that still have no value, if any.
     clips_without_value: dict[str, list[str]] = field(default_factory=dict)
+    #: What may have been misread in the table.
+    doubts: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
         done = {"Added": self.added, "Updated": self.updated}
-        sentences = [f"{verb} the clips’ {joined(names)}." for verb, names in done.items() if names]
+        sentences = [
+            f"{verb} the attribute{'s' * (len(names) > 1)} {joined(names)}."
+            for verb, names in done.items()
+            if names
+        ]
         return " ".join(sentences) or "The table holds nothing new, so nothing was changed."
 
     def warnings(self) -> Iterator[str]:
+        yield from self.doubts
         if rows := self.unmatched_rows:
             named = listing(rows, MOST_NAMED)
             yield f"{count(len(rows), 'row names', 'rows name')} no clip of this study: {named}."
@@ -79,7 +86,7 @@ def add_attributes(
     # Before taking the lock, for which listeners wait.
     clips = {clip.file: clip for clip in study.stimuli.all()}
     columns, unmatched = _columns(table, list(clips))
-    addition = Addition(unmatched_rows=unmatched)
+    addition = Addition(unmatched_rows=unmatched, doubts=table.warnings())
     known = {name.lower(): name for name in (*study.attributes, *NOT_ATTRIBUTES)}
     for column, values in columns.items():
         name = known.get(column, column)

@@ -71,6 +71,7 @@ class AdditionReply(Shape):
     clips_without_value = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField()), help_text="By attribute."
     )
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="For people.")
 
 
 class CureReply(Shape):

@@ -42,6 +42,16 @@ def check(tmp_path):
         (RATING + "    where: {sytem: alpha}", "no attribute 'sytem'. Did you mean 'system'?"),
         (RATING + "    analysis: {bye: sentence}", "part 'mos'.*bye"),
         (RATING + "    question: Rate it: now", "line 5 is not valid YAML"),
+        (f"title:\u00a0Hi\n{RATING}", "yaml: line 2 has a no-break space .* ordinary space"),
+        (f"seed: 1\ntitle\u202f: Hi\n{RATING}", "line 3 has a narrow no-break space"),
+        (RATING.replace("  ", "\u00a0 "), "line 3 has a no-break space"),
+        (RATING.replace("- ", "-\u3000"), "line 3 has an ideographic space"),
+        (RATING + "    design: {type:\u00a0every}", "line 5 has a no-break space"),
+        (RATING + "    labels: {北:\u00a0north}", "line 5 has a no-break space"),
+        (f"title：你好\n{RATING}", "line 2 has a fullwidth colon"),
+        (RATING.replace("    ", "\t"), "line 4 is indented with a tab"),
+        (RATING + "```", "line 5 is a Markdown fence"),
+        (f"welcome: |\n  Note\u00a0: oui\n  ```\nseed: a: b\n{RATING}", "line 5 is not valid YAML"),
         (f"seed: 1\nseed: 2\n{RATING}", "line 3: the key 'seed' is given twice"),
         (
             f"stimuli: stimuli.cvs\n{RATING}",
@@ -128,4 +138,19 @@ def test_the_experimenters_own_scale_survives_storage(check, scale, points):
 def test_a_study_file_is_read_as_notepad_saves_it(tmp_path, codec):
     text = "\ufeff" * ("16" in codec) + f"slug: s\ntitle: Hyvää päivää\n{RATING}"
     (path := write_study(tmp_path)).write_bytes(text.replace("\n", "\r\n").encode(codec))
-    assert check_study_file(path).protocol.title == "Hyvää päivää"
+    checked = check_study_file(path)
+    assert checked.protocol.title == "Hyvää päivää"
+    assert ["as in 'Hyvää'" in text for text in checked.warnings()] == [True] * (codec == "cp1252")
+
+
+def test_a_table_that_only_passes_for_windows_1252_shows_its_garble(tmp_path):
+    path = write_study(tmp_path)
+    table = (tmp_path / "stimuli.csv").read_text().replace(",alpha,", ",Dvořák,")
+    (tmp_path / "stimuli.csv").write_bytes(table.encode("cp1250"))
+    (warning,) = check_study_file(path).warnings()
+    assert "stimuli.csv was read as Windows-1252, as in 'Dvoøák'" in warning
+
+
+def test_no_break_spaces_stay_within_a_text_and_go_from_its_ends(check):
+    protocol = check(f"title: Note\u00a0:\u00a0oui\n{RATING[:-1]}\u00a0\n").protocol
+    assert (protocol.title, protocol.parts[0].paradigm) == ("Note\u00a0:\u00a0oui", "rating")

@@ -48,7 +48,7 @@ def test_a_metric_reaches_the_exports_and_is_correlated_in_the_report(own, clien
     before = rows_of(api, "responses.csv")
 
     page = text(client.post(PAGE, {"table": upload("t.csv", SCORES.encode())}, follow=True))
-    assert "Added the clips’ utmos." in page
+    assert "Added the attribute utmos." in page
     assert "9 of 9 clips" in page
     work()
     after = rows_of(api, "responses.csv")
@@ -56,7 +56,7 @@ def test_a_metric_reaches_the_exports_and_is_correlated_in_the_report(own, clien
     means = [np.mean([int(r["answer"]) for r in after if r["stimulus"] == f]) for f in FILES]
     by_clip = next(r for r in rows_of(api, "tables/mos/correlations.csv") if r["level"] == "clip")
     assert float(by_clip["pearson_r"]) == pytest.approx(np.corrcoef(means, [*UTMOS.values()])[0, 1])
-    assert "Added the clips’ utmos." in text(api.get(f"{API}/files/report.html"))
+    assert "Added the attribute utmos." in text(api.get(f"{API}/files/report.html"))
 
     send(api, f"file,utmos\n{FILES[0]},1.0", replace=True)
     assert api.get(f"{API}/report").json()["state"] == "stale"
@@ -89,7 +89,9 @@ def test_what_does_not_match_is_named_and_a_later_table_fills_the_gaps(own, clie
     table = (
         f";file;pesq;note;empty\n0;{FILES[0]};3,125;a, b\n1;{FILES[1]};nan;None\n2;other.wav;2;c"
     )
-    assert send(api, table).json() == {
+    reply = send(api, table).json()
+    assert "other.wav" in reply.pop("warnings")[0]
+    assert reply == {
         "added": ["pesq", "note"],
         "updated": [],
         "ignored_columns": ["column 1", "empty"],
