@@ -17,7 +17,7 @@ from earmark_analysis.errors import Cure, listing
 
 #: What spreadsheets and programs write for nothing, in lower case.
 NOTHING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "undefined", "-", "."})
-#: The scale of ITU-T P.800.
+#: The scale of ITU-T P.800. MTurk's template adds to each, as in "Good - Mostly natural speech".
 _QUALITIES = {"bad": "1", "poor": "2", "fair": "3", "good": "4", "excellent": "5"}
 _NUMBER, _WORDS = r"([-+−]?\d+(?:[.,]\d+)?)", r"[^\W\d_][^\d]*"
 _NUMBER_AND_WORDS = (
@@ -128,8 +128,9 @@ class Numbers(Coding):
         cures = as_missing(doubted), as_it_stands(doubted, "If it is a point of the scale")
         self.refuse(sheet, doubted, "{} may be no rating.", *cures)
         # Good and bad alone are another scale.
-        if len(words := set(map(str.casefold, self.texts(sheet)))) > 2 and words <= set(_QUALITIES):
-            numbers = {text: _QUALITIES[text.casefold()] for text in worded}
+        words = {text: text.partition(" - ")[0].casefold() for text in self.texts(sheet)}
+        if not numbers and len(used := set(words.values())) > 2 and used <= set(_QUALITIES):
+            numbers = {text: _QUALITIES[word] for text, word in words.items()}
         if others := [text for text in worded if text not in numbers]:
             rewrite = Cure("If it stands for a number", "recode", (f"{others[0]}=NUMBER",))
             cause = "{} is not a number, such as 4, -2 or 3.5."

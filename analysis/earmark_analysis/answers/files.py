@@ -18,7 +18,7 @@ from earmark_analysis.tables.ordering import natural_order
 from earmark_analysis.tables.reading import Table, read_table
 
 Responses = pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
-SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".json", *WORKBOOK_SUFFIXES}
+SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".json", ".resultsmfc", *WORKBOOK_SUFFIXES}
 
 
 @dataclass(frozen=True)

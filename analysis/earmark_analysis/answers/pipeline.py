@@ -13,7 +13,9 @@ from earmark_analysis.answers.codings import Coding
 from earmark_analysis.answers.copies import without_copies
 from earmark_analysis.answers.files import Gathered, Responses, gather, require_in_each_file
 from earmark_analysis.answers.filters import filtered
-from earmark_analysis.answers.layouts import all_layouts, layout_of
+from earmark_analysis.answers.layouts import PLAIN, all_layouts, layout_of
+from earmark_analysis.answers.layouts.asking import ask_for_roles
+from earmark_analysis.answers.layouts.base import Layout
 from earmark_analysis.answers.matching import items, matching
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.roles import Role, require_columns
@@ -21,7 +23,7 @@ from earmark_analysis.answers.selection import SHARED_ROLES, one_part
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.answers.spellings import with_one_spelling
 from earmark_analysis.answers.wide import from_wide
-from earmark_analysis.errors import InputError
+from earmark_analysis.errors import Ambiguous, Cure, InputError
 from earmark_analysis.tables.patterns import compile_pattern
 
 
@@ -36,7 +38,12 @@ class Opened:
     columns: Mapping[str, str]
     paradigm: str | None
     options: Mapping[str, Any]
-    exact: bool
+    own: Sequence[str]
+    layout: Layout
+
+    @property
+    def exact(self) -> bool:
+        return self.layout.exact
 
     def header(self, sheet: Sheet, name: str) -> str | None:
         """A column is named by its role or its header."""
@@ -59,9 +66,9 @@ def open_answers(
     named = [*reading.columns.values(), *reading.split, *dict(reading.only + reading.without)]
     known = [header for layout in all_layouts().values() for header in layout.headers]
     gathered = gather(responses, [*likely, *named, *known])
-    sheet, layout = gathered.sheet, layout_of(gathered.sheet, reading.layout)
-    if sheet.cells.empty:
+    if (sheet := gathered.sheet).cells.empty:
         raise InputError(f"{sheet.origin.name}: there are no rows below the header.")
+    layout = layout_of(sheet, reading.layout)
     first = f"Earmark read {gathered.source} as {layout.description}."
     sheet = replace(sheet, told=(first, *sheet.told))
     if listeners.FILE_NAME in map(str.casefold, named) and not sheet.find(listeners.FILE_NAME):
@@ -69,10 +76,18 @@ def open_answers(
     if not layout.exact:
         own = sheet.find(reading.header_for("listener") or "listener")
         sheet = without_copies(sheet, own)
-    preset = layout.preset(_without_ignored(sheet, reading.ignore), reading, paradigm)
+    sheet, whole = _without_ignored(sheet, reading.ignore), sheet
+    if reading.ignore and not layout.exact and layout.fits(whole) and not layout.fits(sheet):
+        cause = (
+            f"{sheet.origin.name}: a column that is ignored is needed to read {layout.description}."
+        )
+        raise Ambiguous(cause, [Cure("To read it as it stands", "layout", (PLAIN,))])
+    preset = layout.preset(sheet, reading, paradigm)
     options = preset.options if paradigm in (None, preset.paradigm) else {}
     paradigm = paradigm or preset.paradigm
-    return Opened(gathered, preset.sheet, reading, preset.columns, paradigm, options, layout.exact)
+    return Opened(
+        gathered, preset.sheet, reading, preset.columns, paradigm, options, preset.own, layout
+    )
 
 
 def read_part(
@@ -82,6 +97,7 @@ def read_part(
     reading = opened.reading
     sheet = _selected(opened, _reshaped(opened, roles))
     name, sheet = one_part(_named(opened, sheet, roles), part)
+    ask_for_roles(sheet, roles, opened.own)
     require_columns(sheet, roles)
     sheet = coding.read(sheet, reading, exact=opened.exact)
     if sheet.cells.empty:
@@ -125,6 +141,8 @@ def _selected(opened: Opened, sheet: Sheet) -> Sheet:
     for filters, keep in ((reading.only, True), (reading.without, False)):
         for name, values in filters:
             sheet = filtered(sheet, opened.required(sheet, name), values, keep=keep)
+    if len(sheet.cells):
+        sheet = opened.layout.trials(sheet, reading, opened.paradigm)
     for name, pattern in reading.split.items():
         attributes.refuse_unsplit(sheet, opened.required(sheet, name), pattern)
     return sheet
@@ -136,7 +154,8 @@ def _named(opened: Opened, sheet: Sheet, roles: Sequence[Role]) -> Sheet:
     supplied = {
         role: found
         for role, header in opened.columns.items()
-        if role in names and not (reading.header_for(role) or sheet.find(role))
+        if role in names and not reading.header_for(role)
+        if role == "answer" or not sheet.find(role)
         if (found := sheet.find(header)) and found not in chosen
     }
     sheet = sheet.named(names, supplied | reading.columns)

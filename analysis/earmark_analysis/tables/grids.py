@@ -7,6 +7,8 @@ from pathlib import Path
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.encodings import UTF_8
+from earmark_analysis.tables.json_files import is_json, json_rows
+from earmark_analysis.tables.praat_files import is_praat, praat_rows
 from earmark_analysis.tables.text_files import read_text, split
 from earmark_analysis.tables.workbooks import read_worksheets
 
@@ -33,6 +35,9 @@ def grids(path: Path) -> list[Grid]:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return [Grid(one.rows, len(one.cells), sheet=one.name) for one in read_worksheets(path)]
     text, lines, encoding = read_text(path)
+    if is_json(text) or is_praat(text):
+        rows = json_rows(path, text) if is_json(text) else praat_rows(path, text)
+        return [Grid(partial(iter, rows), len(rows), encoding=encoding)]
     return [
         Grid(partial(split, path, text, mark), lines, separator=mark, encoding=encoding)
         for mark in SEPARATORS

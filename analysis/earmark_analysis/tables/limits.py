@@ -18,3 +18,7 @@ def refuse_many_cells(path: Path | str, rows: int, columns: int) -> None:
             f"{path}: {rows:,} rows of {columns:,} columns are more than the {MOST_CELLS:,} cells "
             "that a table may have. Delete the columns that you do not need, or split it by part."
         )
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"{path}: has over {MOST_COLUMNS:,} columns. Delete those that you do not need."
+        )

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.encodings import UTF_8, as_utf8
+from earmark_analysis.tables.json_files import is_json
 from earmark_analysis.tables.limits import MOST_COLUMNS, MOST_ROWS, SAVE_AS
 
 LARGEST_MEGABYTES = 500
@@ -20,12 +21,13 @@ _MEGABYTE = 2**20
 
 def read_text(path: Path) -> tuple[bytes, int, str]:
     """The file's text as UTF-8, how many lines it has, and the name of its own encoding."""
-    content, lines = io.BytesIO(), 0
+    content, lines, holds_json = io.BytesIO(), 0, False
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             while piece := file.read(_MEGABYTE):
                 breaks = _breaks(piece)
-                if not breaks and len(piece) == _MEGABYTE:
+                holds_json = holds_json if content.tell() else is_json(piece)
+                if not breaks and len(piece) == _MEGABYTE and not holds_json:
                     raise InputError(f"{path}, row {lines + 1}: it is over 1 MB long. {_shorten()}")
                 content.write(piece)
                 lines += breaks

@@ -1,0 +1,148 @@
+"""webMUSHRA, whose service/write.php keeps a file for each type of page."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from earmark_analysis.answers.layouts.asking import is_given, refuse_pooling
+from earmark_analysis.answers.layouts.base import Layout, Preset
+from earmark_analysis.answers.layouts.unpacking import begins_a_file, with_sessions
+from earmark_analysis.answers.numbers import parse_numbers
+from earmark_analysis.answers.reading import Reading
+from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.answers.wide import stacked
+from earmark_analysis.errors import Cure, InputError
+
+TEST, SESSION, PAGE = "session_test_id", "session_uuid", "trial_id"
+#: The column that names what was judged, on each type of page.
+MUSHRA, ABX, BS1116, LIKERT = JUDGED = (
+    "rating_stimulus",
+    "choice_non_reference",
+    "rating_non_reference",
+    "stimuli",
+)
+DIFFERENCE = "difference grade"
+#: Some change the MUSHRA page's sliders to a scale that goes no higher than this.
+SHORT_SCALE = 10
+
+
+class WebMushra(Layout):
+    description = "results from webMUSHRA"
+    headers = (TEST, SESSION, PAGE, *JUDGED[:3])
+
+    def fits(self, sheet: Sheet) -> bool:
+        headers = set(sheet.cells.columns)
+        return (
+            {TEST, PAGE} <= headers
+            or {MUSHRA, "rating_score"} <= headers
+            or {ABX, "choice_answer"} <= headers
+            or {BS1116, "rating_non_reference_score"} <= headers
+            or {LIKERT, "stimuli_rating"} <= headers
+        )
+
+    def preset(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Preset:
+        judged = [header for header in JUDGED if header in sheet.cells]
+        if len(judged) != 1:
+            if is_given(sheet, asked, "answer"):
+                return Preset(sheet, {"listener": SESSION})
+            cause = (
+                "there are several types of webMUSHRA page here. Name the file of one type."
+                if judged
+                else "Earmark analyzes webMUSHRA's MUSHRA, BS.1116, Likert and paired comparison "
+                "pages, but not its spatial ones. For another page, give --column answer=HEADER."
+            )
+            raise InputError(f"{sheet.origin.name}: {cause}")
+        if not is_given(sheet, asked, "listener"):
+            sheet = _with_listeners(sheet, judged[0])
+        page = {MUSHRA: _mushra, ABX: _abx, BS1116: _bs1116, LIKERT: _likert}[judged[0]]
+        preset = page(sheet, asked)
+        shared = {"listener": SESSION, "sentence": PAGE, "system": judged[0]}
+        return replace(preset, columns={**shared, **preset.columns})
+
+    def trials(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Sheet:
+        if not asked.header_for("answer"):
+            refuse_pooling(sheet, asked, [TEST])
+        return sheet
+
+
+def _mushra(sheet: Sheet, asked: Reading) -> Preset:
+    scores = pd.to_numeric(sheet.cells[sheet.require("rating_score")], errors="coerce")
+    paradigm = "rating" if scores.max() <= SHORT_SCALE else "mushra"
+    return Preset(sheet, {"answer": "rating_score"}, paradigm)
+
+
+def _abx(sheet: Sheet, asked: Reading) -> Preset:
+    for word, reason in (("unknown", "with no answer"), ("undecided", "answered as undecided")):
+        if word not in asked.recode:
+            sheet = sheet.without(sheet.cells[sheet.require("choice_answer")] == word, reason)
+    return Preset(sheet, {"answer": "choice_answer", "condition": ABX}, "abx")
+
+
+def _bs1116(sheet: Sheet, asked: Reading) -> Preset:
+    if asked.header_for("answer"):
+        return Preset(sheet, paradigm="rating")
+    own, reference = (
+        parse_numbers(sheet.cells[sheet.require(header)], sheet.origin)
+        for header in ("rating_non_reference_score", "rating_reference_score")
+    )
+    grades = (own - reference).round(6).map("{:g}".format)
+    sheet = sheet.with_columns({DIFFERENCE: grades}).telling(
+        "A difference grade is the condition's grade minus the hidden reference's, so 0 means "
+        "that no difference was heard."
+    )
+    return Preset(sheet, {"answer": DIFFERENCE}, "rating", {"scale": (-4, 4)})
+
+
+def _likert(sheet: Sheet, asked: Reading) -> Preset:
+    scales = [header for header in sheet.cells if re.fullmatch(r"stimuli_rating\d+", str(header))]
+    if scales and not (asked.header_for("answer") or asked.wide):
+        slots = [{"answer": str(header)} for header in scales]
+        return Preset(stacked(sheet, slots, [{"scale": s["answer"]} for s in slots]), {}, "rating")
+    return Preset(sheet, {"answer": "stimuli_rating"}, "rating")
+
+
+def _with_listeners(sheet: Sheet, judged: str) -> Sheet:
+    """Only the MUSHRA file of newer versions names its sessions."""
+    cells = sheet.cells
+    timed = not {"rating_time", "choice_time"}.isdisjoint(cells.columns)
+    if SESSION in cells:
+        return sheet.without(cells.duplicated() & timed, "submitted twice")
+    starts = _starts(sheet, judged)
+    sheet = with_sessions(
+        sheet, starts, "where a page comes again or the questionnaire's answers change"
+    )
+    sessions = starts.cumsum()
+    contents = pd.util.hash_pandas_object(cells, index=False).groupby(sessions).agg(tuple)
+    return sheet.without(sessions.map(contents.duplicated()) & timed, "submitted twice")
+
+
+def _starts(sheet: Sheet, judged: str) -> "pd.Series[bool]":
+    """Sessions are appended whole, with the questionnaire's answers before `trial_id`."""
+    cells, page = sheet.cells, sheet.require(PAGE)
+    person = cells.iloc[:, : list(cells.columns).index(page)]
+    changes = begins_a_file(sheet) | (person != person.shift()).any(axis=1)
+    trials = pd.Series(zip(cells[page], cells[judged], strict=True), cells.index)
+    flags, seen = [], set[tuple[str, str]]()
+    for change, trial in zip(changes, trials, strict=True):
+        flags.append(change or trial in seen)
+        if flags[-1]:
+            seen.clear()
+        seen.add(trial)
+    starts = pd.Series(flags, cells.index)
+    # Where only a repeat tells two sessions apart, they must hold the same trials.
+    heard = trials.groupby(starts.cumsum()).transform(lambda own: hash(frozenset(own)))
+    if (unclear := starts & ~changes & (heard != heard.shift(fill_value=0))).any():
+        cures = [
+            Cure(f"If '{header}' names the listeners", "columns", (f"listener={header}",))
+            for header in person.columns.drop(TEST, errors="ignore")
+        ]
+        cause = (
+            "{} comes again, but among other pages than before, so it is unclear where a session "
+            "begins. Add a column named listener."
+        )
+        raise sheet.origin.error(cells[page][unclear], cause, *cures)
+    return starts
+
+
+LAYOUT = WebMushra()
