@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
+import numpy as np
 import pandas as pd
 
-from earmark_analysis.answers.codes import as_missing, codes_apart
+from earmark_analysis.answers.codes import CODES, as_missing, codes_apart
 from earmark_analysis.answers.matching import among, matching
-from earmark_analysis.answers.numbers import number_in
+from earmark_analysis.answers.numbers import numbers_in
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.selection import missed, tested
 from earmark_analysis.answers.sheet import Sheet
@@ -72,12 +74,12 @@ class Coding:
 
     def without_skipped(self, sheet: Sheet, nothing: frozenset[str] = NOTHING) -> Sheet:
         cells = sheet.cells[self.column]
-        skipped = [text for text in cells.unique() if text.casefold() in nothing]
+        skipped = [text for text in cells.unique().tolist() if text.casefold() in nothing]
         return self._without(sheet, cells.isin(skipped), "with no answer") if skipped else sheet
 
     def texts(self, sheet: Sheet) -> list[str]:
         """The distinct answers that will be analyzed."""
-        return list(sheet.cells[self.column][tested(sheet)].unique())
+        return list(sheet.cells[self.column][tested(sheet)].unique().tolist())
 
     def refuse(self, sheet: Sheet, texts: Sequence[str], cause: str, *cures: Cure) -> None:
         """Refuse the answers that are among `texts`, if there are any."""
@@ -99,10 +101,10 @@ class Coding:
 
     def refuse_codes(self, sheet: Sheet, texts: Sequence[str], reading: Reading) -> None:
         """Among words, too, a number such as 99 is set apart."""
-        numbers = {text: number for text in texts if (number := number_in(text)) is not None}
-        rest = [*numbers.values(), *[1.0, 2.0] * (len(numbers) < len(texts))]
-        found = codes_apart(rest)
-        apart = [text for text, number in numbers.items() if number in found]
+        numbers = numbers_in(texts)
+        words = np.isnan(numbers)
+        found = codes_apart([*numbers[~words].tolist(), *[1.0, 2.0] * bool(words.any())])
+        apart = compress(texts, np.isin(numbers, found))
         if codes := [text for text in apart if not matching([text], reading.keep)]:
             cures = as_missing(codes), as_it_stands(codes, "If it is a real answer")
             self.refuse(sheet, codes, "{} is set apart from the other answers.", *cures)
@@ -120,15 +122,18 @@ class Numbers(Coding):
         return [self.column]
 
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
+        if not np.isnan(numbers_in(sheet.cells[self.column].unique().tolist())).any():
+            return sheet
         sheet = self.without_skipped(sheet)
-        if not (worded := [text for text in self.texts(sheet) if number_in(text) is None]):
+        texts = self.texts(sheet)
+        if not (worded := list(compress(texts, np.isnan(numbers_in(texts))))):
             return sheet
         numbers = {text: number for text in worded if (number := number_with_words(text))}
         doubted = [t for t in numbers if _NO_OPINION.search(t) and not matching([t], reading.keep)]
         cures = as_missing(doubted), as_it_stands(doubted, "If it is a point of the scale")
         self.refuse(sheet, doubted, "{} may be no rating.", *cures)
         # Good and bad alone are another scale.
-        words = {text: text.partition(" - ")[0].casefold() for text in self.texts(sheet)}
+        words = {text: text.partition(" - ")[0].casefold() for text in texts}
         if not numbers and len(used := set(words.values())) > 2 and used <= set(_QUALITIES):
             numbers = {text: _QUALITIES[word] for text, word in words.items()}
         if others := [text for text in worded if text not in numbers]:
@@ -151,7 +156,9 @@ class Scores(Numbers):
 
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
         sheet = super().tidied(sheet, reading)
-        self.refuse_codes(sheet, self.texts(sheet), reading)
+        # Scores are many and all different, so only a file that holds a code is looked into.
+        if sheet.cells[self.column].isin([f"{c}{end}" for c in CODES for end in ("", ".0")]).any():
+            self.refuse_codes(sheet, self.texts(sheet), reading)
         return sheet
 
 

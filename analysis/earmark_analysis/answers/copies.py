@@ -21,6 +21,8 @@ def without_copies(sheet: Sheet, listener: str | None) -> Sheet:
         sample = next((text for text in cells[column].iloc[:200] if text), "")
         timed = _STAMP.search(column) and _CLOCK.fullmatch(sample)
         if timed or (listener and _NUMBERING.fullmatch(column) and sample.isdigit()):
+            if cells[column].is_unique:
+                break
             keys = list(dict.fromkeys([column, listener or column]))
             sheet = sheet.without(_copies(sheet.cells, keys), "submitted twice")
     return sheet

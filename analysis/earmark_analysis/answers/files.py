@@ -1,8 +1,10 @@
 """One sheet from a data frame, a file, several files or a folder."""
 
+import gc
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,11 +40,13 @@ def gather(responses: Responses, likely: Sequence[str]) -> Gathered:
     paths = paths_of(responses)
     sheets, encodings, rows = {}, set(), 0
     for path in paths:
-        table = read_table(path, likely=likely, unique=False)
-        rows += len(table.rows) + table.further_headers
-        refuse_many_cells(path, rows, len(table.columns))
-        encodings.add(table.encoding)
-        sheets[str(path)] = _sheet_of(path, table)
+        with _collector_paused():
+            table = read_table(path, likely=likely, unique=False)
+            rows += len(table.rows) + table.further_headers
+            refuse_many_cells(path, rows, len(table.columns))
+            encodings.add(table.encoding)
+            sheets[str(path)] = _sheet_of(path, table)
+            del table
     whole = _stacked(sheets) if len(sheets) > 1 else sheets[str(paths[0])]
     names = joined((path.name for path in paths), most=3)
     source = f"{count(rows, 'row')} of " + (
@@ -52,6 +56,18 @@ def gather(responses: Responses, likely: Sequence[str]) -> Gathered:
         source += f", with text in {joined(others)}"
     headers = {name: list(one.cells.columns) for name, one in sheets.items() if len(one.cells)}
     return Gathered(whole, source, headers)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A list for each row would wake the garbage collector for a third of the time, in vain."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def paths_of(responses: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]) -> list[Path]:

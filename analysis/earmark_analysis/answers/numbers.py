@@ -1,10 +1,13 @@
 """Read numbers as people type them, and refuse those that could mean two things."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from earmark_analysis.answers.sheet import Origin
 
@@ -18,7 +21,7 @@ def parse_numbers(cells: "pd.Series[Any]", origin: Origin) -> "pd.Series[float]"
         return cells
     codes, found = pd.factorize(cells)
     texts = found.tolist()
-    values = np.array([number_in(text) for text in texts], dtype=float)
+    values = numbers_in(texts)
     wrong = ~np.isfinite(values) & (found != "")
     if wrong.any():
         cause = "{} is not a number. Write it like 4, -2 or 3.5, or delete the row."
@@ -27,6 +30,15 @@ def parse_numbers(cells: "pd.Series[Any]", origin: Origin) -> "pd.Series[float]"
         cause = "{} could be a decimal or thousands. Use a decimal point and no thousands mark."
         raise origin.error(cells[cells.isin(unclear)], cause)
     return pd.Series(values[codes], index=cells.index, name=cells.name)
+
+
+def numbers_in(texts: Sequence[str]) -> NDArray[np.float64]:
+    """With NaN for what is no number."""
+    # Machine scores are all different, and nearly always need no more than this.
+    if re.fullmatch(r"[-+.\deE]*", "".join(texts)):
+        with suppress(ValueError):
+            return np.array(texts, dtype=float)
+    return np.array([number_in(text) for text in texts], dtype=float)
 
 
 def number_in(text: str) -> float | None:

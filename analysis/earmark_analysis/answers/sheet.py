@@ -130,4 +130,4 @@ def sheet_from_frame(frame: pd.DataFrame, origin: Origin, row_numbers: Sequence[
 
 def as_text(value: object) -> str:
     # macOS stores é as e plus an accent; both spellings are one name.
-    return unicodedata.normalize("NFC", cell_text(value))
+    return unicodedata.normalize("NFC", value.strip() if type(value) is str else cell_text(value))
