@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from earmark_analysis.answers.sheet import Origin, Sheet, sheet_from_frame
 from earmark_analysis.answers.stray_rows import without_stray_rows
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.tables.encodings import UTF_8, encoding_warnings
 from earmark_analysis.tables.grids import WORKBOOK_SUFFIXES
 from earmark_analysis.tables.limits import MOST_FILES, refuse_many_cells
 from earmark_analysis.tables.ordering import natural_order
@@ -38,13 +40,15 @@ def gather(responses: Responses, likely: Sequence[str]) -> Gathered:
         sheet = sheet_from_frame(responses, Origin("The data frame"), range(len(responses)))
         return Gathered(sheet, f"{count(len(responses), 'row')} of a data frame", {})
     paths = paths_of(responses)
-    sheets, encodings, rows = {}, set(), 0
+    sheets, encodings, rows = {}, dict[str, list[str]](), 0
     for path in paths:
         with _collector_paused():
             table = read_table(path, likely=likely, unique=False)
             rows += len(table.rows) + table.further_headers
             refuse_many_cells(path, rows, len(table.columns))
-            encodings.add(table.encoding)
+            if table.encoding not in encodings:
+                texts = chain(table.columns, *table.rows) if table.encoding != UTF_8 else ()
+                encodings[table.encoding] = encoding_warnings(path.name, table.encoding, texts)
             sheets[str(path)] = _sheet_of(path, table)
             del table
     whole = _stacked(sheets) if len(sheets) > 1 else sheets[str(paths[0])]
@@ -52,8 +56,9 @@ def gather(responses: Responses, likely: Sequence[str]) -> Gathered:
     source = f"{count(rows, 'row')} of " + (
         f"{len(paths):,} files ({names})" if paths[1:] else names
     )
-    if others := sorted(encodings - {"UTF-8"}):
-        source += f", with text in {joined(others)}"
+    if others := sorted(encodings.keys() - {UTF_8}):
+        source += f", in {joined(others)},"
+        whole = replace(whole, told=(*chain(*encodings.values()), *whole.told))
     headers = {name: list(one.cells.columns) for name, one in sheets.items() if len(one.cells)}
     return Gathered(whole, source, headers)
 

@@ -207,3 +207,11 @@ def test_compare_and_power_read_as_analyze_does(written):
     assert change.tables["differences"]["first"].tolist() == [3.75, 1.75]
     assert "24 rows of one answer each" in change.document().reading[0]
     assert "24 rows of one answer each" in told(plan_power(wide, "rating", 0.5, wide=WIDE))
+
+
+@pytest.mark.parametrize(("codec", "name"), [("cp1252", "Windows-1252"), ("utf-16", "UTF-16")])
+def test_the_report_names_an_encoding_other_than_utf_8(tmp_path, codec, name):
+    (tmp_path / "a.csv").write_bytes("listener,system,answer\nann,Größe,4\n".encode(codec))
+    report = analyze(tmp_path / "a.csv", "rating")
+    assert means(report) == {"Größe": 4}
+    assert f"1 row of a.csv, in {name}, as a plain table." in told(report)
