@@ -70,6 +70,20 @@ def test_every_row_and_file_comes_back_and_nothing_is_overwritten(backups, http)
     assert ApiListener(http).finish().status()["state"] == "finished"
 
 
+def test_an_analysis_without_a_study_comes_back_to_its_owner_and_runs(backups):
+    from tests.support.experimenters import Form, account, logged_in, upload, work
+
+    bob = account("bob")
+    table = upload("pilot.csv", b"rater,system,answer\na,x,1\nb,x,2\n")
+    sent = {"file": table, "paradigm": "rating", "preview": ""}
+    page = logged_in(bob).post("/admin/analyses/uploaded-answers/", sent).url
+    backups.write()
+    backups.lose_all()
+    backups.restore()
+    work()
+    assert "1.50" in Form(logged_in(bob), page).html
+
+
 def test_a_backup_is_of_one_moment_and_keeps_nobody_waiting(backups, http, settings):
     from concurrent.futures import ThreadPoolExecutor
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from earmark_analysis.answers.guessing import guess_columns
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.sheet import Origin, Sheet
-from earmark_analysis.errors import ArgumentError, listing
+from earmark_analysis.document.wording import joined
+from earmark_analysis.errors import ArgumentError, Cure, listing
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,17 @@ def require_columns(sheet: Sheet, roles: Sequence[Role]) -> None:
         raise ArgumentError(
             f"{sheet.origin.name}: no column for {listing(absent)}. The columns are: "
             f"{listing(headers)}.",
-            f"Say which one it is, as in --column {absent[0]}=HEADER, or in Python with "
-            "`columns=`.",
+            f"{_cure(sheet, absent, roles)} In Python, that is `columns=`.",
             "columns",
         )
+
+
+def _cure(sheet: Sheet, absent: Sequence[str], roles: Sequence[Role]) -> Cure:
+    taken = {*sheet.origin.headers, *(role.name for role in roles)}
+    guesses = guess_columns((name for name in sheet.cells.columns if name not in taken), absent)
+    likely = joined(f"'{header}' holds the {role}" for role, header in guesses.items())
+    when = f"If {likely}" if guesses else "To say which one it is"
+    return Cure(when, "columns", tuple(f"{r}={guesses.get(r, 'HEADER')}" for r in absent))
 
 
 def checked_answers(sheet: Sheet, roles: Sequence[Role]) -> pd.DataFrame:

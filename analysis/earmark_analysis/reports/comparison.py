@@ -34,7 +34,7 @@ def compare(
     paradigm: str | None = None,
     *,
     names: tuple[str, str] | None = None,
-    part: str | tuple[str, str] | None = None,
+    part: str | tuple[str | None, str | None] | None = None,
     paired: bool | None = None,
     first_options: Mapping[str, Any] | None = None,
     second_options: Mapping[str, Any] | None = None,

@@ -40,9 +40,12 @@ def scratch_folder() -> Iterator[Path]:
         try:
             yield scratch
         except InputError as error:
-            own = re.escape(str(scratch)) + r"[\\/](\.[^\\/]+[\\/])?"
-            error.args = (re.sub(own, "", str(error)),)
+            error.args = (without_scratch(str(error), scratch),)
             raise
+
+
+def without_scratch(text: str, scratch: Path) -> str:
+    return re.sub(re.escape(str(scratch)) + r"[\\/](\.[^\\/]+[\\/])?", "", text)
 
 
 def fetch(stored: str, target: Path) -> Path:

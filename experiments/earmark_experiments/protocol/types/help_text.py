@@ -54,12 +54,6 @@ def note_of(model: type[BaseModel], key: str) -> Note:
     return Note(label, with_labels(rest), dict(_OPTION.findall(text)))
 
 
-def help_of(model: type[BaseModel], key: str) -> str:
-    """Its question and its help together, for a field that is labeled by its key."""
-    note = note_of(model, key)
-    return f"{note.label} {note.help}".strip() if note.label.endswith("?") else note.help
-
-
 def as_words(value: object) -> str:
     """A setting or an answer, without JSON's brackets."""
     if isinstance(value, dict):

@@ -5,6 +5,9 @@ from django.db import transaction
 
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.apps.accounts.models import Member, Role
+from earmark_experiments.apps.analyses.models import folder_of_account
+from earmark_experiments.apps.jobs.leftovers import discard
+from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.studies.locking import locked, write_turn
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.services.accounts.sharing import share
@@ -43,5 +46,8 @@ def delete_account(user: User, heir: str, by: str) -> list[Study]:
             )
         for study in orphans:
             share(study, heir, Role.OWNER, by)
+        # Its own analyses were private, so nobody inherits them.
+        Job.objects.filter(pk__in=user.runs.values("job")).delete()
+        discard(folder_of_account(user))
         user.delete()
     return orphans

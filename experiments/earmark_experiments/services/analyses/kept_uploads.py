@@ -3,82 +3,98 @@
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from django.core import signing
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.datastructures import MultiValueDict
 
-from earmark_experiments.apps.accounts.access import Access
+from earmark_analysis.errors import listing
 from earmark_experiments.apps.analyses.models import Run
-from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.apps.studies.storage import remove_folder
+from earmark_experiments.services.analyses.shelf import Shelf
 
 #: Before a file field's name, it names the field that holds a kept upload's token.
 AGAIN = "again-"
 
+Files: TypeAlias = "MultiValueDict[str, UploadedFile]"
+
 
 class KeptUpload(NamedTuple):
+    """One field's files."""
+
     name: str
-    #: Its name and its place in storage, signed for one study.
+    #: Their names and their places in storage, signed for one shelf.
     token: str
 
 
-def uploads_of(run: Run) -> dict[str, KeptUpload]:
-    return {
-        field: _kept(run.study, name, f"{run.folder}/{field}")
-        for field, name in run.uploads.items()
-    }
+class StoredFile(UploadedFile):
+    """An earlier upload, in place of a new one."""
+
+    def __init__(self, name: str, stored: str) -> None:
+        file = default_storage.open(stored)
+        super().__init__(file, name, size=file.size)
+        self.stored = stored
 
 
-def keep_uploads(access: Access, files: Mapping[str, Any]) -> dict[str, KeptUpload]:
-    """Of a refused form. Only the last such form's are stored, for each person and study."""
-    folder, kept = f"{_folder(access)}/{uuid.uuid4()}", {}
+def uploads_of(shelf: Shelf, run: Run) -> dict[str, KeptUpload]:
+    return {field: _kept(shelf, files) for field, files in run.stored_uploads().items()}
+
+
+def keep_uploads(shelf: Shelf, files: Mapping[str, list[Any]]) -> dict[str, KeptUpload]:
+    """Of a refused form. Only the last such form's are stored, for each person and shelf."""
+    folder = f"{_folder(shelf)}/{uuid.uuid4()}"
     # Those that are used again may lie in the older folders.
-    older = _older_folders(access)
-    for number, (field, file) in enumerate(files.items()):
-        kept[field] = _kept(
-            access.study, file.name, default_storage.save(f"{folder}/{number}", file)
-        )
+    older = _older_folders(shelf)
+
+    def stored(file: Any) -> str:
+        if isinstance(file, StoredFile) and not file.stored.startswith(f"{_folder(shelf)}/"):
+            return file.stored
+        return default_storage.save(f"{folder}/{uuid.uuid4()}", file)
+
+    kept = {
+        field: _kept(shelf, [(file.name, stored(file)) for file in own])
+        for field, own in files.items()
+    }
     for name in older:
-        remove_folder(f"{_folder(access)}/{name}")
+        remove_folder(f"{_folder(shelf)}/{name}")
     return kept
 
 
-def discard_uploads(access: Access) -> None:
-    remove_folder(_folder(access))
+def discard_uploads(shelf: Shelf) -> None:
+    remove_folder(_folder(shelf))
 
 
 @contextmanager
-def with_kept_uploads(
-    study: Study, sent: Mapping[str, Any], files: Mapping[str, Any]
-) -> Iterator[dict[str, Any]]:
-    """The form's files. One that was chosen anew comes before one that was kept."""
+def with_kept_uploads(shelf: Shelf, sent: Mapping[str, Any], files: Files) -> Iterator[Files]:
+    """The form's files. Those that were chosen anew take the place of those that were kept."""
     with ExitStack() as opened:
-        kept = {}
-        for key in [key for key in sent if key.startswith(AGAIN)]:
-            # The form then asks for the file.
-            with suppress(signing.BadSignature, FileNotFoundError):
-                name, stored = _signer(study).unsign_object(sent[key])
-                file = opened.enter_context(default_storage.open(stored))
-                kept[key.removeprefix(AGAIN)] = UploadedFile(file, name, size=file.size)
-        yield kept | dict(files.items())
+        found = dict(files.lists())
+        for key in sent:
+            if key.startswith(AGAIN) and (field := key.removeprefix(AGAIN)) not in found:
+                # The form then asks for the file.
+                with suppress(signing.BadSignature, FileNotFoundError):
+                    kept = _signer(shelf).unsign_object(sent[key])
+                    found[field] = [opened.enter_context(StoredFile(*one)) for one in kept]
+        yield MultiValueDict(found)
 
 
-def _kept(study: Study, name: str, stored: str) -> KeptUpload:
-    return KeptUpload(name, _signer(study).sign_object([name, stored]))
+def _kept(shelf: Shelf, files: list[tuple[str, str]]) -> KeptUpload:
+    names = listing([name for name, _ in files], most=3)
+    return KeptUpload(names, _signer(shelf).sign_object(files, compress=True))
 
 
-def _signer(study: Study) -> signing.Signer:
-    return signing.Signer(salt=f"kept upload {study.key}")
+def _signer(shelf: Shelf) -> signing.Signer:
+    return signing.Signer(salt=f"kept uploads {shelf.folder}")
 
 
-def _folder(access: Access) -> str:
-    return f"{access.study.folder}/analyses/refused-{access.user.pk}"
+def _folder(shelf: Shelf) -> str:
+    return f"{shelf.folder}/refused-{shelf.user.pk}"
 
 
-def _older_folders(access: Access) -> list[str]:
+def _older_folders(shelf: Shelf) -> list[str]:
     try:
-        return default_storage.listdir(_folder(access))[0]
+        return default_storage.listdir(_folder(shelf))[0]
     except FileNotFoundError:
         return []

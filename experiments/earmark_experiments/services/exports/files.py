@@ -94,10 +94,11 @@ def _saved_as(prefix: str, name: str) -> str:
 def export_run_file(run: Run, name: str, by: str) -> Export:
     if not run.archive:
         raise Http404
-    saved_as = _saved_as(f"{run.study.slug}-{run.kind}-{run.pk}", name)
+    own = [run.study] if run.study else []
+    saved_as = _saved_as("-".join([*(study.slug for study in own), run.kind, str(run.pk)]), name)
     export = _from_archive(run.archive, name, saved_as)
     text, sources = f"Exported files of analysis {run.pk}.", run.answers_from.all()
-    for study in {run.study, *sources}:
+    for study in {*own, *sources}:
         note_reading(study, text, by, is_look=study in sources)
     return export
 

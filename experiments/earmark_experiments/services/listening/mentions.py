@@ -39,7 +39,7 @@ def forget_mentions(study: Study, listeners: Iterable[Listener]) -> None:
     _rewrite(study.events.filter(kind__in=quoting), "text", renamed)
     _rewrite(study.listeners.filter(by_hand=True), "reason", renamed)
     _rewrite(study.jobs.exclude(error=""), "error", renamed)
-    for field in ("values", "uploads"):
+    for field in ("values", "uploads", "preview"):
         _rewrite(study.runs.all(), field, renamed)
 
     def with_exclusions_renamed(protocol_json: str) -> str:

@@ -70,7 +70,7 @@ def discard_reports(study: Study) -> None:
     Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
     for run in study.runs_on_answers.all():
         text = f"Deleted analysis {run.pk}, since answers that it had read were erased."
-        run.study.log(Event.Kind.ANALYSIS, text)
+        run.log(text)
         discard(run.folder)
         run.delete()
     delete_report(study)

@@ -11,6 +11,7 @@ from earmark_experiments.apps.jobs.scrubbing import scrub
 from earmark_experiments.apps.studies.scratch import sweep_scratch
 from earmark_experiments.services.analyses import runs
 from earmark_experiments.services.analyses.analysis_job import run_analysis
+from earmark_experiments.services.analyses.preview_job import make_preview
 from earmark_experiments.services.reports import status
 from earmark_experiments.services.reports.report_job import rebuild_for_late_answers, store_report
 from earmark_experiments.services.rounds.advancing import advance_finished_rounds
@@ -39,6 +40,7 @@ HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
     uploads.KIND: _prepare_audio,
     status.KIND: store_report,
     runs.KIND: run_analysis,
+    runs.PREVIEW: make_preview,
 }
 #: Every worker calls each of these again after so many seconds.
 CHORES: dict[Callable[[], None], float] = {

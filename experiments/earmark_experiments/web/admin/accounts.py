@@ -108,6 +108,7 @@ class AccountAdmin(UserAdmin):  # type: ignore[type-arg]
             "delete_account",
             title=f"Delete the account of {account}",
             account=account,
+            analyses=account.runs.count(),
             orphans=leaving.studies_owned_alone(account),
             heirs=User.objects.filter(is_active=True).exclude(pk=account.pk).order_by("username"),
         )

@@ -1,7 +1,7 @@
 """What every page shares: the login check, the role check, and showing a refusal."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from django.contrib import admin, messages
@@ -100,12 +100,16 @@ def link(access: Access, route: str, *arguments: object) -> str:
 
 def report_links(access: Access, archive: str, route: str, *arguments: object) -> dict[str, object]:
     """For `parts/report_files.html`: the main files of a stored report, and then all of them."""
-    links = {name: link(access, route, *arguments, name) for name in archive_names(archive)}
+    return file_links(archive, partial(link, access, route, *arguments))
+
+
+def file_links(archive: str, link_to: Callable[[str], str]) -> dict[str, object]:
+    links = {name: link_to(name) for name in archive_names(archive)}
     return {
         "html": links.get("report.html"),
         "pdf": links.get("report.pdf"),
         "workbook": links.get("results.xlsx"),
-        "zip": link(access, route, *arguments, WHOLE),
+        "zip": link_to(WHOLE),
         "each": links.items(),
     }
 

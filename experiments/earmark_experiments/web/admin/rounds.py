@@ -21,12 +21,17 @@ from earmark_experiments.web.admin.pages import go, show, study_page
 
 
 class Budget(forms.Form):
-    part = forms.ChoiceField(help_text="The part whose conditions compete.")
+    part = forms.ChoiceField(label="In which part do the systems compete?")
     anchors = forms.CharField(
         required=False,
-        help_text="Conditions to hear in every round, such as natural, with commas between them.",
+        label="Should any systems be heard in every round?",
+        help_text="Natural speech is a usual one. Put commas between their names.",
     )
-    hours = forms.FloatField(min_value=0, help_text="Of listening, over all rounds and groups.")
+    hours = forms.FloatField(
+        min_value=0,
+        label="How many hours of listening can you afford?",
+        help_text="Count all listeners, in all rounds and groups.",
+    )
 
     def __init__(self, study: Study, data: Any) -> None:
         super().__init__(data or None)

@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from earmark_experiments.services.studies.lifecycle import ACTIONS
 from earmark_experiments.web.admin import (
@@ -19,7 +19,7 @@ from earmark_experiments.web.admin import (
     uploads,
 )
 
-_of_a_study = [
+_of_a_study: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
     *(
         path(f"{action}/", overview.change_state, {"action": action}, name=action)
@@ -50,10 +50,7 @@ _of_a_study = [
     path("rounds/advance/", rounds.advance, name="advance"),
     path("report/", reports.report, name="report"),
     path("report/clips/", reports.clips, name="clips"),
-    path("analyses/", analyses.index, name="analyses"),
-    path("analyses/<int:id>/", analyses.run, name="run"),
-    path("analyses/<int:id>/<path:name>", analyses.download, name="run-file"),
-    path("analyses/<slug:kind>/", analyses.start, name="new-run"),
+    path("analyses/", include(analyses.routes(analyses.of_a_study))),
     path("sharing/", sharing.members, name="sharing"),
     path("sharing/delete/", sharing.delete, name="delete"),
     path("log/", logs.log, name="log"),
@@ -65,6 +62,7 @@ accounts.register()
 urlpatterns = [
     path("", overview.studies, name="studies"),
     path("new/", new_study.new_study, name="new-study"),
+    path("analyses/", include((analyses.routes(analyses.of_an_account), "own"))),
     path("tokens/", sharing.tokens, name="tokens"),
     path("log/", logs.server_log, name="server-log"),
     path("studies/<slug:slug>/", include((_of_a_study, "study"))),

@@ -11,6 +11,14 @@ from earmark_experiments.web.api import (
     studies,
 )
 
+#: A study has these, and so has each account.
+_analyses = [
+    path("analyses", analyses.Kinds.as_view(), name="kinds"),
+    path("analyses/<slug:kind>", analyses.Kind.as_view(), name="kind"),
+    path("runs", analyses.Runs.as_view(), name="runs"),
+    path("runs/<int:id>", analyses.OneRun.as_view(), name="run"),
+    path("runs/<int:id>/files/<path:name>", analyses.RunFile.as_view(), name="run-file"),
+]
 _of_a_study = [
     *(path(action, studies.ChangeState.as_view(change=action), name=action) for action in ACTIONS),
     path("add-listeners", studies.AddListeners.as_view(), name="add-listeners"),
@@ -36,11 +44,7 @@ _of_a_study = [
     path("report", reports.Report.as_view(), name="report"),
     path("report/clips", reports.RankedClips.as_view(), name="ranked-clips"),
     path("files/<path:name>", reports.File.as_view(), name="file"),
-    path("analyses", analyses.Kinds.as_view(), name="kinds"),
-    path("analyses/<slug:kind>", analyses.Kind.as_view(), name="kind"),
-    path("runs", analyses.Runs.as_view(), name="runs"),
-    path("runs/<int:id>", analyses.OneRun.as_view(), name="run"),
-    path("runs/<int:id>/files/<path:name>", analyses.RunFile.as_view(), name="run-file"),
+    *_analyses,
     path("members", sharing.Members.as_view(), name="members"),
     path("members/<str:username>", sharing.OneMember.as_view(), name="member"),
     path("log", sharing.Log.as_view(), name="log"),
@@ -51,6 +55,7 @@ urlpatterns = [
     path("templates", studies.Templates.as_view(), name="templates"),
     path("tokens", sharing.Tokens.as_view(), name="tokens"),
     path("tokens/<int:id>", sharing.OneToken.as_view(), name="token"),
+    path("", include((_analyses, "own"))),
     path("studies", studies.Studies.as_view(), name="studies"),
     path("studies/<slug:slug>", studies.OneStudy.as_view(), name="study"),
     path("studies/<slug:slug>/", include(_of_a_study)),

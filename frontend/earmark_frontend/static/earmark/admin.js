@@ -43,11 +43,20 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLSelectElement && "submit" in target.dataset) target.form?.submit();
+  if (target instanceof HTMLSelectElement && "submit" in target.dataset) {
+    target.form?.requestSubmit();
+  }
+  // The server could only refuse the whole form, and so lose what was typed.
+  if (target instanceof HTMLInputElement && target.dataset.mostFiles) {
+    const most = Number(target.dataset.mostFiles);
+    const cure = `Choose at most ${most} files, or else one zip of them all.`;
+    target.setCustomValidity((target.files?.length ?? 0) > most ? cure : "");
+    target.reportValidity();
+  }
   if (target instanceof HTMLInputElement && "submit" in target.dataset && target.value) {
     target.form?.requestSubmit();
   }
 });
 
 // A long form opens at its first fault.
-document.querySelector("#schema .errorlist")?.scrollIntoView({ block: "center" });
+document.querySelector(":is(#schema, #analysis) .errorlist")?.scrollIntoView({ block: "center" });

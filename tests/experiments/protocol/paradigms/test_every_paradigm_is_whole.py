@@ -16,7 +16,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.review.outline import outline
 from earmark_experiments.protocol.review.remarks import remarks
-from earmark_experiments.protocol.types.help_text import help_of
+from earmark_experiments.protocol.types.help_text import note_of
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord
 from earmark_experiments.services.reports.rehearsal import simulated_responses
@@ -62,7 +62,9 @@ def rehearsed(protocol):
 def test_its_schema_explains_itself_to_the_admin(name):
     kind = PARADIGMS.kinds[name]
     assert templates()[name].summary
-    assert [key for key in kind.model_fields if not help_of(kind, key)] in ([], ["paradigm"])
+    notes = {key: note_of(kind, key) for key in kind.model_fields}
+    unexplained = [key for key, note in notes.items() if not (note.help or note.label[-1] == "?")]
+    assert unexplained in ([], ["paradigm"])
 
 
 @every_paradigm

@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from earmark_experiments.apps.accounts import receipts
 from earmark_experiments.apps.accounts.models import Receipt
+from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.studies.editing import move_part
@@ -135,6 +136,19 @@ def run_a_study(send, study, http):
     send("sharing/", {"remove": "bob"})
 
 
+def analyze_a_file(send, ada):
+    table = ("pilot.csv", b"rater,system,answer\na,x,1\n")
+    asked = {"paradigm": "rating", "preview": ""}
+    send("/admin/analyses/uploaded-answers/", asked, adds=True, file=table)
+    work()
+    draft = f"/admin/analyses/{ada.runs.get().pk}/"
+    for changes in ({"missing": "9"}, {"start": ""}):
+        send.form(draft, changes)
+        Job.objects.filter(study=None).update(state="failed")
+    for fields in ({}, {"delete": ""}):
+        send(draft, fields)
+
+
 def manage_the_server(send, ada):
     send("/admin/new/", {"title": "Another", "template": "rating"}, adds=True)
     send("/admin/tokens/", {"name": "script"}, adds=True)
@@ -163,6 +177,7 @@ def test_every_action_is_safe_to_repeat_and_to_send_from_a_stale_page(
     send("rounds/", {"part": MOS["name"], "hours": 1})
     Study.objects.get().delete()
     run_a_study(send, own(opened=False, **in_rounds(advance="manual")), http)
+    analyze_a_file(send, ada)
     manage_the_server(send, ada)
     assert send.routes == action_routes(), "Add each new action to the steps above."
 

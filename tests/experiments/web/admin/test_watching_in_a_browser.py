@@ -56,12 +56,15 @@ def test_a_study_is_reviewed_opened_and_watched_on_a_phone(server, page, tmp_pat
     follow("Analyze uploaded answers")
     table = b"who,system,answer\na,x,1\na,y,4\nb,x,2\nb,y,5\n"
     pilot = {"name": "pilot.csv", "mimeType": "text/csv", "buffer": table}
-    page.get_by_label("File", exact=True).set_input_files(pilot)
-    press(page, "Start")
-    page.get_by_text("Columns that go by other names", exact=True).click()
-    page.get_by_label("Listener", exact=True).fill("who")
-    press(page, "Start")
+    page.get_by_label("Which files hold the answers?").set_input_files(pilot)
+    press(page, "Preview")
+    expect(page.get_by_role("cell", name="x", exact=True).first).to_be_visible()
+    page.get_by_label("What kind of test was it?").select_option("rating")
+    page.get_by_label("Which column says who listened?").select_option("who")
+    press(page, "Update the preview")
+    expect(page.get_by_role("cell", name="4.50").first).to_be_visible()
+    press(page, "Write the report")
     with page.expect_download() as download:
         page.get_by_role("link", name="Workbook").click()
-    assert download.value.suggested_filename == "study-uploaded-answers-2-results.xlsx"
+    assert download.value.suggested_filename == "study-uploaded-answers-1-results.xlsx"
     follow("Log")

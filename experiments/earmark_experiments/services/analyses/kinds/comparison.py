@@ -11,8 +11,12 @@ from earmark_experiments.apps.accounts.access import visible_studies
 from earmark_experiments.apps.listening.availability import current_round
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.base import Part
-from earmark_experiments.services.analyses.base import FurtherAnalysis, Work
+from earmark_experiments.services.analyses.answer_files import TakesAnswers, file_field, tables_in
+from earmark_experiments.services.analyses.base import Work
 from earmark_experiments.services.datasets.stored_part import StoredPart
+
+#: No part of a study has this key, since theirs hold a slash.
+UPLOAD = "file"
 
 
 @dataclass(frozen=True)
@@ -32,25 +36,38 @@ class Side:
         return f"{self.part.name} ({self.part.paradigm}){which}"
 
 
-class Comparison(FurtherAnalysis):
-    """Sets a part of this study beside a part of another: the differences, their tests and the
-    correlation. Everyone who sees this study will see the result."""
+class Comparison(TakesAnswers):
+    """Sets a part of this study beside a part of another, or beside a file of answers: the
+    differences, their tests and the correlation. Everyone who sees this study will see the
+    result."""
 
     title = "Compare with another study"
-    part = forms.ChoiceField(label="This study's part")
-    other = forms.ChoiceField(label="Compared with", help_text="A part with the same paradigm.")
-    pool_groups = forms.BooleanField(required=False, help_text="Count all groups as one.")
+    part_field = "file_part"
+    captions = {
+        "part": "This study's part",
+        "other": "Compared with",
+        "paired": "Same numbers, same people",
+    }
+    part = forms.ChoiceField(label="Which part of this study should be compared?")
+    other = forms.ChoiceField(
+        label="What should it be compared with?", help_text="It must be the same kind of test."
+    )
+    file = file_field("If it is a file of answers, which?")
+    pool_groups = forms.BooleanField(
+        required=False, label="Should all groups of listeners count as one?"
+    )
     paired = forms.BooleanField(
         required=False,
-        label="Same numbers, same people",
+        label="Is the same number the same person in both?",
         help_text="People with the same participant id are always paired, unless it is a short "
-        "number. Tick this if the same number is the same person in both studies.",
+        "number, such as 7.",
     )
 
     def offer(self) -> None:
+        super().offer()
         self.own = {side.key: side for side in _sides(self.study)}
         paradigms = {side.part.paradigm for side in self.own.values()}
-        studies = visible_studies(self.access.user).exclude(state=Study.State.DRAFT)
+        studies = visible_studies(self.shelf.user).exclude(state=Study.State.DRAFT)
         self.others = {
             f"{study.slug}/{side.key}": side
             for study in sorted(studies, key=lambda study: study == self.study)
@@ -58,7 +75,8 @@ class Comparison(FurtherAnalysis):
             if side.part.paradigm in paradigms
         }
         self.choose_from("part", {key: side.label for key, side in self.own.items()})
-        self.choose_from("other", {key: f"{s.study}: {s.label}" for key, s in self.others.items()})
+        others = {key: f"{side.study}: {side.label}" for key, side in self.others.items()}
+        self.choose_from("other", others | {UPLOAD: "A file of answers"})
         if any(side.round for side in [*self.own.values(), *self.others.values()]):
             self.fields["other"].help_text += (
                 " Unless you choose a round, a study with rounds is represented by its last, or "
@@ -67,7 +85,11 @@ class Comparison(FurtherAnalysis):
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
-        if not self.errors:
+        if not self.errors and (values["other"] == UPLOAD) != bool(values["file"]):
+            self.add_error("file", "Give a file if it is compared with a file, and only then.")
+        if not self.errors and values["file"]:
+            values["paradigm"] = self.own[values["part"]].part.paradigm
+        elif not self.errors:
             own, other = self.own[values["part"]], self.others[values["other"]]
             if other.part.paradigm != own.part.paradigm:
                 self.add_error("other", f"Choose a part whose paradigm is {own.part.paradigm} too.")
@@ -77,10 +99,13 @@ class Comparison(FurtherAnalysis):
                 self.add_error("other", "That is the same part. Choose another.")
             # A slug can pass to someone else's study before the job runs, and an id cannot.
             values["_study"] = other.study.pk
-        return values
+        return super().clean()
 
     @staticmethod
     def write(work: Work) -> None:
+        if work.values["other"] == UPLOAD:
+            _with_a_file(work).write(work.out, work.progress)
+            return
         other = Study.objects.filter(pk=work.values["_study"]).first()
         if other is None:
             raise InputError("The other study has been deleted.")
@@ -104,6 +129,27 @@ class Comparison(FurtherAnalysis):
         report.write(work.out, work.progress)
 
 
+def _with_a_file(work: Work) -> "earmark_analysis.Report":
+    work.progress(0, "Reading the answers")
+    values = work.values
+    ((own, number),) = _read(work, (work.study,), (values["part"],))
+    pooled = {"pool_groups": True} if values["pool_groups"] else {}
+    uploaded = work.run.uploads["file"]
+    return earmark_analysis.compare(
+        own.frame(),
+        tables_in(work),
+        own.paradigm,
+        names=(
+            _in_round(_name(work.study), number),
+            uploaded if isinstance(uploaded, str) else "the uploaded files",
+        ),
+        part=(None, Comparison.part_in(values)),
+        paired=True if values["paired"] else None,
+        first_options=own.options | pooled,
+        second_options=Comparison.options_in(values) | pooled,
+    )
+
+
 def _sides(study: Study) -> Iterator[Side]:
     rounds = range(1, current_round(study) + 1) if study.protocol.rounds else ()
     for part in study.protocol.parts:
@@ -112,13 +158,13 @@ def _sides(study: Study) -> Iterator[Side]:
 
 
 def _read(
-    work: Work, studies: tuple[Study, Study], keys: tuple[str, str]
+    work: Work, studies: tuple[Study, ...], keys: tuple[str, ...]
 ) -> list[tuple[StoredPart, int | None]]:
     """Each side's answers, and the round that they were narrowed to, if any."""
     names, _, chosen = zip(*(key.partition("/") for key in keys), strict=True)
     parts = list(map(work.part, names, studies))
     rounds = [part.analyzed_rounds() for part in parts]
-    if not any(chosen) and all(len(own) > 1 for own in rounds):
+    if len(parts) > 1 and not any(chosen) and all(len(own) > 1 for own in rounds):
         return [(part, None) for part in parts]
     # The last round is the one that a study's own findings rest on.
     numbers = [

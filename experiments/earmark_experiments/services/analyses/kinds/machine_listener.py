@@ -25,9 +25,13 @@ class MachineListener(FurtherAnalysis):
     each clip's label from other speakers' clips, and never counts as a listener."""
 
     title = "Machine listener"
-    part = forms.ChoiceField(help_text="A classification part whose clips have a right label.")
+    captions = {"system": "Kind of machine"}
+    part = forms.ChoiceField(
+        label="Which part should the machine take?",
+        help_text="It must be a classification part whose clips have a right label.",
+    )
     system = forms.ChoiceField(
-        label="Kind of machine",
+        label="Which kind of machine?",
         choices=[
             ("acoustic", "Acoustic: Whisper, for languages and accents"),
             ("pprlm", "PPRLM: sequences of phones, for languages"),

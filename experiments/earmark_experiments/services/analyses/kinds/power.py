@@ -5,7 +5,13 @@ from django import forms
 import earmark_analysis
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.plannable import plannable_analyses
-from earmark_experiments.services.analyses.base import FurtherAnalysis, Work
+from earmark_experiments.services.analyses.answer_files import (
+    TakesAnswers,
+    file_field,
+    paradigm_choices,
+    tables_in,
+)
+from earmark_experiments.services.analyses.base import Work
 
 OWN, UPLOAD, TYPICAL = "part", "file", "typical"
 
@@ -29,51 +35,92 @@ class Numbers(forms.CharField):
         return list(map(int, texts))
 
 
-class Power(FurtherAnalysis):
+class Power(TakesAnswers):
     """How many listeners and sentences it takes to find a difference, and what that costs."""
 
     title = "Plan power"
-    folded = {"variance_": "Variances of your own, where there is no pilot"}
+    needs_study = False
+    folded = {"variance_": "Variances of your own, where there is no pilot"} | TakesAnswers.folded
+    captions = {
+        "pilot": "Pilot answers",
+        "file": "File of answers",
+        "paradigm": "Kind of test",
+        "systems": "Systems to compare",
+        "difference": "Smallest difference that matters",
+        "listeners": "Numbers of listeners to try",
+        "sentences": "Numbers of sentences to try",
+        "hourly_rate": "Pay for an hour",
+        "seconds": "Seconds for one answer",
+        "variance_listener": "Listener × system",
+        "variance_sentence": "Sentence × system",
+        "variance_residual": "Residual",
+    }
     pilot = forms.ChoiceField(
-        label="Pilot answers",
+        label="Do you have answers from a pilot?",
         help_text="Earlier answers show how much listeners and sentences vary.",
     )
-    file = forms.FileField(
-        required=False, label="File of answers", help_text="Only if the pilot is a file."
-    )
+    file = file_field("If the pilot is a file of answers, which?")
     paradigm = forms.ChoiceField(
-        initial="rating", label="Kind of test", help_text="Only for a file, or without a pilot."
+        initial="rating",
+        label="What kind of test is it?",
+        help_text="This is needed for a file, or without a pilot.",
     )
     systems = forms.IntegerField(
-        initial=2, min_value=2, label="Systems to compare", help_text="Only without a pilot."
+        initial=2,
+        min_value=2,
+        label="How many systems will you compare?",
+        help_text="This is needed only without a pilot.",
     )
     difference = forms.FloatField(
         min_value=0,
-        label="Smallest difference that matters",
+        label="What is the smallest difference that matters?",
         help_text="Give it in points of the scale, or else in percentage points.",
     )
     listeners = Numbers(
-        required=False, label="Numbers of listeners to try", help_text="For example: 20, 40."
+        required=False,
+        label="Which numbers of listeners should be tried?",
+        help_text="For example: 20, 40.",
     )
     sentences = Numbers(
-        required=False, label="Numbers of sentences to try", help_text="For example: 10, 30."
+        required=False,
+        label="Which numbers of sentences should be tried?",
+        help_text="For example: 10, 30.",
     )
     hourly_rate = forms.FloatField(
-        required=False, min_value=0, label="Pay for an hour", help_text="Use any currency."
+        required=False,
+        min_value=0,
+        label="What do you pay a listener for an hour?",
+        help_text="Use any currency.",
     )
     seconds = forms.FloatField(
         required=False,
         min_value=0,
-        label="Seconds for one answer",
-        help_text="By default, the pilot's pace.",
+        label="How many seconds does one answer take?",
+        help_text="By default, it is the pilot's pace.",
     )
-    variance_listener = forms.FloatField(required=False, label="Listener × system")
-    variance_sentence = forms.FloatField(required=False, label="Sentence × system")
-    variance_residual = forms.FloatField(required=False, label="Residual")
+    variance_listener = forms.FloatField(
+        required=False,
+        label="How much do listeners differ in which system they like?",
+        help_text="Give the variance of listener × system.",
+    )
+    variance_sentence = forms.FloatField(
+        required=False,
+        label="How much do sentences differ in which system they favor?",
+        help_text="Give the variance of sentence × system.",
+    )
+    variance_residual = forms.FloatField(
+        required=False,
+        label="How much does one answer vary by chance?",
+        help_text="Give the residual variance.",
+    )
+
+    def paradigms(self) -> list[str]:
+        return list(plannable_analyses())
 
     def offer(self) -> None:
-        parts = self.study.protocol.parts if self.study.listeners.exists() else ()
-        plannable = list(plannable_analyses())
+        super().offer()
+        study, plannable = self.shelf.study, self.paradigms()
+        parts = study.protocol.parts if study and study.listeners.exists() else ()
         own = {
             f"{OWN}/{p.name}": f"This study's part {p.name}"
             for p in parts
@@ -81,14 +128,14 @@ class Power(FurtherAnalysis):
         }
         others = {TYPICAL: "No pilot: typical variances", UPLOAD: "A file of answers"}
         self.choose_from("pilot", own | others)
-        self.choose_from("paradigm", plannable)
+        self.choose_from("paradigm", paradigm_choices(plannable))
         self.fields["pilot"].initial = next(iter(own | others))
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if not self.errors and (values["pilot"] == UPLOAD) != bool(values["file"]):
             self.add_error("file", "Give a file if the pilot is a file, and only then.")
-        return values
+        return super().clean()
 
     @staticmethod
     def write(work: Work) -> None:
@@ -101,7 +148,8 @@ class Power(FurtherAnalysis):
             part = work.part(name)
             asked |= {"pilot": part.frame(), "paradigm": part.paradigm, "options": part.options}
         elif source == UPLOAD:
-            asked["pilot"] = values["file"]
+            reading = {"part": Power.part_in(values), "options": Power.options_in(values)}
+            asked |= {"pilot": tables_in(work), **reading}
         else:
             stated = {
                 field.removeprefix("variance_"): value

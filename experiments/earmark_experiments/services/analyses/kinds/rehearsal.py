@@ -13,7 +13,7 @@ class Rehearsal(FurtherAnalysis):
 
     title = "Rehearse with simulated listeners"
     listeners = forms.IntegerField(
-        min_value=1, max_value=MOST_LISTENERS, help_text="How many, in each group."
+        min_value=1, max_value=MOST_LISTENERS, label="How many listeners should each group have?"
     )
 
     def offer(self) -> None:

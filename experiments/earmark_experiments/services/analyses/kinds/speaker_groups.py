@@ -22,20 +22,31 @@ class SpeakerGroups(FurtherAnalysis):
     spectrum, and plays each group's average. Each group needs several speakers."""
 
     title = "Compare groups of recordings"
-    by = forms.ChoiceField(label="Recordings and their grouping")
-    first = forms.CharField(label="First group", help_text="A value of the attribute, or a label.")
-    second = forms.CharField(label="Second group")
-    set_speaker = forms.ChoiceField(
-        label="Speaker", required=False, help_text="The stimuli's attribute that says who speaks."
+    captions = {
+        "by": "Recordings and their grouping",
+        "first": "First group",
+        "second": "Second group",
+        "set_speaker": "Speaker",
+        "set_text": "Text",
+        "set_reference": "Reference",
+        "set_labels": "Words or phones",
+    }
+    by = forms.ChoiceField(label="Which recordings, and what divides them into groups?")
+    first = forms.CharField(
+        label="Which is the first group?", help_text="Give a value of the attribute, or a label."
     )
-    set_text = forms.ChoiceField(
-        label="Text", required=False, help_text="The stimuli's attribute that says what is said."
-    )
+    second = forms.CharField(label="Which is the second group?")
+    set_speaker = forms.ChoiceField(label="Which attribute says who speaks?", required=False)
+    set_text = forms.ChoiceField(label="Which attribute says what is said?", required=False)
     set_reference = forms.CharField(
-        label="Reference", required=False, help_text="The file whose time axis to use."
+        label="Which recording gives the time axis?",
+        required=False,
+        help_text="Give its file's name.",
     )
     set_labels = forms.FileField(
-        label="Words or phones", required=False, help_text="A Praat TextGrid, or a table."
+        label="Do you have the times of its words or phones?",
+        required=False,
+        help_text="Choose a Praat TextGrid, or a table.",
     )
     folded = {"set_": "More settings"}
 
