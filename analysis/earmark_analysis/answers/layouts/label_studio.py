@@ -12,6 +12,7 @@ from earmark_analysis.answers.layouts.unpacking import as_stimulus, clip_columns
 from earmark_analysis.answers.numbers import number_in
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.errors import Cure
 from earmark_analysis.tables.json_files import json_cell
 
 TASK, LISTENER, ANNOTATION = "id", "annotator", "annotation_id"
@@ -53,9 +54,10 @@ class LabelStudio(Layout):
         if unread := [text for text, value in values.items() if value is None]:
             cause = (
                 "{} is no choice, rating, number or text for a whole clip, which are what Earmark "
-                "analyzes. Name another result with --column answer=NAME."
+                "analyzes."
             )
-            raise sheet.origin.error(cells[cells.isin(unread)], cause)
+            another = Cure("For another result", "columns", ("answer=NAME",))
+            raise sheet.origin.error(cells[cells.isin(unread)], cause, another)
         answers = cells.map(values).astype(str)
         told = _paradigm(list(values), answers[answers != ""].tolist())
         sheet = sheet.with_columns({header: answers})

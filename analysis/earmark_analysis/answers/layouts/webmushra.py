@@ -12,7 +12,7 @@ from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.answers.wide import stacked
-from earmark_analysis.errors import Cure, InputError
+from earmark_analysis.errors import Ambiguous, Cure
 
 TEST, SESSION, PAGE = "session_test_id", "session_uuid", "trial_id"
 #: The column that names what was judged, on each type of page.
@@ -50,9 +50,10 @@ class WebMushra(Layout):
                 "there are several types of webMUSHRA page here. Name the file of one type."
                 if judged
                 else "Earmark analyzes webMUSHRA's MUSHRA, BS.1116, Likert and paired comparison "
-                "pages, but not its spatial ones. For another page, give --column answer=HEADER."
+                "pages, but not its spatial ones."
             )
-            raise InputError(f"{sheet.origin.name}: {cause}")
+            another = [Cure("For another page", "columns", ("answer=HEADER",))] * (not judged)
+            raise Ambiguous(f"{sheet.origin.name}: {cause}", another)
         if not is_given(sheet, asked, "listener"):
             sheet = _with_listeners(sheet, judged[0])
         page = {MUSHRA: _mushra, ABX: _abx, BS1116: _bs1116, LIKERT: _likert}[judged[0]]

@@ -37,7 +37,7 @@ FIRST_ROWS, RESULT_ROWS, MOST_COLUMNS, LONGEST_CELL = 6, 20, 60, 80
 #: A longer menu helps nobody. Any other header can still be given through the API.
 MOST_IN_A_MENU = 2000
 #: A cure that ends so is for the researcher to complete, and cannot be a button.
-_BLANK = re.compile(r"\b(NUMBER|HEADER|COLUMN|VALUES?|PATTERN)$")
+_BLANK = re.compile(r"=(NUMBER|HEADER|NAME)$")
 _CHOOSE_COLUMN = (
     "Choose it in the menus below. If a row holds several answers, or a column holds several "
     f"things, say so under “{LAYOUT}”."
@@ -138,7 +138,8 @@ class _Preview:
                 self.shown["wanted"] = settings_of(cure)[0][0]
             else:
                 statement = re.sub("^(If|To) ", "", cure.when)
-                cures.append((statement[0].upper() + statement[1:], json.dumps(settings_of(cure))))
+                button = statement[0].upper() + statement[1:]
+                cures.append((button, ", ".join(cure.values), json.dumps(settings_of(cure))))
         refusal = without_scratch(" ".join(sentences), self.work.scratch)
         self.shown |= {"refusal": refusal, "cures": cures}
 

@@ -138,6 +138,17 @@ def test_a_file_that_does_not_tell_its_kind_of_test_still_shows_its_rows(client)
     assert "4.50" in words(after(client, press(draft, paradigm="rating")))
 
 
+def test_a_known_tools_file_tells_its_own_kind_of_test_and_columns(client):
+    header = b"session_test_id,session_uuid,trial_id,rating_stimulus,rating_score,rating_time\n"
+    rows = b"t,%s,one,reference,100,9\nt,%s,one,codec,%d,9\n"
+    draft = previewed(
+        client, header + rows % (b"a", b"a", 50) + rows % (b"b", b"b", 61), paradigm=""
+    )
+    assert "rating_stimulus (found by itself)" in words(draft)
+    assert "55.50" in words(draft)
+    assert "This is a guess" not in draft.html
+
+
 def test_a_refused_draft_keeps_what_was_typed_and_every_file(client, settings):
     draft = previewed(client, file=several(ONE_EACH))
     clips = upload("clips.csv", b"file,noise\nx,low\ny,high\n")
