@@ -80,11 +80,8 @@ def study_document(
         some = f", {analyzed:,} analyzed" if analyzed < account.total else ""
         counts.append(count(account.total, "listener") + some)
     notes = [SIMULATED] if context.simulated else []
-    reading = [
-        f"Earmark read the study's answers to “{name}”. {rows_used(outcome)}"
-        for name, outcome in outcomes.items()
-        if isinstance(outcome, PartAnalysis)
-    ]
+    parts = [outcome for outcome in outcomes.values() if isinstance(outcome, PartAnalysis)]
+    reading = [f"Earmark read the study's own answers. {rows_used(parts)}"] if parts else []
     return Document(context.title, " · ".join(counts), notes, findings, methods, chapters, reading)
 
 

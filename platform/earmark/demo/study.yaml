@@ -6,7 +6,7 @@ listeners: 40
 loudness: -23
 completion: {finished: DEMO-DONE}
 welcome: |
-  This demo asks four kinds of question, and takes about three minutes.
+  This demo asks four kinds of question.
 
   All of its speech is **synthetic**, made with Piper and espeak-ng.
 consent: Your answers stay on this computer, and are deleted when the demo stops.
