@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -62,10 +63,23 @@ class Sound:
 Block = Paragraph | Note | TableBlock | Figure | Sound
 
 
+class Place(Enum):
+    """Where in a report a section belongs."""
+
+    #: On page one, under the findings. Keep it to one small figure or table.
+    ANSWER = auto()
+    #: After the answer, and before the methods.
+    LISTENERS = auto()
+    DETAILS = auto()
+    #: At the end, as tables of every pair are.
+    APPENDIX = auto()
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
+    place: Place = Place.DETAILS
 
 
 @dataclass(frozen=True)

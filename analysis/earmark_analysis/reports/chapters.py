@@ -136,6 +136,7 @@ def labeled_sections(slices: Iterable[Slice]) -> list[Section]:
                 else block
                 for block in section.blocks
             ],
+            section.place,
         )
         for piece in slices
         for section in piece.topic.sections()
