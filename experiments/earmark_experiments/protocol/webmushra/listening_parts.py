@@ -54,9 +54,9 @@ def listening_part(name: str, section: Section, tasks: Mapping[Page, Task]) -> I
     return ImportedPart(keys | {"design": design}, clips, lists)
 
 
-def _note(tasks: Sequence[Task], text: str) -> None:
+def _note(tasks: Sequence[Task], text: str, is_grave: bool = False) -> None:
     for task in tasks:
-        task.page.note(text)
+        task.page.note(text, is_grave=is_grave)
 
 
 def _design(pages: Page | Group, tasks: Sequence[Task]) -> dict[str, Any]:
@@ -123,7 +123,10 @@ def _clips(name: str, section: Section, tasks: Sequence[Task]) -> list[Clip]:
     cure = "To compare systems, correct the attributes `system` and `sentence`."
     is_rating = tasks[0].paradigm == "rating"
     if len(systems) == len(rated) > _MOST_LONE_SYSTEMS and (is_rating or len(tasks) > 1):
-        _note(tasks, f"Every clip has a name of its own, and so counts as a system. {cure}")
+        text = f"Every clip has a name of its own, and so counts as a system. {cure}"
+        _note(tasks, text, is_grave=True)
     elif len(systems) == 1 < len(rated) and is_rating:
-        _note(tasks, f"All the clips have one name, and so count as one system. {cure}")
+        _note(
+            tasks, f"All the clips have one name, and so count as one system. {cure}", is_grave=True
+        )
     return clips

@@ -21,6 +21,12 @@ _LOST = {
     "scripts": ["script"],
 }
 _BLOCKS = ["p", "div", "br", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"]
+#: A browser ends an item, a cell or a row where the next begins. Python's parser would nest them.
+_UNCLOSED = {
+    r"(<li\b(?:(?!</?(?:li|[uo]l)\b).)*+|</[uo]l>\s*)(?=<li\b)": r"\1</li>",
+    r"(<(t[dh])\b(?:(?!</?(?:t[dhr]|table)\b).)*+)(?=<t[dh]\b)": r"\1</\2>",
+    r"(<tr\b(?:(?!</?(?:tr|table)\b).)*+)(?=<tr\b)": r"\1</tr>",
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,14 @@ class Markup:
     plain: str
     #: The kinds of thing that were left out.
     lost: tuple[str, ...]
+    #: Where its links lead.
+    addresses: tuple[str, ...]
+
+    @property
+    def spelt_out(self) -> str:
+        """For a place that holds no links: the plain text, and the addresses that it hides."""
+        hidden = [address for address in self.addresses if address not in self.plain]
+        return " ".join([self.plain, *hidden]).strip()
 
 
 @lru_cache(256)
@@ -37,6 +51,8 @@ def converted(html: str) -> Markup:
     html = re.sub(r"data:[\w/+.-]{1,50};base64,[\w+/=]*", "", html)
     if len(html) > MOST_CHARACTERS:
         raise InputError(f"a text may have at most {MOST_CHARACTERS:,} characters. Shorten it.")
+    for unclosed, closed in _UNCLOSED.items():
+        html = re.sub(unclosed, closed, html, flags=re.IGNORECASE | re.DOTALL)
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         # To a browser, </br> is a line break.
         soup = BeautifulSoup(re.sub(r"(?i)</br\s*>", "<br>", html), "html.parser")
@@ -54,9 +70,11 @@ def converted(html: str) -> Markup:
     except RecursionError:
         raise InputError("its HTML nests too deeply. Close its tags.") from None
     for tag in soup.find_all(_BLOCKS):
-        tag.insert_before(" ")
-        tag.insert_after(" ")
-    return Markup(markdown, " ".join(soup.get_text().split()), tuple(dict.fromkeys(lost)))
+        tag.insert(0, " ")
+        tag.append(" ")
+    plain = " ".join(soup.get_text().split())
+    addresses = (str(link["href"]).removeprefix("mailto:") for link in soup("a", href=True))
+    return Markup(markdown, plain, tuple(dict.fromkeys(lost)), tuple(dict.fromkeys(addresses)))
 
 
 def _markdown(soup: BeautifulSoup, *stripped: str) -> str:

@@ -37,15 +37,18 @@ def volume_words(page: Page) -> dict[str, str]:
         "Earmark's sound check takes its place, before all parts. Listeners set their device's "
         "volume on a chime as loud as the clips, so `stimulus` and `defaultVolume` are not used."
     )
-    fits = len(page.content.plain) <= LONGEST_WORDING
-    return {"sound": page.name, "sound_text": page.content.plain} if fits else {}
+    text = page.content.spelt_out
+    return {"sound": page.name, "sound_text": text} if len(text) <= LONGEST_WORDING else {}
 
 
 def ending(page: Page, taken: set[str]) -> tuple[dict[str, Any], dict[str, str]]:
     """The part that a `finish` page needs, if any, and the words of the player's last page."""
     if page.is_on("showResults"):
         page.note("Listeners are not shown their results.")
-    last = page.markup(page.keys.get("popupContent")).plain
+    popup = page.markup(page.keys.get("popupContent"))
+    if popup.addresses:
+        page.note("The last page holds no links, so those of `popupContent` are written out.")
+    last = popup.spelt_out
     if len(last) > LONGEST_WORDING:
         page.note(f"`popupContent` is left out, as it has over {LONGEST_WORDING} characters.")
         last = ""
@@ -53,6 +56,11 @@ def ending(page: Page, taken: set[str]) -> tuple[dict[str, Any], dict[str, str]]
     if not isinstance(entries, list) or not all(isinstance(one, dict) for one in entries):
         raise page.fault("`questionnaire` must list its questions. Begin each with a dash.")
     if questions := [found for entry in entries if (found := _question(page, entry, taken))]:
+        if content.plain:
+            page.note(
+                "Its text comes on a page before the questions. If it holds a completion code, "
+                "move that to `popupContent`, or listeners may leave without finishing."
+            )
         part = {"paradigm": "questionnaire", "title": page.name, "instructions": content.markdown}
         return part | {"questions": questions}, {"finished_text": last}
     if last or len(content.plain) > LONGEST_WORDING or re.search(r"\]\(|<\w+:", content.markdown):
@@ -71,7 +79,7 @@ def _question(page: Page, entry: dict[str, Any], taken: set[str]) -> dict[str, A
     for key in sorted(entry.keys() - _QUESTION_KEYS):
         page.note(f"`{key}` of the question '{name}' is not carried over.")
     question: dict[str, Any] = {"name": name, "type": "text"}
-    question["question"] = page.markup(entry.get("label")).plain or given or name
+    question["question"] = page.markup(entry.get("label")).spelt_out or given or name
     if entry.get("optional") in (True, "1"):
         question["optional"] = True
     if kind == "number":

@@ -154,7 +154,8 @@ def _scale(page: Page, points: list[tuple[str, str]]) -> list[dict[str, str]]:
     numbers = (f"{n} for '{value or label}'" for n, (value, label) in enumerate(points, 1))
     page.note(
         f"Answers are stored as numbers: {listing(numbers)}. The report takes the highest as the "
-        "best. If it is the worst, set `best: lowest`."
+        "best. If it is the worst, set `best: lowest`.",
+        is_grave=True,
     )
     return [
         {"value": str(n), "label": label or value} for n, (value, label) in enumerate(points, 1)

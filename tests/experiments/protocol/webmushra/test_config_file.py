@@ -84,6 +84,20 @@ def test_what_cannot_be_read_is_refused(tmp_path, text, message):
             "<h3>Hi</h3><ul><li>a <b>b</b></li></ul>",
             "<h3>Hi</h3><ul><li>a <strong>b</strong></li></ul>",
         ),
+        (
+            "<ul><li>a<LI><b>b</b><li>c</ul>",
+            "<ul><li>a</li><li><strong>b</strong></li><li>c</li></ul>",
+        ),
+        (
+            "<ul><li>a<ul><li>b<li>c</ul><li>d</ul>",
+            "<ul><li>a<ul><li>b</li><li>c</li></ul></li><li>d</li></ul>",
+        ),
+        (
+            "<table><tr><th>a<th>b<tr><td>1<td>2</table>",
+            "<table><thead><tr><th>a</th><th>b</th></tr></thead>"
+            "<tbody><tr><td>1</td><td>2</td></tr></tbody></table>",
+        ),
+        ("<p>one<p>two", "<p>one</p><p>two</p>"),
         ("one</br>two", "<p>one<br>two</p>"),
         ("<p>1. a*b*c &lt;i&gt; _x_</p>", "<p>1. a*b*c &lt;i&gt; _x_</p>"),
         ('请点击<b>"下载"</b>按钮', "<p>请点击&quot;下载&quot;按钮</p>"),

@@ -232,3 +232,16 @@ def test_another_study_is_not_overwritten(moved, tmp_path):
     (tmp_path / "out/study.yaml").write_text("slug: mine")
     assert "exists already" in moved(mushra("x")).said
     assert (tmp_path / "out/study.yaml").read_text() == "slug: mine"
+
+
+def test_the_way_back_to_a_recruiter_is_kept(moved):
+    popup = "Go <a href='https://example.org/done?cc=1'>back</a>."
+    test = moved(mushra("one"), {"type": "finish", "popupContent": popup})
+    assert test.protocol.words["finished_text"] == "Go back. https://example.org/done?cc=1"
+    assert "are written out" in test.said
+
+
+def test_what_can_change_the_results_is_listed_first(moved):
+    words = [{"value": "good"}, {"value": "poor"}]
+    said = moved(*(likert(name, ["a"], response=words) for name in ("one", "two"))).said
+    assert max(said.index("as one system"), said.index("as the best")) < said.index("cannot skip")
