@@ -3,6 +3,7 @@
 The attributes that it opened with never change, so neither do its lists or its answers' meaning.
 """
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +20,7 @@ from earmark_experiments.apps.studies.locking import locked, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.storage import copy_upload, scratch_folder
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES
-from earmark_experiments.protocol.study.file_table import FileTable
+from earmark_experiments.protocol.study.file_table import FileTable, is_audio, path_of
 from earmark_experiments.protocol.study.stimuli_table import refuse_too_many
 from earmark_experiments.protocol.types.stimulus import NOT_ATTRIBUTES
 from earmark_experiments.services.datasets.rows import LEADING, RESERVED
@@ -97,6 +98,7 @@ def add_attributes(
             addition.ignored_columns.append(column)
         else:
             values = _as_scores(values, table.decimal_comma)
+            addition.doubts += _spoilt_scores(name, values)
             if column in known and not replace:
                 cure = "Choose to replace earlier values, or rename the column to keep both."
                 _refuse_differences(table, name, values, clips, cure, may_fill=True)
@@ -118,8 +120,18 @@ def require_opened(study: Study) -> None:
 def _columns(table: FileTable, files: Sequence[str]) -> tuple[dict[str, Values], list[str]]:
     """Each column's values, and the rows that name no clip."""
     table.require_column()
+    if is_audio(table.column):
+        raise InputError(
+            f"{table.name} has no header, as its first row names a clip. Put a row above it that "
+            "names the columns, as in 'file,utmos'."
+        )
     refuse_too_many(len(table.rows))
     rows, absent = rows_by_file(table, files)
+    if not rows:
+        # Scores are often computed on another machine, where the clips lie under other folders.
+        whole = _by_short_name(files)
+        rows, absent = rows_by_file(table, list(whole))
+        rows = {whole[name]: row for name, row in rows.items()}
     unmatched = [row["file"] for row in absent]
     if not rows:
         raise InputError(
@@ -135,12 +147,31 @@ def _columns(table: FileTable, files: Sequence[str]) -> tuple[dict[str, Values],
     return columns, unmatched
 
 
+def _by_short_name(files: Sequence[str]) -> dict[str, str]:
+    """Without the folders that all share. A clip's own folder stays, as it may name its system."""
+    paths = {file: path_of(file) for file in files}
+    shared = len(path_of(posixpath.commonpath(["/".join(path[:-2]) for path in paths.values()])))
+    return {"/".join(path[shared:]): file for file, path in paths.items()}
+
+
 def _as_scores(values: Values, decimal_comma: bool) -> Values:
     """A column of numbers as an export must hold it to be correlated. Any other stays as typed."""
     scores = {file: value for file, value in values.items() if value.lower() not in _NO_SCORE}
     if not scores or not all(map(_NUMBER.fullmatch, scores.values())):
         return values
     return {f: value.replace(",", ".") for f, value in scores.items()} if decimal_comma else scores
+
+
+def _spoilt_scores(name: str, values: Values) -> list[str]:
+    """A warning, if a column of mostly decimals has a cell such as 'error' or 'tensor(3.4)'."""
+    cells = [value for value in values.values() if value.lower() not in _NO_SCORE]
+    text = next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None)
+    if not text or 2 * sum(bool(re.search(r"\d[.,]\d", cell)) for cell in cells) <= len(cells):
+        return []
+    return [
+        f"{name} cannot be correlated with ratings, as '{text}' is not a number. If it holds "
+        "scores, correct the table and send it again, replacing earlier values."
+    ]
 
 
 def _refuse_differences(

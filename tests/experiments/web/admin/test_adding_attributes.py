@@ -141,6 +141,7 @@ def test_a_bad_table_is_refused_whole(own, api):
         f"file,new,truth\n{clip},1,a": "'truth' has a meaning",
         f"file,new\n{clip},1\n{clip},2": "row 3: alpha-s1.wav has an earlier row",
         "file,new\nother.wav,1": "no row names a clip",
+        f"{clip},4.1\n{FILES[1]},3.9": "has no header",
         "id,new\n1,1": "no column is named 'file'",
         f"file,{','.join(map(str, range(101)))}\n{clip}{',1' * 101}": "at most 100",
     }.items():
@@ -152,3 +153,22 @@ def test_a_bad_table_is_refused_whole(own, api):
 def test_a_draft_is_sent_to_its_own_page(own, api):
     own(opened=False)
     assert "still a draft" in send(api, SCORES).content.decode()
+
+
+def test_paths_from_another_machine_match_if_the_clips_own_folder_does(own, api):
+    own()
+    for clip in Study.objects.get().stimuli.all():
+        clip.file = "configs/audio/" + clip.file.replace("-", "/")
+        clip.save()
+    reply = send(api, "file,utmos\n/scratch/alpha/s1.wav,4.1\n/scratch/other/s2.wav,2.0").json()
+    assert reply["unmatched_rows"] == ["/scratch/other/s2.wav"]
+    assert values("utmos") == {"configs/audio/alpha/s1.wav": "4.1"}
+
+
+def test_text_among_scores_is_pointed_out(own, api):
+    own()
+    assert send(api, SCORES).json()["warnings"] == []
+    (warning,) = send(api, SCORES.replace("UTMOS", "pesq").replace("4.4", "error")).json()[
+        "warnings"
+    ]
+    assert "pesq cannot be correlated with ratings, as 'error' is not a number" in warning
