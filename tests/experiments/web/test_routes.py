@@ -13,7 +13,8 @@ def names(patterns, namespace=""):
         if not isinstance(pattern, URLResolver):
             yield f"{namespace}:{pattern.name or ''}"
         elif pattern.namespace != "admin":
-            yield from names(pattern.url_patterns, pattern.namespace or namespace)
+            inner = f"{namespace}:{pattern.namespace}" if pattern.namespace else namespace
+            yield from names(pattern.url_patterns, inner)
 
 
 def test_every_route_has_a_name_of_its_own():
