@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from earmark_analysis.errors import Cure
 
-CODES = {-9999, -999, -99, -9, -1, 9, 99, 999, 9999}
+CODES = {-9999, -999, -99, -9, -1, 8, 9, 77, 88, 97, 98, 99, 888, 998, 999, 9999}
 
 
 def codes_apart(numbers: Iterable[float]) -> list[float]:
@@ -20,7 +20,8 @@ def codes_apart(numbers: Iterable[float]) -> list[float]:
     # A scale of −1 to 3 may be one of −3 to 3 whose lower end nobody chose.
     apart: dict[float, bool] = {
         -1: 0 <= low < high and high > (3 if low == 0 else 1),
-        9: 0 <= low < high <= 5 and len(rest) > 2,
+        **dict.fromkeys((8, 9), 0 <= low < high <= 5 and len(rest) > 2),
+        **dict.fromkeys((77, 88, 97, 98, 99), low >= -10 and high <= 10),
     }
     far = 4 * max(abs(low), abs(high))
     return [

@@ -15,10 +15,13 @@ from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.selection import missed, tested
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.document.wording import joined
-from earmark_analysis.errors import Cure, listing
+from earmark_analysis.errors import MOST_NAMED, Cure, listing
 
 #: What spreadsheets and programs write for nothing, in lower case.
 NOTHING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "undefined", "-", "."})
+#: Those of them that could be labels or names, as programs spell them. People write "none".
+MAYBE_NOTHING = ("None", "null", "NULL", "NA", "NaN", "nan", "undefined")
+NEVER_WORDS = frozenset({"n/a", "#n/a", "<na>"})
 #: The scale of ITU-T P.800. MTurk's template adds to each, as in "Good - Mostly natural speech".
 _QUALITIES = {"bad": "1", "poor": "2", "fair": "3", "good": "4", "excellent": "5"}
 _NUMBER, _WORDS = r"([-+−]?\d+(?:[.,]\d+)?)", r"[^\W\d_][^\d]*"
@@ -91,12 +94,10 @@ class Coding:
         """In a log of events, one column tells the answers from the rows that hold `texts`."""
         cells = sheet.cells
         others = cells[self.column].isin(texts)
-        for name, column in cells.items() if (~others).sum() > 1 else ():
+        for name, column in cells.drop(columns=self.column).items() if (~others).sum() > 1 else ():
             if len(own := column[~others].unique()) == 1 and own[0] not in {"", *column[others]}:
                 kept = f"{sheet.origin.headers.get(str(name), name)}={own[0]}"
-                return [Cure("If only some rows are answers", "only", (kept,))] * (
-                    name != self.column
-                )
+                return [Cure("If only some rows are answers", "only", (kept,))]
         return []
 
     def refuse_codes(self, sheet: Sheet, texts: Sequence[str], reading: Reading) -> None:
@@ -115,11 +116,33 @@ class Coding:
 
 
 @dataclass(frozen=True)
-class Numbers(Coding):
-    """Ratings, which may come with their labels, as "4 - Good". The analysis knows their scale."""
+class Transcripts(Coding):
+    """An empty one counts, since the listener may have understood nothing."""
 
     def columns(self, sheet: Sheet) -> list[str]:
         return [self.column]
+
+    def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
+        truths = sheet.cells["truth"].unique()
+        meant = {*matching(MAYBE_NOTHING, reading.keep), *truths}
+        sheet = self.without_skipped(sheet, NEVER_WORDS)
+        doubted = [
+            text for text in self.texts(sheet) if text in MAYBE_NOTHING and text not in meant
+        ]
+        self.refuse(
+            sheet,
+            doubted,
+            "{} could have been typed, or stand for an empty cell.",
+            as_missing(doubted),
+            Cure("If the listener typed nothing", "recode", (f"{','.join(doubted)}=",)),
+            as_it_stands(doubted, "If it was typed"),
+        )
+        return sheet
+
+
+@dataclass(frozen=True)
+class Numbers(Coding):
+    """Ratings, which may come with their labels, as "4 - Good". The analysis knows their scale."""
 
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
         if not np.isnan(numbers_in(sheet.cells[self.column].unique().tolist())).any():
@@ -137,16 +160,10 @@ class Numbers(Coding):
         if not numbers and len(used := set(words.values())) > 2 and used <= set(_QUALITIES):
             numbers = {text: _QUALITIES[word] for text, word in words.items()}
         if others := [text for text in worded if text not in numbers]:
-            rewrite = Cure("If it stands for a number", "recode", (f"{others[0]}=NUMBER",))
+            rules = tuple(f"{text}=NUMBER" for text in others[:MOST_NAMED])
+            cures = Cure("If words stand for numbers", "recode", rules), as_missing(others[:1])
             cause = "{} is not a number, such as 4, -2 or 3.5."
-            self.refuse(
-                sheet,
-                others,
-                cause,
-                *self.as_events(sheet, others),
-                rewrite,
-                as_missing(others[:1]),
-            )
+            self.refuse(sheet, others, cause, *self.as_events(sheet, others), *cures)
         return self.rewritten(sheet, lambda text: numbers.get(text, text))
 
 
@@ -174,8 +191,10 @@ class Choices(Coding):
         sheet = self.without_skipped(sheet)
         sheet = self.rewritten(sheet, lambda text: meant.get(text.casefold(), text))
         if unknown := [text for text in self.texts(sheet) if text.casefold() not in self.words]:
-            cures = [Cure(f"If it means {w}", "recode", (f"{unknown[0]}={w}",)) for w in self.words]
+            words = sorted(self.words, key=lambda word: word not in unknown[0].casefold())
+            cures = [Cure(f"If it means {w}", "recode", (f"{unknown[0]}={w}",)) for w in words]
             cause = f"{{}} is not one of: {listing(self.words)}."
+            cause += f" The file also has: {listing(unknown[1:])}." * (len(unknown) > 1)
             self.refuse(
                 sheet,
                 unknown,

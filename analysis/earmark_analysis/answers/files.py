@@ -3,6 +3,7 @@
 import gc
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.sheet import Origin, Sheet, sheet_from_frame
 from earmark_analysis.answers.stray_rows import without_stray_rows
 from earmark_analysis.document.wording import count, joined
@@ -19,9 +21,10 @@ from earmark_analysis.tables.encodings import UTF_8, encoding_warnings
 from earmark_analysis.tables.grids import WORKBOOK_SUFFIXES
 from earmark_analysis.tables.limits import MOST_FILES, refuse_many_cells
 from earmark_analysis.tables.ordering import natural_order
-from earmark_analysis.tables.reading import Table, read_table
+from earmark_analysis.tables.reading import EmptyFileError, Table, read_sheets
 
-Responses = pd.DataFrame | str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Responses = pd.DataFrame | Paths
 SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".json", ".resultsmfc", *WORKBOOK_SUFFIXES}
 
 
@@ -34,33 +37,74 @@ class Gathered:
     headers: Mapping[str, Sequence[str]]
 
 
-def gather(responses: Responses, likely: Sequence[str]) -> Gathered:
-    """The `likely` headers tell a table's header from a title above it."""
+def gather(responses: Responses, likely: Sequence[str], chosen: Sequence[str] = ()) -> Gathered:
+    """The `likely` headers tell a table's header from a title. `chosen` are a workbook's sheets."""
     if isinstance(responses, pd.DataFrame):
         sheet = sheet_from_frame(responses, Origin("The data frame"), range(len(responses)))
         return Gathered(sheet, f"{count(len(responses), 'row')} of a data frame", {})
     paths = paths_of(responses)
-    sheets, encodings, rows = {}, dict[str, list[str]](), 0
-    for path in paths:
-        with _collector_paused():
-            table = read_table(path, likely=likely, unique=False)
-            rows += len(table.rows) + table.further_headers
-            refuse_many_cells(path, rows, len(table.columns))
-            if table.encoding not in encodings:
-                texts = chain(table.columns, *table.rows) if table.encoding != UTF_8 else ()
-                encodings[table.encoding] = encoding_warnings(path.name, table.encoding, texts)
-            sheets[str(path)] = _sheet_of(path, table)
-            del table
-    whole = _stacked(sheets) if len(sheets) > 1 else sheets[str(paths[0])]
-    names = joined((path.name for path in paths), most=3)
-    source = f"{count(rows, 'row')} of " + (
-        f"{len(paths):,} files ({names})" if paths[1:] else names
-    )
-    if others := sorted(encodings.keys() - {UTF_8}):
-        source += f", in {joined(others)},"
+    with _collector_paused():
+        sheets, encodings = _read(paths, likely, chosen)
+    others = _other_tables(sheets, likely, named=_as_paths(responses))
+    sheets = {name: sheet for name, sheet in sheets.items() if name not in others}
+    whole = _stacked(sheets) if len(sheets) > 1 else next(iter(sheets.values()))
+    root = os.path.commonpath([path.absolute().parent for path in paths])
+    names = joined((os.path.relpath(name, root) for name in sheets), most=3)
+    rows = count(len(whole.cells) + sum(whole.left_out.values()), "row")
+    source = f"{rows} of " + (f"{len(sheets):,} tables ({names})" if len(sheets) > 1 else names)
+    if encodings:
+        source += f", in {joined(sorted(encodings))},"
         whole = replace(whole, told=(*chain(*encodings.values()), *whole.told))
+    if others:
+        names = joined(os.path.relpath(name, root) for name in others)
+        whole = whole.telling(
+            f"It passed over {names}, whose columns are not those of the answers."
+        )
     headers = {name: list(one.cells.columns) for name, one in sheets.items() if len(one.cells)}
     return Gathered(whole, source, headers)
+
+
+def _read(
+    paths: Sequence[Path], likely: Sequence[str], chosen: Sequence[str]
+) -> tuple[dict[str, Sheet], dict[str, list[str]]]:
+    """The sheets by name, and the encodings other than UTF-8, each with what to say of it."""
+    sheets, encodings, rows = {}, {UTF_8: list[str]()}, 0
+    is_chosen = (lambda name: bool(matching([name], chosen))) if chosen else None
+    for path in paths:
+        try:
+            tables = read_sheets(path, likely, is_chosen)
+        except EmptyFileError:
+            if len(paths) == 1:
+                raise
+            tables = {"": Table([], [], [])}
+        for title, table in tables.items():
+            rows += len(table.rows)
+            refuse_many_cells(path, rows, len(table.columns))
+            if table.encoding not in encodings:
+                texts = chain(table.columns, *table.rows)
+                encodings[table.encoding] = encoding_warnings(path.name, table.encoding, texts)
+            name = path / title if len(tables) > 1 else path
+            sheets[str(name)] = _sheet_of(name, table)
+    del encodings[UTF_8]
+    return sheets, encodings
+
+
+def _other_tables(
+    sheets: Mapping[str, Sheet], likely: Sequence[str], named: list[Path]
+) -> list[str]:
+    """Such as a list of participants, in a folder. A file that is named is never passed over."""
+    names = set(map(str.casefold, likely))
+    own = {name: set(map(str.casefold, sheet.cells.columns)) for name, sheet in sheets.items()}
+    uses = Counter(map(frozenset, own.values()))
+    best = max(uses, key=lambda headers: (uses[headers] > len(own) / 2, len(headers & names)))
+    # Where no kind of table is the commonest, two kinds may both hold answers.
+    fewest = len(best & names) * (1 if uses[best] > len(own) / 2 else 0.4)
+    return [
+        name
+        for name, headers in own.items()
+        if len(sheets[name].cells) and Path(name) not in named
+        if len(headers & best) < len(best) / 2 and len(headers & names) < fewest
+    ]
 
 
 @contextmanager
@@ -75,10 +119,9 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def paths_of(responses: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]) -> list[Path]:
+def paths_of(responses: Paths) -> list[Path]:
     """The files that are named, and the tables in the folders that are. Each comes once."""
-    given = [responses] if isinstance(responses, str | os.PathLike) else responses
-    paths = [file for path in map(Path, given) for file in _files_in(path)]
+    paths = [file for path in _as_paths(responses) for file in _files_in(path)]
     if not paths:
         raise InputError("Name a file of answers.")
     if len(paths) > MOST_FILES:
@@ -86,16 +129,39 @@ def paths_of(responses: str | os.PathLike[str] | Sequence[str | os.PathLike[str]
     return list({path.resolve(): path for path in paths}.values())
 
 
+def _as_paths(given: Paths) -> list[Path]:
+    return [*map(Path, [given] if isinstance(given, str | os.PathLike) else given)]
+
+
 def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    # Some tools give each listener a folder. Excel's lock files begin with ~.
-    for pattern in ("[!.~]*", "[!.]*/[!.~]*"):
-        if files := [f for f in path.glob(pattern) if f.suffix.lower() in SUFFIXES and f.is_file()]:
-            return sorted(files, key=lambda file: natural_order(str(file)))
+    # Excel's lock files begin with ~.
+    own, deeper = (
+        [
+            file
+            for file in sorted(path.glob(pattern), key=lambda file: natural_order(str(file)))
+            if file.suffix.lower() in SUFFIXES and file.is_file() and not _is_no_table(file, path)
+        ]
+        for pattern in ("[!.~]*", "[!.]*/[!.~]*")
+    )
+    # Some tools give each listener a folder.
+    if (
+        len({file.parent for file in deeper}) > max(2, len(own))
+        and not (path / "report.html").exists()
+    ):
+        return [*own, *deeper]
+    if own or deeper:
+        return own or deeper
     raise InputError(
         f"{path}: the folder holds no table. Those end in {listing(sorted(SUFFIXES))}."
     )
+
+
+def _is_no_table(file: Path, folder: Path) -> bool:
+    """A text about the data, or part of a report that was written into the folder."""
+    in_report = file.parent != folder and (file.parent / "report.html").exists()
+    return in_report or file.stem.casefold() in ("readme", "license", "licence")
 
 
 def _sheet_of(path: Path, table: Table) -> Sheet:
@@ -112,7 +178,7 @@ def _sheet_of(path: Path, table: Table) -> Sheet:
 
 def _refuse_headless(path: Path, headers: list[str]) -> None:
     """Columns may be numbered, but then they count upward."""
-    if all(re.fullmatch(r"[-+]?\d+([.,]\d+)?", name) for name in headers):
+    if headers and all(re.fullmatch(r"[-+]?\d+([.,]\d+)?", name) for name in headers):
         numbers = [int(name) for name in headers if name.isdigit()]
         if len(headers) == 1 or len(numbers) < len(headers) or numbers != sorted(set(numbers)):
             raise InputError(

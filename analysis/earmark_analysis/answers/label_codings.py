@@ -1,12 +1,19 @@
 """How labels and tags are written. Any text could be a label, so little is taken for granted."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from earmark_analysis.answers.codes import as_missing
-from earmark_analysis.answers.codings import Coding, as_it_stands, recode
+from earmark_analysis.answers.codings import (
+    MAYBE_NOTHING,
+    NEVER_WORDS,
+    Coding,
+    as_it_stands,
+    recode,
+)
 from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
@@ -14,9 +21,6 @@ from earmark_analysis.answers.spellings import settled
 from earmark_analysis.errors import Cure
 
 SEPARATOR = "|"
-_NEVER_LABELS = frozenset({"n/a", "#n/a", "<na>"})
-#: As programs spell them. People write "none" and "na", which is also a syllable.
-_MAYBE_LABELS = ("None", "null", "NULL", "NA", "NaN", "nan", "undefined")
 _LONGEST_LIST = 5000
 
 
@@ -24,12 +28,19 @@ _LONGEST_LIST = 5000
 class Labels(Coding):
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
         sheet = self.rewritten(sheet, _unlisted)
-        kept = map(str.casefold, matching(_NEVER_LABELS, reading.keep))
+        kept = map(str.casefold, matching(NEVER_WORDS, reading.keep))
         sheet = self.without_skipped(sheet, self.nothing.difference(kept))
-        true = self.labels_in(sheet.cells["truth"].unique()) if "truth" in sheet.cells else []
         labels = self.labels_in(self.texts(sheet))
-        sure = {*true, *matching(labels, reading.keep)}
-        if doubted := [label for label in labels if label in _MAYBE_LABELS and label not in sure]:
+        sure = matching(MAYBE_NOTHING, reading.keep)
+        true = []
+        if "truth" in sheet.cells:
+            truth = sheet.cells["truth"]
+            unknown = truth.isin([word for word in MAYBE_NOTHING if word not in sure])
+            sheet = sheet.with_columns({"truth": truth.mask(unknown, "")})
+            if unknown.any():
+                sheet = sheet.telling(f"It took the truth “{truth[unknown].iloc[0]}” as unknown.")
+            true = self.labels_in(sheet.cells["truth"].unique())
+        if doubted := [label for label in labels if label in MAYBE_NOTHING and label not in sure]:
             cause = "{} could be a label, or stand for no answer."
             whole = [text for text in self.texts(sheet) if text in doubted]
             self.refuse(sheet, whole, cause, *self.cures(doubted))
@@ -43,7 +54,7 @@ class Labels(Coding):
 
     @property
     def nothing(self) -> frozenset[str]:
-        return _NEVER_LABELS | {""}
+        return NEVER_WORDS | {""}
 
     def split(self, text: str) -> list[str]:
         return [text]
@@ -64,7 +75,7 @@ class JoinedLabels(Labels):
 
     @property
     def nothing(self) -> frozenset[str]:
-        return _NEVER_LABELS
+        return NEVER_WORDS
 
     def split(self, text: str) -> list[str]:
         return [tag.strip() for tag in text.split(SEPARATOR)]
@@ -79,7 +90,10 @@ class JoinedLabels(Labels):
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
         sheet = super().tidied(sheet, reading)
         texts = self.texts(sheet)
-        for mark in () if reading.separator else "#;,+/& ":
+        if reading.wide and set(map(str.casefold, texts)) <= {"0", "1", "true", "false"}:
+            cause = "{} says whether a tag applied. Write each answer's tags in one cell instead."
+            self.refuse(sheet, texts, cause)
+        for mark in () if reading.separator else (*"#;、，\n,+/&", " and ", " "):
             joins = _joined_by(mark, self.labels_in(texts), any(SEPARATOR in t for t in texts))
             self.refuse(
                 sheet,
@@ -107,18 +121,20 @@ def _joined_by(mark: str, labels: Sequence[str], barred: bool) -> set[str]:
         and (
             orders[own] > 1
             or own <= pieces.keys()
-            or (not barred and mark in "#;")
+            or (not barred and mark in "#;、，\n")
             or (not barred and mark in ",+" and any(uses[piece] > 1 for piece in own))
         )
     }
 
 
 def _unlisted(text: str) -> str:
-    """A list as JSON or Python writes it, or as Label Studio wraps it, with bars between its items.
+    """A list as JSON, Python, PostgreSQL or Label Studio writes it, with bars between its items.
 
     >>> _unlisted("['hum', 'hiss']"), _unlisted('{"choices": ["hum"]}'), _unlisted("[ʃ]")
     ('hum|hiss', 'hum', '[ʃ]')
     """
+    if braced := re.fullmatch(r'\{([^{}:"]*)\}', text):
+        return braced[1].replace(",", SEPARATOR)
     if not text.startswith(("['", '["', "[]", '{"choices"')) or len(text) > _LONGEST_LIST:
         return text
     try:

@@ -51,7 +51,7 @@ def with_a_listener_a_file(sheet: Sheet, trial: Sequence[str]) -> Sheet:
                 Cure("If each file is one listener's", "columns", (f"listener={FILE_NAME}",)),
             ],
         )
-    stems = {name: re.sub(r"(?i)\.\w+(\.gz)?$", "", name) for name in names.unique()}
+    stems = {name: re.sub(r"(?i)\.[a-z]+(\.gz)?$", "", name) for name in names.unique()}
     if len(set(stems.values())) == len(stems):
         names = names.map(stems)
     return sheet.with_columns({"listener": names}).telling("Each file was taken as one listener's.")

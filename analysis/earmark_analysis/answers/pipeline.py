@@ -10,18 +10,20 @@ from typing import Any
 
 from earmark_analysis.answers import attributes, listeners
 from earmark_analysis.answers.codings import Coding
-from earmark_analysis.answers.copies import without_copies
+from earmark_analysis.answers.copies import without_copied_files, without_copies
 from earmark_analysis.answers.files import Gathered, Responses, gather, require_in_each_file
 from earmark_analysis.answers.filters import filtered
 from earmark_analysis.answers.layouts import PLAIN, all_layouts, layout_of
 from earmark_analysis.answers.layouts.asking import ask_for_roles
 from earmark_analysis.answers.layouts.base import Layout
 from earmark_analysis.answers.matching import items, matching
+from earmark_analysis.answers.other_roles import with_other_roles_checked
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.roles import Role, require_columns
 from earmark_analysis.answers.selection import SHARED_ROLES, one_part
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.answers.spellings import with_one_spelling
+from earmark_analysis.answers.stray_rows import without_total_listeners
 from earmark_analysis.answers.wide import from_wide
 from earmark_analysis.errors import Ambiguous, Cure, InputError
 from earmark_analysis.tables.patterns import compile_pattern
@@ -65,17 +67,19 @@ def open_answers(
     """The `likely` headers tell a table's header from a title above it."""
     named = [*reading.columns.values(), *reading.split, *dict(reading.only + reading.without)]
     known = [header for layout in all_layouts().values() for header in layout.headers]
-    gathered = gather(responses, [*likely, *named, *known])
+    # In a wide table, a word such as "first" is likelier an answer than a header.
+    likely = ["listener"] if reading.wide else likely
+    gathered = gather(responses, [*likely, *named, *known], reading.sheets)
     if (sheet := gathered.sheet).cells.empty:
         raise InputError(f"{sheet.origin.name}: there are no rows below the header.")
     layout = layout_of(sheet, reading.layout)
     first = f"Earmark read {gathered.source} as {layout.description}."
     sheet = replace(sheet, told=(first, *sheet.told))
-    if listeners.FILE_NAME in map(str.casefold, named) and not sheet.find(listeners.FILE_NAME):
-        sheet = listeners.with_file_names(sheet)
     if not layout.exact:
         own = sheet.find(reading.header_for("listener") or "listener")
-        sheet = without_copies(sheet, own)
+        sheet = without_copied_files(without_copies(sheet, own), own)
+    if listeners.FILE_NAME in map(str.casefold, named) and not sheet.find(listeners.FILE_NAME):
+        sheet = listeners.with_file_names(sheet)
     sheet, whole = _without_ignored(sheet, reading.ignore), sheet
     if reading.ignore and not layout.exact and layout.fits(whole) and not layout.fits(sheet):
         cause = (
@@ -91,20 +95,29 @@ def open_answers(
 
 
 def read_part(
-    opened: Opened, roles: Sequence[Role], coding: Coding, part: str | None
+    opened: Opened,
+    roles: Sequence[Role],
+    coding: Coding,
+    part: str | None,
+    like: Sheet | None = None,
 ) -> tuple[str, Sheet]:
-    """The part's name, and its rows with columns named for their roles."""
+    """The part's name, and its rows with columns named for their roles.
+
+    It will be compared with `like`, and so must spell names as that does.
+    """
     reading = opened.reading
     sheet = _selected(opened, _reshaped(opened, roles))
-    name, sheet = one_part(_named(opened, sheet, roles), part)
+    name, sheet = one_part(_named(opened, sheet, roles, coding), part)
     ask_for_roles(sheet, roles, opened.own)
     require_columns(sheet, roles)
+    sheet = sheet if opened.exact else without_total_listeners(sheet)
     sheet = coding.read(sheet, reading, exact=opened.exact)
+    sheet = sheet if opened.exact else with_other_roles_checked(sheet, roles, reading)
     if sheet.cells.empty:
         reasons = "; ".join(f"{n:,} {reason}" for reason, n in sheet.left_out.items())
         raise InputError(f"{sheet.origin.name}: every row is left out ({reasons}).")
     if reading.letter_case or not opened.exact:
-        sheet = with_one_spelling(sheet, reading.letter_case)
+        sheet = with_one_spelling(sheet, reading.letter_case, like)
     return name, sheet
 
 
@@ -118,6 +131,7 @@ def _without_ignored(sheet: Sheet, names: Sequence[str]) -> Sheet:
 
 def _reshaped(opened: Opened, roles: Sequence[Role]) -> Sheet:
     sheet, reading = opened.sheet, opened.reading
+    made: set[str] = set()
     if reading.wide:
         used = [*role_names(roles), *reading.split, *dict(reading.only + reading.without)]
         spared = {opened.header(sheet, name) for name in used if name != "answer"}
@@ -130,7 +144,8 @@ def _reshaped(opened: Opened, roles: Sequence[Role]) -> Sheet:
             sheet, spared = listeners.with_a_listener_a_row(sheet), {*spared, "listener"}
         sheet = from_wide(sheet, reading.wide, list(filter(None, spared)), reading.keep)
     for name, pattern in reading.split.items():
-        sheet = attributes.with_split(sheet, opened.required(sheet, name), pattern)
+        sheet = attributes.with_split(sheet, opened.required(sheet, name), pattern, made)
+        made |= set(compile_pattern(pattern).groupindex)
     if reading.stimuli:
         sheet = attributes.with_stimuli(sheet, opened.required(sheet, "stimulus"), reading.stimuli)
     return sheet
@@ -148,7 +163,7 @@ def _selected(opened: Opened, sheet: Sheet) -> Sheet:
     return sheet
 
 
-def _named(opened: Opened, sheet: Sheet, roles: Sequence[Role]) -> Sheet:
+def _named(opened: Opened, sheet: Sheet, roles: Sequence[Role], coding: Coding) -> Sheet:
     names, reading = role_names(roles), opened.reading
     chosen = {sheet.require(header) for header in reading.columns.values()}
     supplied = {
@@ -158,6 +173,8 @@ def _named(opened: Opened, sheet: Sheet, roles: Sequence[Role]) -> Sheet:
         if role == "answer" or not sheet.find(role)
         if (found := sheet.find(header)) and found not in chosen
     }
+    if reading.wide and not reading.header_for(coding.column):
+        supplied[coding.column] = "answer"
     sheet = sheet.named(names, supplied | reading.columns)
     headers = sheet.origin.headers
     require_in_each_file(opened.gathered, [headers[r] for r in names if r in headers])

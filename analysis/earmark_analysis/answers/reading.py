@@ -57,6 +57,8 @@ class Reading(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    #: Which sheets of a workbook should be read? By default, the one that has the columns.
+    sheets: Values = ()
     #: Which tool wrote the file? By default its headers tell, and "plain" means none.
     layout: str = ""
     #: Which columns go by other names? Each is written as system=vocoder.

@@ -1,6 +1,7 @@
 """The columns that an analysis needs, and the checks on them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,8 @@ def require_columns(sheet: Sheet, roles: Sequence[Role]) -> None:
         raise ArgumentError(
             f"{sheet.origin.name}: no column for {listing(absent)}. The columns are: "
             f"{listing(headers)}.",
-            f"{_cure(sheet, absent, roles)} In Python, that is `columns=`.",
+            f"{_cure(sheet, absent, roles)} In Python, that is `columns=`."
+            + "".join(f" {cure}" for cure in _reshapings(sheet, absent)),
             "columns",
         )
 
@@ -42,6 +44,20 @@ def _cure(sheet: Sheet, absent: Sequence[str], roles: Sequence[Role]) -> Cure:
     likely = joined(f"'{header}' holds the {role}" for role, header in guesses.items())
     when = f"If {likely}" if guesses else "To say which one it is"
     return Cure(when, "columns", tuple(f"{r}={guesses.get(r, 'HEADER')}" for r in absent))
+
+
+def _reshapings(sheet: Sheet, absent: Sequence[str]) -> Iterator[Cure]:
+    if "answer" in absent and sum("_" in header for header in sheet.cells.columns) > 3:
+        yield Cure("If each clip has a column", "wide", ("{system}_{sentence}",))
+    elif "answer" in absent and sheet.cells.shape[1] > 3:
+        yield Cure("If each system has a column", "wide", ("{system}",))
+        yield Cure("If each listener has a column", "wide", ("{listener}",))
+    for name, cells in sheet.cells.head(1).items() if "system" in absent else ():
+        if path := re.search(r"[/\\][^/\\]+(\.\w+)$", "".join(cells)):
+            pattern = (
+                f"{sheet.origin.headers.get(str(name), name)}={{system}}/{{sentence}}{path[1]}"
+            )
+            yield Cure("If a clip's folder names its system", "split", (pattern,))
 
 
 def checked_answers(sheet: Sheet, roles: Sequence[Role]) -> pd.DataFrame:

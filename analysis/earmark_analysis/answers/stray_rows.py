@@ -2,14 +2,18 @@
 
 import re
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from earmark_analysis.answers.numbers import numbers_in
 from earmark_analysis.answers.sheet import Sheet
 
 MOST_TOTALS = 8
 TOTALS = re.compile(
     r"(grand |overall )?(totals?|sum|means?|average|avg|median|sd|std\.?|stdev|standard deviation"
-    r"|count|min|max|mos):?",
+    r"|count|min|max|mos|mean (score|rating)"
+    r"|keskiarvo|mittelwert|moyenne|promedio|平均值?|合计)[:.]?",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"([-+−]?[\d.,]+%?|#DIV/0!)?")
@@ -29,7 +33,7 @@ def without_stray_rows(sheet: Sheet) -> Sheet:
     if [text.upper() for text in sheet.cells.iloc[-1] if text] == ["END OF FILE"]:
         sheet = _without_row(sheet, -1, "marking the end of a file")
     for _ in range(min(MOST_TOTALS, len(sheet.cells) - 2)):
-        if not _gives_totals(sheet.cells):
+        if not (_gives_totals(sheet.cells) or _gives_means(sheet.cells)):
             break
         sheet = _without_row(sheet, -1, "of totals")
     return sheet
@@ -61,3 +65,29 @@ def _gives_totals(cells: pd.DataFrame) -> bool:
         and all(_NUMBER.fullmatch(text) for _, text in rest)
         and (cells[column] == word).sum() == 1
     )
+
+
+def _gives_means(cells: pd.DataFrame) -> bool:
+    """The last row has fractions under several columns of whole numbers, whatever it is called."""
+    last = numbers_in(cells.iloc[-1].tolist())
+    if (last % 0.5 > 0).sum() < 2 or len(cells) < 5:
+        return False
+    above = cells.iloc[: max(3, min(100, len(cells) - MOST_TOTALS))].to_numpy(object)
+    numbers = numbers_in(above.ravel().tolist()).reshape(above.shape)
+    whole = ~(numbers % 1 > 0).any(axis=0) & ~np.isnan(numbers).all(axis=0) & ~np.isnan(last)
+    return bool((last[whole] % 0.5 > 0).sum() > 1) and looks_computed(last[whole])
+
+
+def looks_computed(numbers: NDArray[np.float64]) -> bool:
+    """People give whole and half points."""
+    return bool((numbers % 0.5 > 0).mean() >= 0.5)
+
+
+def without_total_listeners(sheet: Sheet) -> Sheet:
+    """A long table may end with a row for each system, whose listener is "Mean"."""
+    if "listener" not in sheet.cells:
+        return sheet
+    names = sheet.cells["listener"]
+    # A short word may be somebody's initials.
+    totals = [name for name in names.unique() if len(name) > 3 and TOTALS.fullmatch(name)]
+    return sheet.without(names.isin(totals), "of totals") if totals else sheet

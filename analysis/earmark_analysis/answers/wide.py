@@ -1,6 +1,5 @@
 """Turn a table with several answers in a row into one with a row for each."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.answers.matching import matching
+from earmark_analysis.answers.odd_columns import refuse_odd_columns
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.answers.stray_rows import TOTALS
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import Ambiguous, Cure, InputError, listing
 from earmark_analysis.tables.limits import refuse_many_cells
-from earmark_analysis.tables.patterns import Fields, in_two_ways, read_names, spelt
+from earmark_analysis.tables.patterns import Fields, in_two_ways, read_names
 
 
 def from_wide(sheet: Sheet, pattern: str, spared: Collection[str], keep: Sequence[str]) -> Sheet:
@@ -28,11 +28,13 @@ def from_wide(sheet: Sheet, pattern: str, spared: Collection[str], keep: Sequenc
     totals = [name for name, fields in names.read.items() if _is_total(name, fields, keep)]
     if not (fitting := {name: own for name, own in names.read.items() if name not in totals}):
         raise InputError(f"{file}: no header fits {pattern}. The headers are: {listing(headers)}.")
-    _refuse_odd_column(sheet, fitting, keep)
+    refuse_odd_columns(sheet, fitting, keep)
     if totals:
         sheet = sheet.telling(f"Columns of totals were left out: {joined(totals)}.")
     sheet = replace(sheet, cells=sheet.cells.drop(columns=totals))
-    return stacked(sheet, [{"answer": name} for name in fitting], list(fitting.values()))
+    sheet = stacked(sheet, [{"answer": name} for name in fitting], list(fitting.values()))
+    # Such a clip was not played to that listener, so this is no empty transcript or list of tags.
+    return sheet.without(sheet.cells["answer"] == "", "from empty cells")
 
 
 def stacked(sheet: Sheet, slots: Sequence[Mapping[str, str]], fields: Sequence[Fields]) -> Sheet:
@@ -58,12 +60,14 @@ def stacked(sheet: Sheet, slots: Sequence[Mapping[str, str]], fields: Sequence[F
     headers = [slot["answer"] for slot in slots]
     places = sheet.places.iloc[rows].reset_index(drop=True)
     places["column"] = np.tile(np.array(headers, object), len(cells))
+    # A column that does not belong is likeliest at either end.
+    shown = headers if width < 10 else [*headers[:4], "…", *headers[-4:]]
     before = joined(f"{count(n, 'row')} {reason}" for reason, n in sheet.left_out.items())
     told = (
         *sheet.told,
         *([f"First, it left out {before}."] if before else []),
-        f"{count(len(cells), 'row')} had answers in {count(width, 'column')} ({joined(headers)}), "
-        f"which made {count(len(long), 'row')} of one answer each.",
+        f"{count(len(cells), 'row')} had answers in {count(width, 'column')} "
+        f"({joined(shown, most=9)}), which made {count(len(long), 'row')} of one answer each.",
     )
     return Sheet(long, replace(sheet.origin, places=places), told)
 
@@ -74,18 +78,3 @@ def _is_total(header: str, fields: Fields, keep: Sequence[str]) -> bool:
     return (
         bool(TOTALS.fullmatch(word)) and word.casefold() != "max" and not matching([header], keep)
     )
-
-
-def _refuse_odd_column(sheet: Sheet, fitting: Mapping[str, Fields], keep: Sequence[str]) -> None:
-    """A header such as age_years fits {system}_{sentence}, but shares nothing with the others."""
-    uses = Counter(item for fields in fitting.values() for item in fields.items())
-    odd = [name for name, own in fitting.items() if all(uses[item] == 1 for item in own.items())]
-    if len(odd) <= len(fitting) / 2 and (odd := [n for n in odd if not matching([n], keep)]):
-        raise Ambiguous(
-            f"{sheet.origin.name}: the header '{odd[0]}' fits the pattern, as "
-            f"{spelt(fitting[odd[0]])}, but has nothing in common with the other headers.",
-            [
-                Cure("If it holds no answers", "ignore", (",".join(odd),)),
-                Cure("If it holds answers", "keep", (",".join(odd),)),
-            ],
-        )

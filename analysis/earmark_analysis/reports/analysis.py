@@ -39,6 +39,7 @@ def analyze(
         A `Report`. Its `tables` are data frames, and `write(folder)` writes every format.
 
     Options for reading, in the order in which they apply. In a value, * stands for any text:
+        sheets: The sheets of a workbook to read as one table, or "*" for all.
         layout: The tool that wrote the file. By default its headers tell, and "plain" means none.
         columns: The header of each role that goes by another name, as {"system": "vocoder"}.
         ignore: Columns to leave unread.
@@ -108,9 +109,13 @@ def check_options(paradigm: str, options: Mapping[str, Any]) -> None:
 
 
 def load_part(
-    responses: Responses, paradigm: str | None, part: str | None, options: Mapping[str, Any]
+    responses: Responses,
+    paradigm: str | None,
+    part: str | None,
+    options: Mapping[str, Any],
+    like: PartAnalysis | None = None,
 ) -> PartAnalysis:
-    """`options` are those for reading and those of the analysis."""
+    """`options` are those for reading and those of the analysis. `like` is compared with it."""
     reading, options = Reading.out_of(options)
     roles = require_analysis(paradigm).roles if paradigm else ()
     opened = open_answers(responses, reading, paradigm, role_names(roles))
@@ -121,7 +126,7 @@ def load_part(
             "paradigm",
         )
     kind = require_analysis(opened.paradigm)
-    name, sheet = read_part(opened, kind.roles, kind.coding, part)
+    name, sheet = read_part(opened, kind.roles, kind.coding, part, like.sheet if like else None)
     context = PartContext(name, opened.paradigm, options={**opened.options, **options})
     return PartAnalysis(kind, sheet, context)
 

@@ -61,10 +61,9 @@ def compare(
     """
     parts = part if isinstance(part, tuple) else (part, part)
     own_options = (first_options or {}, second_options or {})
-    sides = [
-        load_part(responses, paradigm, name, {**options, **own})
-        for responses, name, own in zip((first, second), parts, own_options, strict=True)
-    ]
+    sides: list[PartAnalysis] = []
+    for responses, name, own in zip((first, second), parts, own_options, strict=True):
+        sides.append(load_part(responses, paradigm, name, {**options, **own}, *sides))
     names = names or _default_names(sides)
     if (kinds := [side.context.paradigm for side in sides])[0] != kinds[1]:
         raise InputError(f"{names[0]} is a {kinds[0]} test, and {names[1]} a {kinds[1]} test.")

@@ -1,23 +1,50 @@
 """The sentences with which a report begins: the layout, the columns, and the rows that counted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.reports.parts import PartAnalysis
 
 
 def what_was_read(part: PartAnalysis) -> list[str]:
-    return [*part.sheet.told, _columns(part), rows_used([part])]
+    return [*part.sheet.told, *_columns(part), rows_used([part]), *_extent(part), *_repeats(part)]
 
 
-def _columns(part: PartAnalysis) -> str:
+def _columns(part: PartAnalysis) -> Iterator[str]:
     headers, answers = part.whole.origin.headers, part.whole.answers
     roles = dict.fromkeys([*(role.name for role in part.whole.roles), "group"])
-    filled = [
-        f"{role} from “{headers[role]}”" for role in roles if role in headers and role in answers
+    filled = {role: headers[role] for role in roles if role in headers and role in answers}
+    if other := [f"{role} from “{own}”" for role, own in filled.items() if own.casefold() != role]:
+        yield f"It took the {joined(other, most=20)}."
+    if same := [role for role, own in filled.items() if own.casefold() == role]:
+        which = "role of that name" if len(same) == 1 else "roles of those names"
+        yield f"The column{'s' * (len(same) > 1)} {joined(same, most=20)} filled the {which}."
+
+
+def _extent(part: PartAnalysis) -> Iterator[str]:
+    """A code that passed for a rating, or a file that passed for a listener, shows here."""
+    answers = part.whole.answers
+    if len(answers) and "listener" in answers:
+        span = ""
+        if "answer" in answers and answers["answer"].dtype.kind == "f":
+            span = f", and run from {answers['answer'].min():g} to {answers['answer'].max():g}"
+        yield f"The answers are from {count(part.analyzed_listeners, 'listener')}{span}."
+
+
+def _repeats(part: PartAnalysis) -> Iterator[str]:
+    """Without a time or trial number that shows them to be copies, these count as repeats."""
+    answers = part.whole.answers
+    trial = [
+        role.name for role in part.whole.roles if role.name in answers and role.name != "answer"
     ]
-    return f"It took the {joined(filled, most=20)}."
+    if "listener" in trial and len(answers):
+        twice = answers.duplicated(trial, keep=False).groupby(answers["listener"]).mean()
+        if twice.median() == 0 and len(doubled := twice.index[twice == 1]):
+            yield (
+                f"{joined(doubled)} answered every trial more than once, and most listeners did "
+                "not. All those answers count, so check that no session was saved twice."
+            )
 
 
 def rows_used(parts: Sequence[PartAnalysis]) -> str:

@@ -1,20 +1,24 @@
 """Read a table as people save it: CSV, TSV, gzip or a workbook, with its text as typed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
 
-from earmark_analysis.errors import InputError, listing, suggestion
+from earmark_analysis.errors import Ambiguous, Cure, InputError, listing, suggestion
 from earmark_analysis.tables.grids import Grid, grids
 from earmark_analysis.tables.limits import refuse_many_cells
 from earmark_analysis.tables.writing import restore
 
 ROWS_SEARCHED_FOR_HEADER = 40
 _BOM = "\ufeff"
+
+
+class EmptyFileError(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -41,19 +45,21 @@ class _Header:
     fit: tuple[int, int]
 
 
-def read_table(
-    path: Path, *, required: Sequence[str] = (), likely: Sequence[str] = (), unique: bool = True
-) -> Table:
+def read_table(path: Path, *, required: Sequence[str] = (), likely: Sequence[str] = ()) -> Table:
     """Read the table in `path`, refusing it if a `required` column is missing.
 
     Names match in any letter case. They and the `likely` ones find the header below a title.
-    Two columns may have one name only if not `unique`.
     """
-    header = _best_header(path, {name.casefold() for name in (*required, *likely)})
+    header, *others = _best_headers(grids(path), path, [*required, *likely])
+    if others:
+        raise InputError(
+            f"{_on_several_sheets(path, [header, *others])} "
+            "Put their rows on one sheet, or save the one you mean as a file of its own."
+        )
     table = _rows_below(path, header)
     present = Counter(name.casefold() for name in table.columns)
     for name in table.columns:
-        if unique and present[name.casefold()] > 1:
+        if present[name.casefold()] > 1:
             raise InputError(
                 f"{path}, row {header.number}: two columns are named '{name}'. Rename one."
             )
@@ -66,21 +72,43 @@ def read_table(
     return table
 
 
-def _best_header(path: Path, names: set[str]) -> _Header:
+def read_sheets(
+    path: Path, likely: Sequence[str], chosen: Callable[[str], bool] | None
+) -> dict[str, Table]:
+    """The tables on the `chosen` sheets, by name, or the only one. Headers may be repeated."""
     candidates = grids(path)
+    if chosen and candidates[0].sheet:
+        names = [grid.sheet for grid in candidates]
+        if not (candidates := [grid for grid in candidates if chosen(grid.sheet)]):
+            raise InputError(f"{path}: it has no such sheet. Its sheets are: {listing(names)}.")
+    headers = _best_headers(candidates, path, likely, every=bool(chosen))
+    if len(headers) > 1 and not chosen:
+        cures = [Cure(f"To read {h.grid.sheet}", "sheets", (h.grid.sheet,)) for h in headers[:3]]
+        cures.append(Cure("To read them all as one table", "sheets", ("*",)))
+        raise Ambiguous(_on_several_sheets(path, headers), cures)
+    return {header.grid.sheet: _rows_below(path, header) for header in headers}
+
+
+def _on_several_sheets(path: Path, headers: Sequence[_Header]) -> str:
+    return f"{path}: several sheets hold such a table ({listing(h.grid.sheet for h in headers)})."
+
+
+def _best_headers(
+    candidates: list[Grid], path: Path, likely: Sequence[str], *, every: bool = False
+) -> list[_Header]:
+    """One, unless several sheets have as many of the `likely` names. With `every`, none will do."""
+    names = {name.casefold() for name in likely}
     headers = [header for grid in candidates if (header := _header_of(grid, names))]
     if not headers:
         for grid in candidates[:1]:
             next(filter(any, grid.rows()), None)  # Raises if a bad quote hid the first row.
-        raise InputError(f"{path}: the file is empty. It needs a header row and a row per entry.")
-    best = max(headers, key=lambda h: (h.names_found, h.fit))
-    sheets = [h.grid.sheet for h in headers if h.grid.sheet and h.names_found == best.names_found]
-    if len(sheets) > 1 and best.names_found:
-        raise InputError(
-            f"{path}: several sheets hold such a table ({listing(sheets)}). "
-            "Put their rows on one sheet, or save the one you mean as a file of its own."
+        raise EmptyFileError(
+            f"{path}: the file is empty. It needs a header row and a row per entry."
         )
-    return best
+    best = max(headers, key=lambda h: (h.names_found, h.fit))
+    if not (best.grid.sheet and (best.names_found or every)):
+        return [best]
+    return [h for h in headers if h.names_found == best.names_found or (every and h.names_found)]
 
 
 def _header_of(grid: Grid, names: set[str]) -> _Header | None:

@@ -50,6 +50,7 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--paradigm", help="Such as rating or same-different, unless the file's tool tells it."
         ),
+        _reading_flag("sheets", "NAMES", "The sheets of a workbook to read, or * for all."),
         click.option("--layout", help="The tool that wrote the file. By default its headers tell."),
         click.option(
             "--column",

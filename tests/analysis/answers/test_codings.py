@@ -58,7 +58,7 @@ def test_words_that_may_be_no_rating_are_refused(rated):
         rated(ratings(4, "3 or 4"))
 
 
-@pytest.mark.parametrize("code", [-1, 9, 99, 999, -99])
+@pytest.mark.parametrize("code", [-1, 8, 9, 98, 99, 999, -99])
 def test_a_code_is_refused_however_often_it_occurs(rated, code):
     run = partial(rated, ratings(2, 3, 4, code, code, code))
     assert [*map(means, readings(run, f"'{code}' lies far"))] == [{"a": 3}, {"a": (3 + code) / 2}]
@@ -84,10 +84,15 @@ def test_a_label_that_may_stand_for_no_answer_is_refused(rated, code):
     ]
 
 
-def test_labels_that_people_write_or_the_truth_confirms_are_labels(rated):
+def test_labels_that_people_write_are_labels(rated):
     assert set(shares(rated(labels("none", "na", "", "n/a"), "classification"))) == {"none", "na"}
-    text = "listener,stimulus,answer,truth / l,1,NA,NA / l,2,EU,EU"
-    assert set(shares(rated(text, "classification"))) == {"NA", "EU"}
+
+
+@pytest.mark.parametrize("answer", ["1.0", "1"])
+def test_labels_match_their_truth_as_pandas_and_r_write_them(rated, answer):
+    text = f"listener,stimulus,answer,truth / l,a,{answer},1 / l,b,2,2 / l,c,2,NA"
+    overall = rated(text, "classification").tables["accuracy"].iloc[0]
+    assert (overall["n"], overall["percent_correct"]) == (2, 100)
 
 
 @pytest.mark.parametrize("mark", ["#", ";", ", ", "+", " "])
@@ -132,11 +137,9 @@ def test_preferences_that_take_two_numbers_are_refused(rated, answers):
 
 
 def test_systems_called_a_and_b_make_such_answers_ambiguous(rated):
-    run = partial(rated, preferences(*"AAAB", systems="AB"), "preference")
+    run = partial(rated, preferences(*"BABABB", systems="AB"), "preference")
     names, places = readings(run, "could name the system that won, or the place")
-    assert (winner(names), winner(places)) == ("A won 75.0%", "A won 75.0%")
-    run = partial(rated, preferences(*"BABA" + "BB", systems="AB"), "preference")
-    assert [*map(winner, readings(run, "could name"))] == ["B won 66.7%", "B won 83.3%"]
+    assert (winner(names), winner(places)) == ("B won 66.7%", "B won 83.3%")
 
 
 def test_choices_in_other_words_are_recoded(rated):
@@ -163,3 +166,48 @@ def test_a_studys_own_export_is_never_doubted(rated):
     report = rated(" / ".join([header, *rows]), "classification")
     assert shares(report) == {"None": 25, "e": 25, "E": 25, "99": 25}
     assert "as an export from Earmark" in told(report)
+
+
+def test_a_table_of_winners_and_losers_is_not_a_leaning_to_one_side(rated):
+    rows = [f"l{i % 5},{'old,new' if i < 5 else 'new,old'},first" for i in range(20)]
+    run = partial(rated, " / ".join(["listener,first,second,answer", *rows]), "preference")
+    assert [*map(winner, readings(run, "first clip always won"))] == ["new won 75.0%"]
+
+
+def test_a_code_does_not_make_coded_choices_look_like_grades(rated):
+    with pytest.raises(InputError, match=r"'-1' is rare.* --missing -1"):
+        rated(preferences(*"12" * 6, -1), "preference")
+    assert winner(rated(preferences(-1, 1, 0, 0), "preference")).endswith("−0.50")
+
+
+def test_grades_whose_words_favor_the_first_clip_are_turned(rated):
+    run = partial(rated, preferences("A much better (+2)", "B better (-1)"), "preference")
+    turned, kept = (one.tables["comparisons"].iloc[0] for one in readings(run, "favors the first"))
+    assert (turned["first"], kept["first"], turned["difference"]) == ("new", "old", 1.5)
+
+
+def test_a_transcript_that_r_wrote_as_na_has_three_readings(rated):
+    text = "listener,system,truth,answer / l,a,one two,one two / m,a,one two,NA / n,a,one two,n/a"
+    reports = readings(partial(rated, text, "transcription"), "could have been typed")
+    assert [counts(report) for report in reports] == [{"a": 1}, {"a": 2}, {"a": 2}]
+
+
+def test_a_truth_in_other_words_is_recoded(rated):
+    run = partial(rated, "score,truth / 2,real / 3,real / 0,spoof / 1,spoof", "detection")
+    rates = [one.tables["error_rates"]["eer"].item() for one in readings(run, "'real' is not one")]
+    assert rates == [0, 100]
+    text = "listener,first,second,answer,truth / l,p,q,same,NA / l,p,p,same,same"
+    assert "It used 2 rows" in told(rated(text, "same-different"))
+
+
+@pytest.mark.parametrize(
+    ("text", "match"),
+    [
+        ("listener,system,answer,phase / l,a,2,Practice / l,a,4,main", "practice trial"),
+        ("listener,system,answer,is_practice / l,a,2,1 / l,a,4,0", "practice trial"),
+        ("listener,system,answer,event / l,a,2,play / l,a,4,response", "other than an answer"),
+        ("listener,system,answer / NA,a,2 / l,a,4", "names that are missing"),
+    ],
+)
+def test_rows_that_may_not_count_are_asked_about(rated, text, match):
+    assert [*map(means, readings(partial(rated, text), match))] == [{"a": 4}, {"a": 3}]

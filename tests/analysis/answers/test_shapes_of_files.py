@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import pytest
 
 from earmark_analysis import analyze, compare, plan_power
@@ -24,7 +25,7 @@ def test_several_files_and_their_folder_are_one_table(written, tmp_path):
     for given in (files, tmp_path / "in", [*files, tmp_path / "in"]):
         report = analyze(given, "rating")
         assert (means(report), counts(report)) == (USUAL, {"a": 2, "b": 2})
-    assert "4 rows of 3 files" in told(report)
+    assert "4 rows of 3 tables" in told(report)
     assert "no rows in 3.csv" in told(report)
 
 
@@ -215,3 +216,95 @@ def test_the_report_names_an_encoding_other_than_utf_8(tmp_path, codec, name):
     report = analyze(tmp_path / "a.csv", "rating")
     assert means(report) == {"Größe": 4}
     assert f"1 row of a.csv, in {name}, as a plain table." in told(report)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "pattern"),
+    [
+        ("height", (170, 180), "{system}"),
+        ("age", (3, 4), "{system}"),
+        ("utmos", (3.21, 4.07), "{system}"),
+        ("a_rt", (2, 3), WIDE),
+        ("mean_a", (4, 5), WIDE),
+        ("english_level,english_years", ("3,2", "4,5"), WIDE),
+    ],
+)
+def test_a_wide_tables_other_columns_are_not_taken_for_answers(rated, header, cells, pattern):
+    own = "a_s1,b_s1,a_s2,b_s2" if pattern == WIDE else "a,b,c,d"
+    text = f"listener,{own},{header} / ann,4,2,4,2,{cells[0]} / ben,5,1,5,1,{cells[1]}"
+    with pytest.raises(InputError, match=f"fits the pattern.*--ignore {header}"):
+        rated(text, wide=pattern)
+    assert means(rated(text, wide=pattern, ignore=header))["a"] == 4.5
+
+
+def test_a_row_of_means_is_known_by_its_fractions(rated):
+    report = rated("a,b / 4,2 / 5,1 / 4,2 / 4,2 / 5,1 / 4.4,1.6", wide="{system}")
+    assert counts(report) == {"a": 5, "b": 5}
+    assert counts(rated(f"{HEADER} / {ANN} / {BEN} / Mean,a,,4.5 / Mean,b,,1.5")) == {
+        "a": 2,
+        "b": 2,
+    }
+
+
+def test_an_empty_cell_of_a_wide_table_is_no_empty_transcript(rated, written):
+    clips = written("filename,system,truth / x.wav,a,one two / y.wav,b,three", "clips.csv")
+    text = "listener,x,y / ann,one two, / ben,,three"
+    report = rated(text, "transcription", wide="{stimulus}", stimuli=clips)
+    assert counts(report) == {"a": 1, "b": 1}
+
+
+def test_both_clips_of_a_pair_are_split(rated):
+    text = (
+        "listener,first,second,answer / l,a/s1.wav,b/s1.wav,b/s1.wav / l,b/s2.wav,a/s2.wav,b/s2.wav"
+    )
+    split = {side: f"{{{side}}}/{{sentence}}.wav" for side in ("first", "second")}
+    row = rated(text, "preference", split=split).tables["comparisons"].iloc[0]
+    assert (row["first"], row["wins"]) == ("b", 2)
+
+
+def test_a_metric_that_failed_is_unknown_or_refused_in_its_own_table(rated, written):
+    text = "listener,system,stimulus,answer / l,a,1,4 / l,b,2,2 / l,c,3,3"
+    run = partial(rated, text, correlate="utmos")
+    assert (
+        run(stimuli=written("file,utmos / 1,4 / 2,2 / 3,nan", "c.csv"))
+        .tables["correlations"]["n"]
+        .max()
+        == 2
+    )
+    with pytest.raises(InputError, match=r"c\.csv, row 4, column 'utmos'"):
+        run(stimuli=written("file,utmos / 1,4 / 2,2 / 3,-999", "c.csv"))
+
+
+def test_a_folder_may_hold_copies_and_other_tables(written, tmp_path):
+    rows = " / ".join(f"a,s{i},4" for i in range(5))
+    for name in ("ann.csv", "ann (1).csv", "ben.csv"):
+        written(f"system,sentence,answer / {rows}", name)
+    written("name,age / ann,30", "participants.csv")
+    written("Results of the test", "README.txt")
+    (tmp_path / "cy.csv").touch()
+    report = analyze(tmp_path, "rating")
+    assert (counts(report), len(report.tables["listeners"])) == ({"a": 10}, 2)
+    assert "passed over participants.csv" in told(report)
+    assert "which other files hold too" in told(report)
+
+
+def test_a_session_that_comes_twice_without_a_time_is_pointed_out(rated):
+    report = rated(f"{HEADER} / {ANN} / {BEN} / {BEN} / cy,a,s1,4")
+    assert counts(report) == {"a": 4, "b": 3}
+    assert "ben answered every trial more than once" in told(report)
+
+
+def test_the_sheets_of_a_workbook_are_chosen_or_joined(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for name, answers in (("ann", [4, 2]), ("ben", [5, 1])):
+            rows = pd.DataFrame({"system": ["a", "b"], "answer": answers})
+            rows.to_excel(book, sheet_name=name, index=False)
+    reports = readings(partial(analyze, tmp_path / "a.xlsx", "rating"), "several sheets")
+    assert [*map(means, reports)] == [{"a": 4, "b": 2}, {"a": 5, "b": 1}, USUAL]
+
+
+def test_compare_asks_about_names_that_the_two_spell_differently(written):
+    one = written(f"{HEADER} / {ANN} / {BEN}")
+    other = written(f"{HEADER} / {ANN} / {BEN}".replace(",b,", ",B,"), "b.csv")
+    reports = readings(partial(compare, one, other, "rating"), "spelt both 'b' and 'B'")
+    assert [len(report.tables["differences"]) for report in reports] == [2, 1]

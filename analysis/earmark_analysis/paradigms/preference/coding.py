@@ -1,9 +1,11 @@
 """The ways in which other people's files say which clip won."""
 
+import re
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from earmark_analysis.answers.codes import as_missing
 from earmark_analysis.answers.codings import Choices, Numbers, as_it_stands, number_with_words
 from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.numbers import number_in
@@ -21,6 +23,8 @@ WORDS = {
 MANY_ANSWERS = 20
 #: The highest grade of CMOS.
 HIGHEST = 3
+RARE = 0.2
+_FIRST_BETTER = re.compile(r"\b(A|[Ff]irst|[Ll]eft)\b(?! than)[a-z ]* (better|preferred)")
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,48 @@ class Preferences(Choices):
         graded = [t for t in texts if number_in(t) is not None or number_with_words(t)]
         if sheet.cells["answer"].isin(graded).mean() <= 0.5:
             return super().tidied(sheet, reading)
+        self._refuse_reversed(sheet, graded, reading)
         sheet = Numbers().tidied(sheet, reading)
+        self._refuse_rare_minus_one(sheet, reading)
         self.refuse_codes(sheet, [t for t in self.texts(sheet) if number_in(t) != -1], reading)
         self._refuse_coded_choices(sheet, reading)
-        return sheet
+        return sheet.telling("It took positive grades to favor the second clip.")
+
+    def _refuse_reversed(self, sheet: Sheet, texts: list[str], reading: Reading) -> None:
+        """Half of the field gives the first clip the positive grades, as in "A better (+1)"."""
+        grades = {text: number_in(number_with_words(text) or text) or 0 for text in texts}
+        doubted = [t for t, grade in grades.items() if grade > 0 and _FIRST_BETTER.search(t)]
+        if not matching(doubted, reading.keep):
+            rules = tuple(f"{text}={0 - grade:g}" for text, grade in grades.items())
+            self.refuse(
+                sheet,
+                doubted,
+                "{} favors the first clip, but Earmark's positive grades favor the second.",
+                Cure("To turn the signs", "recode", rules),
+                as_it_stands(doubted, "If A is the second clip"),
+            )
+
+    def _refuse_rare_minus_one(self, sheet: Sheet, reading: Reading) -> None:
+        """Beside two codes for the clips, such as 1 and 2, it would make them look like grades."""
+        counts = sheet.cells["answer"][tested(sheet)].value_counts()
+        negative = [text for text in counts.index if (number_in(text) or 0) < 0]
+        if (
+            len(counts) != 3
+            or [*map(number_in, negative)] != [-1]
+            or matching(negative, reading.keep)
+        ):
+            return
+        if counts[negative].sum() < RARE * counts.drop(negative).min():
+            cures = as_missing(negative), as_it_stands(negative, "If it is a grade")
+            self.refuse(sheet, negative, "{} is rare, and the only grade below 0.", *cures)
 
     def _with_winners_as_sides(self, sheet: Sheet, reading: Reading) -> Sheet:
         """An answer may name the system that won. But systems, too, may be called A and B."""
         cells, answers = sheet.cells, sheet.cells["answer"]
         sides = pd.Series("", cells.index, dtype=str)
         for side in ("second", "first"):
-            sides = sides.mask(answers == cells[side], side)
+            clips = cells.get(f"{side}_stimulus", cells[side])
+            sides = sides.mask((answers == cells[side]) | (answers == clips), side)
         others = answers[(sides == "") & tested(sheet)].str.casefold()
         if (
             not others.isin(["tie", *WORDS["tie"]]).all()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
-from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.errors import Ambiguous, Cure, InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.options import Names, Options
 from earmark_analysis.paradigms.preference import pairs
@@ -23,6 +23,7 @@ SCORE, WON = "Mean grade over the baseline", "Comparisons won (%)"
 LEADS = {"first": -1.0, "tie": 0.0, "second": 1.0}
 #: With this many grades in both orders, some are negative unless they are coded another way.
 MANY_ANSWERS = 30
+MANY_CHOICES = 20
 MOST_PAIRS = 5000
 #: With fewer opponents on average, two worths say little more than their pair's own trials.
 LEAST_OPPONENTS = 4
@@ -57,6 +58,7 @@ class PreferenceTables(Analysis[PreferenceOptions]):
                 "negative numbers for the first clip and positive ones for the second, or the "
                 "words first, second and tie."
             )
+        self._refuse_sorted_by_winner()
         systems = self._opponents.index.tolist()
         compared = self._played["pair"].nunique()
         if len(systems) > MOST_SYSTEMS or compared > MOST_PAIRS:
@@ -69,6 +71,19 @@ class PreferenceTables(Analysis[PreferenceOptions]):
                 raise InputError(
                     f"{file}: no system is named '{name}'. {suggestion(name, systems)}"
                 )
+
+    def _refuse_sorted_by_winner(self) -> None:
+        """A table of winners and losers would pass for a leaning to one side."""
+        answers, sides = self.answers, set(np.sign(self.leads)) - {0}
+        if self.options.shuffled or self.part.choices or len(sides) != 1:
+            return
+        on_both_sides = answers["first"].isin(answers["second"]).any()
+        if on_both_sides and (self.leads != 0).sum() >= MANY_CHOICES:
+            raise Ambiguous(
+                f"{self.origin.name}: the {'second' if 1 in sides else 'first'} clip always won, "
+                "so the columns seem to name the winner and the loser, and not the playing order.",
+                [Cure("If the clips were played in a random order", "option", ("shuffled=true",))],
+            )
 
     @cached_property
     def graded(self) -> bool:

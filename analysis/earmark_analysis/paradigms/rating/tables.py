@@ -112,8 +112,9 @@ class RatingTables(Analysis[RatingOptions]):
             raise self.off_scale(ratings[apart], cause, real)
 
     def off_scale(self, ratings: "pd.Series[float]", cause: str, *cures: Cure) -> InputError:
-        missing = as_missing(ratings.unique().tolist()[:MOST_CODES])
-        return self.origin.error(ratings.map("{:g}".format), "{} " + cause, missing, *cures)
+        codes = ratings.unique().tolist()
+        missing = [as_missing(codes)] * (len(codes) <= MOST_CODES)
+        return self.origin.error(ratings.map("{:g}".format), "{} " + cause, *missing, *cures)
 
     def fit(self, answers: pd.DataFrame) -> MixedModel:
         return fit_for(answers, self.options.speakers)

@@ -7,6 +7,7 @@ from typing import Annotated
 import pandas as pd
 from pydantic import BeforeValidator, field_validator
 
+from earmark_analysis.answers.codings import Transcripts
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Figure, Note, Section, TableBlock
 from earmark_analysis.document.charts import height_for
@@ -49,6 +50,7 @@ class Transcription(Analysis[TranscriptionOptions]):
         Role("truth"),
         *(Role(name, optional=True, blank=True) for name in ("sentence", "speaker", "stimulus")),
     )
+    coding = Transcripts()
     options_type = TranscriptionOptions
 
     def check(self) -> None:

@@ -119,7 +119,7 @@ def test_other_praat_files_are_named(rated, text, cause):
 def test_praats_table_tells_the_paradigm_only_where_it_can(rated):
     pairs = "subject\tstimulus\tresponse / x\tp,q\tsame / x\tp,r\tdifferent / y\tp,q\t?"
     report = rated(pairs, None)
-    assert "first from “first”" in told(report)
+    assert "columns first and second filled" in told(report)
     assert "used 2 rows, and left out 1 row with no answer" in told(report)
     numbers = "subject,stimulus,response / x,a_s1,4 / x,b_s1,2"
     with pytest.raises(InputError, match="--paradigm"):
