@@ -18,6 +18,14 @@ class Supplement:
 
 
 @dataclass(frozen=True)
+class Plan:
+    """The options `planned` and `margin`, as they stood at some time."""
+
+    planned: Sequence[str] = ()
+    margin: float | None = None
+
+
+@dataclass(frozen=True)
 class PartContext:
     """One part as it ran. Only `options` may change a figure; the rest is wording and order."""
 
@@ -35,6 +43,10 @@ class PartContext:
     lead: Sequence[str] = ()
     #: Rounds that chose who went on, each with the sentences that stand in for its findings.
     heats: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: The systems that every round held, and that so were never chosen as finalists.
+    anchors: Sequence[str] = ()
+    #: None outside a study, where nobody can tell when the options were chosen.
+    plan_at_opening: Plan | None = None
 
 
 @dataclass(frozen=True)

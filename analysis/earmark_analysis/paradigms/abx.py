@@ -1,6 +1,6 @@
 """ABX: how often listeners told which of two clips was played again."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,13 +16,16 @@ from earmark_analysis.document.blocks import Figure, Section, TableBlock
 from earmark_analysis.document.wording import joined, number, p_value
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
 from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
-from earmark_analysis.paradigms.options import Options
+from earmark_analysis.paradigms.systems.accuracy import AccuracyPairs
 from earmark_analysis.paradigms.systems.prose import few_sampled
 from earmark_analysis.paradigms.voices import Voices
 from earmark_analysis.statistics.abx import abx_sensitivity
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
+from earmark_analysis.statistics.mixed_model.separate import MOST_IN_A_MODEL, sampled
 from earmark_analysis.statistics.proportions import proportions
 from earmark_analysis.statistics.signal_detection import z_rate
 
@@ -37,7 +40,7 @@ LABEL = "Percent correct"
 SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
 
 
-class Abx(Analysis[Options]):
+class Abx(Analysis[ComparingOptions], Compares):
     roles = (
         Role("listener"),
         Role("answer", choices=SIDES + SCORED),
@@ -46,7 +49,7 @@ class Abx(Analysis[Options]):
         Role("sentence", optional=True, blank=True),
         Role("speaker", optional=True, blank=True),
     )
-
+    options_type = ComparingOptions
     coding = Choices(
         words={"first": ("a",), "second": ("b",), "correct": (), "incorrect": ("wrong",)}
     )
@@ -93,8 +96,7 @@ class Abx(Analysis[Options]):
 
     @cached_property
     def _for_other_voices(self) -> "Abx":
-        options = self.options.model_copy(update={"speakers": self._voices[0].other_option})
-        return Abx(self.answers, options, self.part, self.origin)
+        return self.with_options(speakers=self._voices[0].other_option)
 
     @table
     def discrimination(self) -> pd.DataFrame:
@@ -113,6 +115,36 @@ class Abx(Analysis[Options]):
             )
         rows = pd.concat(parts).rename_axis("condition").reset_index().drop(columns="chance")
         return rows[list(dict.fromkeys([*SHOWN, *rows.columns]))]
+
+    @cached_property
+    def _pairs(self) -> AccuracyPairs | None:
+        """Of all conditions, unless they are so many that only planned pairs are compared."""
+        names = self._divisions[-1].unique()
+        return self._pairs_of(names) if 1 < len(names) <= MOST_IN_A_MODEL else None
+
+    def _pairs_of(self, names: Collection[str]) -> AccuracyPairs:
+        conditions, voices = self._divisions[-1], self._voices[-1]
+        answers = sampled(voices.sample, conditions).assign(answer=100 * self._correct)
+        model = fit_mixed_model(answers[conditions.isin(names)], fixed_speakers=not voices.random)
+        return AccuracyPairs(model, "condition", self.options.looks)
+
+    @table
+    def comparisons(self) -> pd.DataFrame | None:
+        return self._pairs.rows if self._pairs else None
+
+    @property
+    def gap(self) -> Gap:
+        return accuracy_gap("condition")
+
+    def compared_values(self) -> "pd.Series[float]":
+        values = (100 * self._correct).set_axis(self._divisions[-1])
+        return values if self.has("condition") else values.iloc[:0]
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
+        return (self._pairs or self._pairs_of(names)).rows
+
+    def for_whom(self) -> str:
+        return self._voices[-1].whom.removeprefix(",")
 
     @table
     def by_listener(self) -> pd.DataFrame:
@@ -195,6 +227,8 @@ class Abx(Analysis[Options]):
             yield "A single listener's score was tested by a one-sided exact binomial test."
         if len(self.discrimination) > 2:
             yield "The conditions' tests were corrected for their number by Holm's method."
+        if self._pairs:
+            yield from self._pairs.methods()
 
     def sections(self) -> Iterator[Section]:
         rows = self.discrimination
@@ -207,6 +241,8 @@ class Abx(Analysis[Options]):
         height = charts.height_for(len(rows))
         figure = Figure("discrimination", f"{LABEL}, with 95% intervals.", self._draw, height)
         yield Section("Discrimination", [figure, TableBlock(shown, caption, "discrimination")])
+        if self._pairs:
+            yield self._pairs.section()
         own = self.by_listener[["listener", "n", "percent_correct", "d_prime", "p_chance"]]
         caption = "Each listener, with an exact binomial test that is not corrected."
         yield Section("Each listener", [TableBlock(own, caption, "by_listener", most_rows=30)])

@@ -45,6 +45,7 @@ The core does the rest, so an analysis never sees it:
 - It writes the tables `listeners` and `settling`; the figure of how the result settles; and the
   methods sentences on question, choices, counts, exclusions and version.
 
+With `comparing.Compares` among its bases, it takes planned comparisons.
 To let `compare` pair people and sentences, add `observations`, as `reports.observations` describes.
 
 Text is always plain text, which each renderer escapes. `document.blocks` has the blocks,
@@ -188,6 +189,13 @@ class Analysis(Topic, Generic[OptionsT]):
     def on(self, answers: pd.DataFrame) -> Self:
         """The same analysis of other answers."""
         return type(self)(answers, self.options, self.part, self.origin)
+
+    def with_options(self, **changes: Any) -> Self:
+        """The analysis of the same answers, with some options changed."""
+        options = self.options.model_copy(update=changes)
+        other = type(self)(self.answers, options, self.part, self.origin)
+        other.screened_out = self.screened_out
+        return other
 
     def condition_column(self) -> str | None:
         """What reaction times are given by, in a speeded part."""

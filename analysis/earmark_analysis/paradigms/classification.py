@@ -6,26 +6,27 @@ from functools import cached_property
 import pandas as pd
 
 from earmark_analysis.answers.label_codings import Labels
+from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import table
 from earmark_analysis.paradigms.labels import continuum
-from earmark_analysis.paradigms.labels.analysis import LabelAnalysis, label_roles
+from earmark_analysis.paradigms.labels.analysis import label_roles
 from earmark_analysis.paradigms.labels.annotation import OneLabel
-from earmark_analysis.paradigms.labels.options import LabelOptions
+from earmark_analysis.paradigms.labels.systems import SystemAccuracy, SystemLabelOptions
 from earmark_analysis.paradigms.measure import Measure
 
 BOUNDARY = "Boundary"
 
 
-class ClassificationOptions(LabelOptions):
+class ClassificationOptions(SystemLabelOptions):
     #: Along which column should identification curves be drawn? It must be numeric, such as voice
     #: onset time.
     continuum: str | None = None
 
 
-class Classification(LabelAnalysis):
-    roles = label_roles(may_be_empty=False)
+class Classification(SystemAccuracy):
+    roles = (*label_roles(may_be_empty=False), Role("system", optional=True, blank=True))
     coding = Labels()
     options_type = ClassificationOptions
     options: ClassificationOptions

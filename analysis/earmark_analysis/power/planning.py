@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -12,6 +13,7 @@ from earmark_analysis.answers.files import Responses
 from earmark_analysis.document.blocks import Chapter, Document
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms import find_analysis
+from earmark_analysis.paradigms.comparing import ComparingOptions
 from earmark_analysis.paradigms.plannable import Plannable, plannable_analyses
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 from earmark_analysis.power.results import LARGEST, Power, Question
@@ -19,8 +21,11 @@ from earmark_analysis.reports.analysis import load_part
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
 from earmark_analysis.reports.methods import software
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
+from earmark_analysis.reports.planned import check_names, is_planned
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.what_was_read import what_was_read
+from earmark_analysis.scoring.planned_pairs import read_pair
+from earmark_analysis.statistics.power.thresholds import planned_test
 from earmark_analysis.statistics.power.typical import typical_forecast
 
 MOST_SIZES = 1000
@@ -55,11 +60,12 @@ def plan_power(
         sentences: The numbers of sentences to tabulate.
         seconds: The time for one answer. By default, the pilot's pace or a usual one.
         hourly_rate: A listener's pay, in any currency, to add the cost.
-        systems: Without a pilot, how many are compared. By default, 2.
+        systems: Without a pilot, how many are compared. By default, 2, or all that are planned.
         design: Without a pilot, such as "latin-square" or "every" for ratings.
         variances: Without a pilot, your own for "listener", "sentence" or "residual".
         part: With a pilot, which part of an export it is.
-        options: With a pilot, the options of its analysis. `help(analyze)` lists them.
+        options: With a pilot, the options of its analysis. `help(analyze)` lists them. With or
+            without one, `planned` gives the power of those comparisons.
         **reading: With a pilot, the options for reading it, such as `columns` and `wide`.
 
     Returns:
@@ -81,14 +87,20 @@ def plan_power(
     ask = partial(Question, listeners=listeners, sentences=sentences, hourly_rate=hourly_rate)
     pace = kind.typical.seconds
     if loaded is None:
+        planned = ComparingOptions.checked({"planned": options.pop("planned", ())}).planned
         if part or options:
             raise InputError("Columns, a part and options describe a pilot. Name its file.")
         if kind.typical.in_percent:
             difference = _percentage_points(difference)
-        count = 2 if systems is None else systems
+        named = len({name for text in planned for name in read_pair(text)})
+        count = max(2, named) if systems is None else systems
         if not 2 <= count <= MOST_SYSTEMS:
             raise InputError(f"There must be 2 to {MOST_SYSTEMS} systems, not {count}.")
-        forecast = typical_forecast(kind.typical, difference, count, design, variances or {})
+        if count < named:
+            raise InputError(f"The planned comparisons name {named} systems, not {count}.")
+        forecast = typical_forecast(
+            kind.typical, difference, count, design, variances or {}, len(planned)
+        )
         question = ask(difference, seconds=seconds or pace)
         slices, source = [Slice({}, Power(forecast, question, from_pilot=False))], "no pilot"
     else:
@@ -97,6 +109,7 @@ def plan_power(
         whole = loaded.whole
         if not loaded.analyses:
             raise InputError(f"{whole.origin.name}: no answers are left. Use typical variances.")
+        check_names(whole)
         if cast(Plannable, whole).in_percent():
             difference = _percentage_points(difference)
         question = ask(difference, seconds=seconds or _seconds_an_answer(whole.answers) or pace)
@@ -142,6 +155,9 @@ def _pilot_slices(pilot: PartAnalysis, question: Question) -> list[Slice]:
         except InputError as error:
             place = "".join(f", {key} {value}" for key, value in keys.items())
             raise InputError(f"{name}{place}: {error}") from None
+        if is_planned(analysis):
+            test = planned_test(forecast.test, len(analysis.options.planned))
+            forecast = replace(forecast, test=test)
         slices.append(Slice(keys, Power(forecast.with_floors(), question, from_pilot=True)))
     return slices
 

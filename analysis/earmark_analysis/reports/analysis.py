@@ -19,6 +19,7 @@ from earmark_analysis.reports.account import Account
 from earmark_analysis.reports.chapters import file_document, study_document
 from earmark_analysis.reports.exclusions import effect_of_exclusions
 from earmark_analysis.reports.parts import PartAnalysis
+from earmark_analysis.reports.planned import check_names
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.study_listeners import as_analyzed, study_listeners
 
@@ -63,11 +64,18 @@ def analyze(
         looks: 2 if listeners were added once after seeing results, and so on. Every adjusted p is
             multiplied by its square.
 
+    Options of rating, mushra, preference, transcription, same-different, abx and classification:
+        planned: The comparisons that the test is for, as ["proposed vs baseline"]. The report opens
+            with them, and corrects them among themselves alone.
+        margin: The largest difference that does not matter, in the units of the table `planned`.
+
+    Options of rating, mushra, preference, transcription and classification:
+        contenders: The systems that findings are about. By default, all but references and anchors.
+
     Options of rating and mushra:
         by: Columns to give scores by, besides the system.
         correlate: Numeric columns, such as objective metrics, to correlate with the ratings.
-        baseline: The system that the others should be as good as.
-        margin: The largest difference from the baseline that does not matter, in points.
+        baseline: The system that the others should be as good as, to within `margin`.
         best: "lowest" where a low rating is good, or that by scale, as {"accent": "lowest"}.
         scale: The lowest and highest rating, as (1, 5), or those by scale, as {"accent": (1, 9)}.
 
@@ -100,6 +108,7 @@ def analyze(
         spellings: Words that count as the same, as {"color": ["colour"]}.
     """
     analysis = load_part(responses, paradigm, part, options)
+    check_names(analysis.whole)
     return Report(analysis.tables(), partial(file_document, analysis))
 
 

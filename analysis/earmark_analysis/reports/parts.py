@@ -13,6 +13,7 @@ from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Exclusion, Topic
+from earmark_analysis.reports.planned import Planned, is_planned
 from earmark_analysis.reports.reaction_times import ReactionTimes
 from earmark_analysis.reports.settling import Settling
 from earmark_analysis.scoring.outcomes import BY_OPTION, CAUSES, KEPT, Outcome, outcome_of
@@ -126,6 +127,8 @@ class PartAnalysis:
                     slices.append(Slice(members[0][0] | {"group": ""}, across))
             for keys, analysis in members:
                 own = [analysis, *self._speed(keys, analysis), Settling(analysis)]
+                if is_planned(analysis):
+                    slices.append(Slice(keys, Planned(analysis)))
                 slices += [Slice(keys, topic) for topic in own]
         return slices
 

@@ -152,7 +152,7 @@ def test_the_report_states_what_ran(ratings, tmp_path):
     ratings["pesq"] = ratings.system.map(QUALITY) + np.sin(ratings.sentence)
     report = analyze(ratings, "rating", by="length", correlate="pesq", margin=0.4)
     html = written(report, tmp_path)
-    assert "Of the 6 pairs of systems, 5 differed" in html
+    assert "Of the 3 pairs of contenders, 3 differed" in html
     assert "within 0.4 points, was shown for twin" in html
     assert "listener × system, sentence and sentence × system" in html
     assert "too few" not in html

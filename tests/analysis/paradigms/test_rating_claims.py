@@ -151,8 +151,8 @@ def test_a_system_that_met_lenient_listeners_is_not_called_the_best(paradigm):
     assert tables["scores"]["system"].tolist() == ["good", "flattered"]
     assert tables["comparisons"]["difference"].item() > 0
     top = tables["scores"]["adjusted_mean"].iloc[0]
-    quoted = f"went to good, with {top:.2f}" if paradigm == "rating" else f"from {top:.1%}"
-    assert quoted in findings(answers, paradigm)
+    rated, erred = f"highest mean rating, {top:.2f}", f"lowest word error rate, {top:.1%}"
+    assert f"good had the {rated if paradigm == 'rating' else erred}" in findings(answers, paradigm)
 
 
 def test_equivalence_that_is_shown_for_the_tested_voices_alone_is_told_both_ways():

@@ -53,7 +53,8 @@ def test_findings_tables_and_clips_start_from_the_best_end(load, http):
     with open_archive(study.report.archive) as files:
         page = files.read("report.html").decode()
         scores = list(csv.DictReader(io.TextIOWrapper(files.open("tables/mos/scores.csv"))))
-    assert "lowest mean rating, which is the best on this scale, went to a," in page
+    assert "a had the lowest mean rating" in page
+    assert "On this scale, the lowest is the best." in page
     assert (scores[0]["system"], scores[-1]["system"]) == ("a", "b")
 
 

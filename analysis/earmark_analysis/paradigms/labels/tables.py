@@ -21,6 +21,7 @@ from earmark_analysis.statistics.ballots import one_hot
 #: An attribute with more values than this is broken down only when `by` names it.
 MOST_VALUES = 100
 SAMPLED = ("speaker", "sentence")
+_DESCRIBING = (*SAMPLED, "system")
 
 
 class LabelTables(Analysis[LabelOptions]):
@@ -56,12 +57,12 @@ class LabelTables(Analysis[LabelOptions]):
 
     @property
     def attributes(self) -> list[str]:
-        """Speakers and sentences describe a clip too, though they fill roles."""
-        shown = {*super().attributes, *SAMPLED}
+        """Speakers, sentences and systems describe a clip too, though they fill roles."""
+        shown = {*super().attributes, *_DESCRIBING}
         return [name for name in self.answers.columns if name in shown]
 
     def _header(self, column: str) -> str:
-        return self.origin.headers.get(column, column) if column in SAMPLED else column
+        return self.origin.headers.get(column, column) if column in _DESCRIBING else column
 
     @table
     def agreement(self) -> pd.DataFrame:

@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 TOP = 100
 #: Ratings that go no higher than this were given on another scale.
 SHORT_SCALE = 10
-_ENDS_OF_THE_SCALE = r"(?i)ref|reference|anchor.*"
 
 
 class MushraOptions(RatingOptions):
@@ -182,13 +181,16 @@ class Mushra(Rating):
             rows = TableBlock(self.hidden_reference, caption, "hidden_reference", most_rows=30)
             yield Section("Hidden reference", [rows])
 
+    def yardsticks(self) -> set[str]:
+        systems = self.answers["system"]
+        anchors = systems[systems.str.casefold().str.startswith("anchor")]
+        return super().yardsticks().union(anchors, self._of_reference["system"])
+
     def forecast(self, difference: float) -> Forecast:
         """The reference and anchors count in the correction, but their noise is not a system's."""
-        answers, systems = self.answers, self.answers["system"]
-        ends = systems.str.fullmatch(_ENDS_OF_THE_SCALE) | (systems == self.options.reference)
-        if self.has("hidden_reference"):
-            ends |= answers["hidden_reference"].str.casefold() == "true"
-        others = self.on(answers[~ends]) if systems[~ends].nunique() > 1 else self
+        answers, names = self.answers, self.contenders.names
+        alone = len(names) > 1 and not self.options.planned
+        others = self.on(answers[answers["system"].isin(names)]) if alone else self
         return rating_forecast(self, others.model)
 
     def _draw_boxes(self, canvas: "Canvas") -> None:

@@ -27,7 +27,11 @@ def findings(preference: PreferenceTables) -> Iterator[str]:
         return
     if not preference.trials.confounded:
         yield from _grades(preference)
-        yield from _one_pair(preference, pairs) if len(pairs) == 1 else _systems(preference)
+        if len(pairs) == 1:
+            yield from _one_pair(preference, pairs)
+        else:
+            yield from _leaders(preference)
+            yield from () if preference.options.planned else _differences(preference)
         yield from _side(preference.trials)
     elif pd.notna(first := preference.percent_first):
         yield f"Of the answers that chose a side, {number(first, 1)}% chose the first clip."
@@ -44,6 +48,8 @@ def _side(trials: Trials) -> Iterator[str]:
 
 def _grades(preference: PreferenceTables) -> Iterator[str]:
     if (scores := preference.scores) is not None and len(scores):
+        inside = scores["system"].isin(preference.contenders.names)
+        scores = scores[inside] if inside.any() else scores
         for _, row in scores.iloc[sorted({0, len(scores) - 1})].iterrows():
             grade = _with_interval(row, "mean", "ci_low", "ci_high") + preference.voices.whom
             yield f"Against {row['baseline']}, {row['system']} had a mean grade of {grade}."
@@ -53,6 +59,9 @@ def _one_pair(preference: PreferenceTables, pairs: pd.DataFrame) -> Iterator[str
     pair, voices = pairs.iloc[0], preference.voices
     won = _with_interval(pair, "percent_won", "percent_low", "percent_high", 1, "%")
     wins = f"{pair['first']} won {won} of its comparisons with {pair['second']}{voices.whom}."
+    if preference.options.planned:
+        yield wins
+        return
     subject = "The preference"
     if not preference.graded:
         yield wins
@@ -76,34 +85,49 @@ def _verdict(p: float) -> str:
     return f"{'significant' if p < ALPHA else 'not significant'} ({p_value(p)})"
 
 
-def _systems(preference: PreferenceTables) -> Iterator[str]:
-    fit, whom = preference.fit, preference.voices.whom
-    if (best := fit.values.max()) > fit.values.min():
-        leaders = joined(fit.names[fit.values > best * (1 - 1e-9)], 3)
-        yield (
-            f"Listeners preferred {leaders} overall, with a worth of {number(best, 3)}. A system’s "
-            "worth is its estimated chance of being chosen from among them all."
-        )
-    if (rates := preference.win_rates) is not None and rates["percent_won"].nunique() > 1:
+def _leaders(preference: PreferenceTables) -> Iterator[str]:
+    contenders, whom = preference.contenders, preference.voices.whom
+    merits, rates = preference.merits()[contenders.names], pd.DataFrame(preference.win_rates)
+    if merits.max() > merits.min():
+        leaders = joined(merits.index[merits == merits.max()], 3)
+        opening = f"{contenders.among}listeners".capitalize()
+        yield f"{opening} preferred {leaders} overall, allowing for which systems each one met."
+    rates = rates[rates["system"].isin(contenders.names)]
+    if rates["percent_won"].nunique() > 1:
         most, least = (
             _with_interval(row, "percent_won", "ci_low", "ci_high", 1, "%")
             + f" for {row['system']}"
             for _, row in rates.iloc[[0, -1]].iterrows()
         )
         yield f"The share of comparisons won ran from {least} to {most}{whom}."
+
+
+def _differences(preference: PreferenceTables) -> Iterator[str]:
+    whom = preference.voices.whom
     own = "in mean grade" if preference.graded else "on their own trials"
-    overall = "in worth, which rests on all the trials of both systems"
+    overall = "when all the trials of both systems were counted"
     for name, how in (("comparisons", own), ("worth_ratios", overall)):
-        rows = preference.tables()[name]()
-        if rows is None or not (tested := rows["p_adjusted"].count()):
+        rows = _among_contenders(preference, name)
+        if rows is None or not (tested := int(rows["p_adjusted"].count())):
             continue
+        every = len(preference.pair_estimates)
+        counted = "their number" if len(rows) == every else f"all {every:,} pairs in the test"
+        pairs = "pair" + "s" * (tested > 1) + " of contenders" * (len(rows) < every)
         yield (
-            f"After correcting for their number, {_differing(rows):,} of the {tested:,} pairs "
+            f"After correcting for {counted}, {_differing(rows):,} of the {tested:,} {pairs} "
             f"differed significantly {how}{whom}{_named(rows) * (name == 'comparisons')}."
         )
         if (other := _other_voices(preference, name)) is not None:
             others = preference.for_other_voices.voices.whom.removeprefix(", for")
             yield f"For{others}, {_differing(other):,} of them did."
+
+
+def _among_contenders(preference: PreferenceTables, table: str) -> pd.DataFrame | None:
+    """The table's pairs of contenders. Where these met only a reference, all its pairs."""
+    if (rows := preference.tables()[table]()) is None:
+        return None
+    own = preference.contenders.pairs(rows)
+    return rows[own] if own.any() else rows
 
 
 def _named(pairs: pd.DataFrame) -> str:
@@ -121,10 +145,10 @@ def _differing(pairs: pd.DataFrame) -> int:
 
 def _other_voices(preference: PreferenceTables, table: str) -> pd.DataFrame | None:
     """The table under the other view of speakers, if less differs for new voices than for these."""
-    voices, pairs = preference.voices, preference.tables()[table]()
+    voices, pairs = preference.voices, _among_contenders(preference, table)
     if pairs is None or not voices.vary or _differing(pairs) == len(pairs) * voices.random:
         return None
-    other = preference.for_other_voices.tables()[table]()
+    other = _among_contenders(preference.for_other_voices, table)
     if other is None or other["p_adjusted"].isna().all():
         return None
     gain = _differing(other) - _differing(pairs)

@@ -34,6 +34,7 @@ def methods(preference: PreferenceTables) -> Iterator[str]:
     yield f"Their 95% intervals are from a cluster-robust variance, by {effects}."
     if preference.worth_ratios is not None:
         yield "Ratios of worths were tested with that variance, and corrected by Holm's method."
+    yield from preference.standing_methods()
 
 
 def _side(preference: PreferenceTables) -> Iterator[str]:

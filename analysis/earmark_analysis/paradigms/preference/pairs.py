@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.paradigms import comparing
 from earmark_analysis.paradigms.preference.trials import Trials, both_sides, with_doubt
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.bounded import Scale, bounded_interval
@@ -62,17 +63,12 @@ def _grade_limits(grades: Estimates, n: FloatArray, reach: float) -> FloatArray:
 
 def turned(rows: pd.DataFrame) -> pd.DataFrame:
     """The same pairs, from the other side."""
-    return rows.assign(
-        first=rows["second"],
-        second=rows["first"],
+    return comparing.turned(rows).assign(
         wins=rows["losses"],
         losses=rows["wins"],
         percent_won=100 - rows["percent_won"],
         percent_low=100 - rows["percent_high"],
         percent_high=100 - rows["percent_low"],
-        difference=0 - rows["difference"],
-        ci_low=0 - rows["ci_high"],
-        ci_high=0 - rows["ci_low"],
     )
 
 

@@ -34,7 +34,10 @@ def sections(preference: PreferenceTables) -> Iterator[Section]:
         rows = TableBlock(scores.drop(columns=["se", "df", "p"]), caption, "scores")
         yield Section("Graded scores", [*notes, figure, rows])
     yield Section("Pairs", list(_pairs(preference, pairs)))
-    yield Section("Systems", [*notes, *_systems(worths, preference.worth_ratios, rates)])
+    yield Section(
+        "Systems",
+        [*notes, *_systems(preference.with_ranks(worths), preference.worth_ratios, rates)],
+    )
 
 
 def _systems(

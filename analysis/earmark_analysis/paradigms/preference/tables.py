@@ -1,22 +1,27 @@
 """The roles, options and tables of preferences."""
 
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveFloat
 
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.errors import Ambiguous, Cure, InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
-from earmark_analysis.paradigms.options import Names, Options
+from earmark_analysis.paradigms.comparing import Gap
+from earmark_analysis.paradigms.options import Names
 from earmark_analysis.paradigms.preference import pairs
 from earmark_analysis.paradigms.preference.coding import Preferences
 from earmark_analysis.paradigms.preference.trials import Trials, both_sides, by_system
 from earmark_analysis.paradigms.preference.worths import Worths
+from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
 from earmark_analysis.paradigms.voices import Voices
+from earmark_analysis.scoring.planned_pairs import AS_A_SHARE, Pair
 from earmark_analysis.statistics.holm import holm
 
 SCORE, WON = "Mean grade over the baseline", "Comparisons won (%)"
@@ -29,14 +34,17 @@ MOST_PAIRS = 5000
 LEAST_OPPONENTS = 4
 
 
-class PreferenceOptions(Options):
+class PreferenceOptions(SystemOptions):
+    #: How large a difference does not matter? Give it in points for grades. For plain choices give
+    #: it as a share, such as 0.1 for 55% against 45%.
+    margin: PositiveFloat | None = None
     #: Which systems are graded scores relative to?
     baseline: Names = ()
     #: Were the clips played in an order that the table does not record?
     shuffled: bool = False
 
 
-class PreferenceTables(Analysis[PreferenceOptions]):
+class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
     roles = (
         *map(Role, ("listener", "first", "second", "answer")),
         Role("sentence", optional=True, blank=True),
@@ -44,6 +52,7 @@ class PreferenceTables(Analysis[PreferenceOptions]):
     )
     coding = Preferences()
     options_type = PreferenceOptions
+    standardizer = "the standard deviation of the pair's single answers"
 
     def check(self) -> None:
         file, answers = self.origin.name, self.answers["answer"]
@@ -59,6 +68,8 @@ class PreferenceTables(Analysis[PreferenceOptions]):
                 "words first, second and tie."
             )
         self._refuse_sorted_by_winner()
+        if not self.graded and (self.options.margin or 0) >= 1:
+            raise InputError(f"{file}: {AS_A_SHARE}")
         systems = self._opponents.index.tolist()
         compared = self._played["pair"].nunique()
         if len(systems) > MOST_SYSTEMS or compared > MOST_PAIRS:
@@ -118,8 +129,7 @@ class PreferenceTables(Analysis[PreferenceOptions]):
     @cached_property
     def for_other_voices(self) -> Self:
         """The same with speakers fixed if they are random here, and random if they are fixed."""
-        options = self.options.model_copy(update={"speakers": self.voices.other_option})
-        return type(self)(self.answers, options, self.part, self.origin)
+        return self.with_options(speakers=self.voices.other_option)
 
     @cached_property
     def trials(self) -> Trials:
@@ -169,6 +179,40 @@ class PreferenceTables(Analysis[PreferenceOptions]):
         adjusted = holm(rows["p"].to_numpy(), self.options.looks)
         ranking = self.fit.names[np.argsort(-self.fit.values, kind="stable")].tolist()
         return pairs.in_order(rows.assign(p_adjusted=adjusted), ranking)
+
+    @property
+    def gap(self) -> Gap:
+        if self.graded:
+            clause = "{first} was graded {size} {way} than {second}"
+            return Gap(clause, "grade", "system", "points", 2, ways=("better", "worse"))
+        clause = "{first} was chosen {size} {way} often than {second}"
+        return Gap(clause, "the share of choices", times=100, ways=("more", "less"))
+
+    def compared_values(self) -> "pd.Series[float]":
+        return both_sides(self._played).set_index("system")["lead"]
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame | None:
+        return self.comparisons
+
+    def for_whom(self) -> str:
+        return self.voices.whom.removeprefix(",")
+
+    def spreads(self, pairs: Sequence[Pair]) -> list[float]:
+        spreads = both_sides(self._played).groupby(["system", "other"])["lead"].std()
+        return [float(spreads.get(pair, np.nan)) for pair in pairs]
+
+    def merits(self) -> "pd.Series[float]":
+        """The worths, which are NaN where no chain of comparisons joins the systems."""
+        if self._played.empty:
+            return pd.Series(dtype=float)
+        return pd.Series(np.log(self.fit.values.clip(1e-300)).round(8), self.fit.names)
+
+    def wins(self) -> pd.DataFrame:
+        """By one family of tests, so that all its claims hold together."""
+        if (ratios := self.worth_ratios) is not None:
+            return significant(ratios, ratios["ratio"] - 1)
+        rows = pd.DataFrame(self.comparisons)
+        return significant(rows, rows["difference"])
 
     @table
     def worth_ratios(self) -> pd.DataFrame | None:

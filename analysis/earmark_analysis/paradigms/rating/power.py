@@ -1,8 +1,10 @@
 """A forecast from a pilot's ratings, by the mixed model that will analyze the study."""
 
 import numpy as np
+import pandas as pd
 
 from earmark_analysis.paradigms.rating.tables import RatingTables
+from earmark_analysis.scoring.planned_pairs import known_pairs
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.power.forecast import Forecast
 from earmark_analysis.statistics.power.mixed import mixed_forecast, require_variation
@@ -21,6 +23,9 @@ def rating_forecast(pilot: RatingTables, model: MixedModel) -> Forecast:
     """The noise is that of `model`, which may leave out some of the pilot's systems."""
     require_variation(model, least_systems=2)
     first, second = np.triu_indices(len(model.names), 1)
+    if planned := pilot.options.planned:
+        pairs = known_pairs(planned, model.names.tolist(), "system")
+        first, second = np.array([model.names.get_indexer(pd.Index(pair)) for pair in pairs]).T
     usual = model.differences(first, second)
     variance = float(np.median(usual.standard_error**2))
     loadings = model.pair_loadings.tolist()

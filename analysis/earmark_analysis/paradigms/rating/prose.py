@@ -6,18 +6,24 @@ import pandas as pd
 
 from earmark_analysis.document.wording import joined, number
 from earmark_analysis.paradigms.rating.tables import RatingTables
-from earmark_analysis.paradigms.systems.findings import differences, extremes, holds_for
+from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.prose import cautions, model_methods
 from earmark_analysis.paradigms.systems.voices import both_views, whom
-from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 
 def findings(rating: RatingTables) -> Iterator[str]:
-    yield _scores(rating)
-    yield from differences(rating.model, rating.compared, rating.comparisons, _gap)
-    yield from _close_to_the_leader(rating)
-    if rating.equivalence is not None and rating.options.margin:
+    options, standings = rating.options, Standings(rating.model, rating.contenders, rating.best)
+    scores = standings.extremes("mean rating", rating.scale, number)
+    yield scores + " On this scale, the lowest is the best." * (rating.best == "lowest")
+    if not options.planned:
+        yield from standings.differences(rating.compared, rating.comparisons, rating.gap)
+    # A margin that is there for the planned comparisons asks nothing about a usual baseline.
+    if (
+        rating.equivalence is not None
+        and options.margin
+        and (options.baseline or not options.planned)
+    ):
         yield from _equivalence(rating, rating.equivalence)
     if rating.correlations is not None:
         for metric, rows in rating.correlations.dropna(subset="pearson_r").groupby("metric"):
@@ -30,6 +36,7 @@ def findings(rating: RatingTables) -> Iterator[str]:
 def methods(rating: RatingTables) -> Iterator[str]:
     yield "Scores are the arithmetic means of the ratings, and ranks go by the adjusted means."
     yield from model_methods(rating.model, rating.comparisons)
+    yield from rating.standing_methods()
     if rating.model.has_uncertainty:
         low, high = (f"{end:g}".replace("-", "−") for end in rating.scale[:2])
         known = "ran" if rating.stated_ends() else "was not stated, and was assumed to run"
@@ -44,36 +51,6 @@ def methods(rating: RatingTables) -> Iterator[str]:
         )
     if metrics := rating.options.correlate:
         yield f"Pearson's correlations with {joined(metrics)} were computed on mean ratings."
-
-
-def _scores(rating: RatingTables) -> str:
-    model = rating.model
-    ends = extremes(model, rating.scale, number)
-    if len(model.names) == 1:
-        return f"The mean rating of {ends.highest[0]} was {ends.highest[1]}.{holds_for(model)}"
-    if ends.highest == ends.lowest:
-        return f"Every system had a mean rating of {ends.highest[1]}."
-    best, worst, top, bottom = "highest mean rating", "lowest", ends.highest, ends.lowest
-    if rating.best == "lowest":
-        best, worst = "lowest mean rating, which is the best on this scale,", "highest"
-        top, bottom = bottom, top
-    return (
-        f"{ends.opening} {best} went to {top[0]}, with {top[1]}, and the {worst} to "
-        f"{bottom[0]}, with {bottom[1]}.{holds_for(model)}"
-    )
-
-
-def _gap(first: str, second: str, difference: float) -> str:
-    direction = "lower" if round(difference, 2) < 0 else "higher"
-    return f"{first} was rated {number(abs(difference))} points {direction} than {second}"
-
-
-def _close_to_the_leader(rating: RatingTables) -> Iterator[str]:
-    pairs = rating.comparisons
-    if (pairs["p_adjusted"] < ALPHA).any():
-        leader = pairs["first"].iloc[0]
-        if len(close := pairs["second"][pairs["first"].eq(leader) & pairs["p_adjusted"].ge(ALPHA)]):
-            yield f"The test could not tell {leader} from {joined(close)}{whom(rating.model)}."
 
 
 def _equivalence(rating: RatingTables, rows: pd.DataFrame) -> Iterator[str]:

@@ -45,7 +45,7 @@ def _scores(rating: RatingTables) -> Iterator[Block]:
             f" The scale was assumed to run from {rating.scale.low:g} to {rating.scale.high:g}."
             " If it did not, give its ends as the option scale."
         )
-    yield TableBlock(scores[columns], caption, "scores")
+    yield TableBlock(rating.with_ranks(scores[columns]), caption, "scores")
 
 
 def _score_figures(rating: RatingTables, attribute: str, suffix: str) -> Iterator[Figure]:

@@ -1,7 +1,8 @@
 """The roles, options and tables of ratings."""
 
+from collections.abc import Collection
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ from earmark_analysis.answers.codings import Numbers
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.errors import Cure, InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.comparing import Gap
 from earmark_analysis.paradigms.measure import Measure
-from earmark_analysis.paradigms.options import Names, Options
+from earmark_analysis.paradigms.options import Names
 from earmark_analysis.paradigms.rating import descriptions, inference
 from earmark_analysis.paradigms.rating.same_scale import Ratings, check_one_scale
 from earmark_analysis.paradigms.rating.scales import (
@@ -24,14 +26,18 @@ from earmark_analysis.paradigms.rating.scales import (
     scale_of,
     strays,
 )
+from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
-from earmark_analysis.paradigms.systems.voices import fit_for
+from earmark_analysis.paradigms.systems.tables import merits
+from earmark_analysis.paradigms.systems.voices import fit_for, whom
 from earmark_analysis.scoring.best_end import Best, best_on, read_best
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 
-class RatingOptions(Options):
+class RatingOptions(SystemOptions):
+    margin_stands_alone: ClassVar[bool] = True
+
     #: By which columns should scores be given, besides the system?
     by: Names = ()
     #: Which numeric columns should be correlated with the ratings? They may be objective metrics,
@@ -39,7 +45,8 @@ class RatingOptions(Options):
     correlate: Names = ()
     #: Which system should the others be as good as?
     baseline: str | None = None
-    #: How large a difference from that system does not matter? Give it in points of the scale.
+    #: How large a difference does not matter? Give it in points of the scale. It serves the planned
+    #: comparisons, and those with the system that the others should be as good as.
     margin: PositiveFloat | None = None
     #: Which end should the analysis take as better? By default, it is the scale's own in a study,
     #: and the highest in a file.
@@ -51,7 +58,7 @@ class RatingOptions(Options):
     scale: ScaleOption = None
 
 
-class RatingTables(Analysis[RatingOptions]):
+class RatingTables(Analysis[RatingOptions], RanksSystems):
     roles = (
         Role("listener"),
         Role("system"),
@@ -81,8 +88,11 @@ class RatingTables(Analysis[RatingOptions]):
                 f"{file}: no system is named '{baseline}'. {suggestion(baseline, systems)}"
             )
         self._check_scales()
-        if self.options.margin and self.baseline is None:
-            raise InputError(f"{file}: 'margin' needs the option 'baseline'. Name that system.")
+        if self.options.margin and self.baseline is None and not self.options.planned:
+            raise InputError(
+                f"{file}: 'margin' needs the option 'baseline' or 'planned'. Name that system, or "
+                "the comparisons."
+            )
 
     def _check_scales(self) -> None:
         scales = self.answers.get("scale", pd.Series("", self.answers.index))
@@ -157,6 +167,27 @@ class RatingTables(Analysis[RatingOptions]):
 
     def compared(self, model: MixedModel) -> pd.DataFrame:
         return inference.comparisons(model, self.best, self.scale, self.options.looks)
+
+    @property
+    def gap(self) -> Gap:
+        measure = self.label[0].lower() + self.label[1:]
+        return Gap("{first} was rated {size} {way} than {second}", measure, "system", "points", 2)
+
+    def compared_values(self) -> "pd.Series[float]":
+        return self.answers["answer"].set_axis(self.answers["system"])
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
+        return self.comparisons
+
+    def for_whom(self) -> str:
+        return whom(self.model)
+
+    def merits(self) -> "pd.Series[float]":
+        return merits(self.model, self.best)
+
+    def wins(self) -> pd.DataFrame:
+        pairs = self.comparisons
+        return significant(pairs, pairs["difference"] * (1 if self.best == "highest" else -1))
 
     @table
     def significance(self) -> pd.DataFrame | None:

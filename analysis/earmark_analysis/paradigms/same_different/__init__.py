@@ -1,6 +1,6 @@
 """Two clips in turn: the same, or different? Discrimination needs a truth; similarity does not."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Self
 
@@ -11,8 +11,9 @@ from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Topic
+from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
 from earmark_analysis.paradigms.measure import Measure, percent_correct
-from earmark_analysis.paradigms.options import Names, Options
+from earmark_analysis.paradigms.options import Names
 from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.same_different.discrimination import MEASURE, Discrimination
 from earmark_analysis.paradigms.same_different.groups import Groups
@@ -21,13 +22,14 @@ from earmark_analysis.paradigms.same_different.sample import OVERALL, Sample
 from earmark_analysis.paradigms.same_different.similarity import Similarity
 from earmark_analysis.paradigms.same_different.similarity_map import SimilarityMap
 from earmark_analysis.paradigms.same_different.speakers import Speakers
+from earmark_analysis.scoring.planned_pairs import read_pair
 from earmark_analysis.statistics.pair_rates import SENTENCES, SPEAKERS
 from earmark_analysis.statistics.power.forecast import Forecast
 
 ANSWERS = ("same", "different")
 
 
-class SameDifferentOptions(Options):
+class SameDifferentOptions(ComparingOptions):
     #: Should the conditions A/B and B/A count as one?
     merge_mirrors: bool = False
     #: To which voices is every other compared? By default, to one that is in every pair.
@@ -39,7 +41,7 @@ class SameDifferentOptions(Options):
     join: Names = ()
 
 
-class SameDifferent(Analysis[SameDifferentOptions], Plannable):
+class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares):
     roles = (
         Role("listener"),
         Role("first"),
@@ -84,7 +86,8 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable):
         # Names that decide the truth of every trial are voices. Other names are systems.
         decide = known.all() and trials["first"].eq(trials["second"]).eq(trials["is_same"]).all()
         sample = Sample.of(trials, self.options, names_are_voices=bool(decide))
-        return Discrimination(sample, int((~known).sum()), self.options.merge_mirrors)
+        merged, planned = self.options.merge_mirrors, bool(self.options.planned)
+        return Discrimination(sample, int((~known).sum()), merged, planned=planned)
 
     @cached_property
     def similarity(self) -> Similarity:
@@ -97,6 +100,33 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable):
             return [self.similarity, mapped]
         speakers = Speakers(self.discrimination.sample, self.other_parts)
         return [self.discrimination, speakers, self.similarity, mapped]
+
+    @cached_property
+    def _compared(self) -> Discrimination | Similarity:
+        """Conditions by their accuracy, unless the plan names voices that met one target."""
+        known = self.discrimination
+        conditions = {*known.compared_values().index.unique()} if known else set()
+        partners = {*self.similarity.compared_values().index.unique()}
+        named = {name for text in self.options.planned for name in read_pair(text, conditions)}
+        by_target = partners and (not conditions or len(named & partners) > len(named & conditions))
+        return self.similarity if by_target or known is None else known
+
+    @property
+    def gap(self) -> Gap:
+        if self._compared is self.discrimination or not (target := self.similarity.target):
+            return accuracy_gap("condition")
+        target = target.replace("{", "{{").replace("}", "}}")
+        clause = f"{{first}} was called the same as {target} {{size}} {{way}} often than {{second}}"
+        return Gap(clause, "percent “same”", "voice or system", ways=("more", "less"))
+
+    def compared_values(self) -> "pd.Series[float]":
+        return self._compared.compared_values()
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
+        return self._compared.tested_pairs(names)
+
+    def for_whom(self) -> str:
+        return self._compared.sample.whom
 
     def _shades(self) -> "pd.Series[str] | None":
         """Each name's value of the attribute that colors the map."""
@@ -155,6 +185,11 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable):
         if self.discrimination is None:
             raise InputError(
                 "no trial has a `truth`, and without one the report tests nothing. Add that column."
+            )
+        if self.options.planned and self._compared is not self.discrimination:
+            raise InputError(
+                "power is planned for comparisons of conditions, and not yet for those of "
+                "similarity to a target. Leave the option 'planned' out."
             )
         return discrimination_forecast(self.discrimination.sample, difference)
 

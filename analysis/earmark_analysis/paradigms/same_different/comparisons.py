@@ -1,6 +1,6 @@
 """Differences in percent correct between conditions, or between groups."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,11 +9,13 @@ import pandas as pd
 
 from earmark_analysis.document.blocks import Block, TableBlock
 from earmark_analysis.document.wording import count, joined, number, p_value
+from earmark_analysis.paradigms.comparing import turned
 from earmark_analysis.paradigms.same_different.effects import MOST_LEVELS
 from earmark_analysis.paradigms.same_different.sample import Sample
 from earmark_analysis.statistics.discrimination import correct_rates
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.pair_rates import PairRates
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,15 @@ class Comparisons:
         levels = {*self.sample.trials.get(self.factor, pd.Series()).unique()} - {""}
         return self._test(self.sample) if 1 < len(levels) <= MOST_LEVELS else None
 
-    def _test(self, sample: Sample) -> pd.DataFrame:
-        named = sample.trials[self.factor] != ""
+    def among(self, names: Collection[str]) -> pd.DataFrame:
+        """At least the pairs of these, even where there are too many levels to test them all."""
+        return self._test(self.sample, names) if self.rows is None else self.rows
+
+    def _test(self, sample: Sample, only: Collection[str] = ()) -> pd.DataFrame:
+        named = sample.trials[self.factor].isin(only) if only else sample.trials[self.factor] != ""
         cells, names = pd.factorize(sample.trials[self.factor][named], sort=True)
-        first, second = np.triu_indices(len(names), 1)
-        gaps = correct_rates(sample.modeled[named], cells, compared=True).differences(first, second)
-        low, high = np.clip(gaps.interval(), -100, 100)
-        pairs = {"first": names[first], "second": names[second], "difference": gaps.value}
-        tests = {"p": gaps.p, "p_adjusted": holm(gaps.p, sample.looks)}
-        return pd.DataFrame({**pairs, "ci_low": low, "ci_high": high, **tests})
+        rates = correct_rates(sample.modeled[named], cells, compared=True)
+        return every_pair(rates, names, sample.looks)
 
     def findings(self) -> Iterator[str]:
         if (rows := self.rows) is None or rows["p"].isna().all():
@@ -82,20 +84,25 @@ class Comparisons:
                 "same mix of same and different pairs, with 95% intervals. "
                 f"{self.sample.caption} The findings come from this table."
             )
-            yield TableBlock(self.rows.sort_values("p", kind="stable"), caption, name, most_rows=30)
+            shown = self.rows.drop(columns=["se", "df"]).sort_values("p", kind="stable")
+            yield TableBlock(shown, caption, name, most_rows=30)
+
+
+def every_pair(rates: PairRates, names: "pd.Index[str]", looks: int) -> pd.DataFrame:
+    """`names` are those of the cells of `rates`."""
+    first, second = np.triu_indices(len(names), 1)
+    gaps = rates.differences(first, second)
+    low, high = np.clip(gaps.interval(), -100, 100)
+    pairs = {"first": names[first], "second": names[second], "difference": gaps.value}
+    tests = {"p": gaps.p, "p_adjusted": holm(gaps.p, looks)}
+    errors = {"se": gaps.standard_error, "df": gaps.df}
+    return pd.DataFrame({**pairs, "ci_low": low, "ci_high": high, **tests, **errors})
 
 
 def _higher_first(rows: pd.DataFrame) -> pd.DataFrame:
     """Clearest first, and each pair turned so that its difference is positive."""
-    turned = rows.assign(
-        first=rows["second"],
-        second=rows["first"],
-        difference=-rows["difference"],
-        ci_low=-rows["ci_high"],
-        ci_high=-rows["ci_low"],
-    )
     upward = rows["difference"] >= 0
-    return pd.concat([rows[upward], turned[~upward]]).sort_values("p", kind="stable")
+    return pd.concat([rows[upward], turned(rows[~upward])]).sort_values("p", kind="stable")
 
 
 def _orders(rows: pd.DataFrame) -> str:

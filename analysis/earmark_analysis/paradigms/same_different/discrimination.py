@@ -1,6 +1,6 @@
 """How well listeners told same from different, overall and in each condition."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 
 import pandas as pd
@@ -27,11 +27,15 @@ MOST_CURVES = 10
 
 
 class Discrimination(Topic):
-    def __init__(self, sample: Sample, without_truth: int, mirrors_merged: bool) -> None:
+    def __init__(
+        self, sample: Sample, without_truth: int, mirrors_merged: bool, *, planned: bool = False
+    ) -> None:
         #: The trials that have a truth.
         self.sample = sample
         self.without_truth = without_truth
         self.mirrors_merged = mirrors_merged
+        #: Whether planned comparisons take the place of the findings on every pair.
+        self.planned = planned
         self._accuracy = Accuracy(sample)
         self._comparisons = Comparisons("condition", sample)
 
@@ -47,6 +51,13 @@ class Discrimination(Topic):
     @table
     def comparisons(self) -> pd.DataFrame | None:
         return self._comparisons.rows
+
+    def compared_values(self) -> "pd.Series[float]":
+        values = next(self.values())[1]
+        return values[values["name"] != OVERALL].set_index("name")["value"]
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
+        return self._comparisons.among(names)
 
     @table
     def listener_discrimination(self) -> pd.DataFrame:
@@ -106,7 +117,8 @@ class Discrimination(Topic):
         if abs(overall["criterion"]) >= 0.25:
             side = "same" if overall["criterion"] < 0 else "different"
             yield f"Answers leaned toward “{side}” (criterion {number(overall['criterion'])})."
-        yield from self._comparisons.findings()
+        if not self.planned:
+            yield from self._comparisons.findings()
         yield from self._accuracy.condition_findings()
 
     def methods(self) -> Iterator[str]:

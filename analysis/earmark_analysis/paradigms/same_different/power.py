@@ -32,8 +32,9 @@ _TOO_FEW = (
 
 
 def _pair_test(percents: FloatArray) -> Test:
-    subject = f"percentage points of correct answers between two of {len(percents)} conditions"
-    return replace(all_pairs_test(percents), subject=subject)
+    unit = "percentage points of correct answers"
+    subject = f"{unit} between two of {len(percents)} conditions"
+    return replace(all_pairs_test(percents), subject=subject, unit=unit)
 
 
 TYPICAL = Typical(

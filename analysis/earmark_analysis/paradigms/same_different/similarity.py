@@ -1,6 +1,6 @@
 """How often each pair was called the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -11,6 +11,7 @@ from earmark_analysis.document.blocks import Block, Figure, Section, TableBlock
 from earmark_analysis.document.charts import height_for
 from earmark_analysis.paradigms.base import Topic, table
 from earmark_analysis.paradigms.same_different import figures
+from earmark_analysis.paradigms.same_different.comparisons import every_pair
 from earmark_analysis.paradigms.same_different.sample import Sample
 from earmark_analysis.statistics.pair_rates import SPEAKERS, PairRates
 from earmark_analysis.statistics.pair_variance import Codes
@@ -95,6 +96,24 @@ class Similarity(Topic):
     def similarity_to_target(self) -> pd.DataFrame | None:
         pieces = [rows.assign(target=target) for target, rows in self._targets.items()]
         return pd.concat(pieces)[["target", "name", *PERCENT_SAME]] if pieces else None
+
+    @property
+    def target(self) -> str | None:
+        """Its partners can be compared with each other, unless there are several targets."""
+        return next(iter(self._partners)) if len(self._partners) == 1 else None
+
+    def compared_values(self) -> "pd.Series[float]":
+        if self.target is None:
+            return pd.Series(dtype=float)
+        return next(self.values())[1].set_index("name")["value"]
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
+        partners = self._partners[str(self.target)]
+        partners = partners[partners.isin(names)]
+        trials = self.sample.modeled.loc[partners.index]
+        cells, found = pd.factorize(partners, sort=True)
+        rates = PairRates(trials, trials["said_same"], cells, compared=True)
+        return every_pair(rates, found, self.sample.looks)
 
     def values(self) -> Iterator[tuple[str, pd.DataFrame]]:
         """For each measure, the `name` and `value` that the trials give it, on their own index."""

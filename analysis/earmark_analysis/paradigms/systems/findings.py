@@ -1,4 +1,4 @@
-"""The findings on a mixed model: which systems came first and last, and which pairs differ."""
+"""The findings on a mixed model: which contenders came first and last, and which of them differ."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,83 +7,109 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.document.wording import joined, p_value
+from earmark_analysis.paradigms.comparing import Gap, as_named
+from earmark_analysis.paradigms.systems.contenders import Contenders
 from earmark_analysis.paradigms.systems.tables import mean_interval, rank_keys
 from earmark_analysis.paradigms.systems.voices import both_views, whom
+from earmark_analysis.scoring.best_end import Best
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
-ADJUSTED = "After allowing for who heard each system, and on what, the"
+ADJUSTED = "after allowing for who heard each system, and on what, "
 
 
 @dataclass(frozen=True)
-class Extremes:
-    """The names and scores of the systems at each end, in words."""
+class Standings:
+    model: MixedModel
+    contenders: Contenders
+    best: Best
 
-    lowest: tuple[str, str]
-    highest: tuple[str, str]
-    #: The first words of a sentence that quotes them.
-    opening: str
+    def extremes(self, measure: str, scale: Scale, show: Callable[[float], str]) -> str:
+        """By the adjusted means, as the tests go. Plain means are quoted where they agree."""
+        model, inside = self.model, self.model.names.isin(self.contenders.names)
+        order, plain = rank_keys(model), model.means.value
+        ends = [inside & (order == end(order[inside])) for end in (np.min, np.max)]
+        agree = np.allclose(plain[ends[0]], plain[inside].min()) and np.allclose(
+            plain[ends[1]], plain[inside].max()
+        )
+        means = model.means if agree else model.adjusted_estimates
+        figures = np.array(
+            [means.value.clip(scale.low, scale.high), *mean_interval(model, means, scale)]
+        )
 
+        def words(end: np.ndarray) -> tuple[str, str]:
+            mean, low, high = figures[:, np.argmax(end)]
+            # Systems that tie have intervals of their own.
+            single = end.sum() == 1 and not np.isnan(low)
+            interval = f" (95% interval {show(low)} to {show(high)})" if single else ""
+            return joined(model.names[end], 3), show(mean) + interval
 
-def extremes(model: MixedModel, scale: Scale, show: Callable[[float], str]) -> Extremes:
-    """By the adjusted means, as the tests go. Plain means are quoted where they agree on that."""
-    order, plain = rank_keys(model), model.means.value
-    ends = order == order.min(), order == order.max()
-    agree = np.allclose(plain[ends[0]], plain.min()) and np.allclose(plain[ends[1]], plain.max())
-    means = model.means if agree else model.adjusted_estimates
-    figures = np.array(
-        [means.value.clip(scale.low, scale.high), *mean_interval(model, means, scale)]
-    )
+        (top, high), (bottom, low) = map(words, ends if self.best == "lowest" else ends[::-1])
+        held = f" Intervals hold{whom(model)}." * bool(whom(model) and "interval" in low + high)
+        if top == bottom:
+            return f"The {measure} of {top} was {high}.{held}"
+        opening = (self.contenders.among + ADJUSTED * (not agree)).capitalize()
+        worst = "highest" if self.best == "lowest" else "lowest"
+        return (
+            f"{opening}{top} had the {self.best} {measure}, {high}, and {bottom} the {worst}, "
+            f"{low}.{held}"
+        )
 
-    def words(end: np.ndarray) -> tuple[str, str]:
-        mean, low, high = figures[:, np.argmax(end)]
-        # Systems that tie have intervals of their own.
-        single = end.sum() == 1 and not np.isnan(low)
-        interval = f" (95% interval {show(low)} to {show(high)})" if single else ""
-        return joined(model.names[end], 3), show(mean) + interval
-
-    return Extremes(words(ends[0]), words(ends[1]), "The" if agree else ADJUSTED)
-
-
-def holds_for(model: MixedModel) -> str:
-    """A sentence to follow one that quotes intervals, where there are speakers."""
-    return f" Intervals hold{whom(model)}." if whom(model) and model.has_uncertainty else ""
-
-
-def differences(
-    model: MixedModel,
-    compare: Callable[[MixedModel], pd.DataFrame],
-    pairs: pd.DataFrame,
-    gap: Callable[[str, str, float], str],
-) -> Iterator[str]:
-    """`pairs` is what `compare` makes of the model, and `gap` words one pair's difference."""
-    if pairs["p_adjusted"].isna().all():
-        return
-    differ = pairs["p_adjusted"] < ALPHA
-    views = both_views(model, lambda one: compare(one)["p_adjusted"] < ALPHA)
-    if len(pairs) == 1:
-        first, second, difference, p = pairs[["first", "second", "difference", "p_adjusted"]].iloc[
-            0
-        ]
+    def differences(
+        self, compare: Callable[[MixedModel], pd.DataFrame], every: pd.DataFrame, gap: Gap
+    ) -> Iterator[str]:
+        """`every` is what `compare` makes of the model: a row for every pair of systems."""
+        if every["p_adjusted"].isna().all():
+            return
+        model, own = self.model, self.contenders.pairs(every)
+        pairs = every[own]
+        differ = pairs["p_adjusted"] < ALPHA
+        views = both_views(model, lambda one: compare(one)["p_adjusted"][own] < ALPHA)
+        yield self._lead(every, gap)
+        if len(pairs) == 1:
+            for other, shown in views:
+                verdict = "is significant" if shown.all() else "is not shown"
+                p = compare(other)["p_adjusted"][own].item()
+                yield f"That difference {verdict}{whom(other)} ({p_value(p)})."
+            return
+        kinds, counted = "systems", "their number"
+        if self.contenders.aside:
+            kinds = "finalists" if self.contenders.finalists else "contenders"
+            counted = f"all {len(every):,} pairs in the test"
         yield (
-            f"{gap(first, second, difference)}, which is {'a' if differ.all() else 'no'} "
-            f"significant difference{whom(model)} ({p_value(p)})."
+            f"Of the {len(pairs):,} pairs of {kinds}, {differ.sum():,} differed "
+            f"significantly{whom(model)}, after correcting for {counted}."
         )
         for other, shown in views:
-            verdict = "is significant" if shown.all() else "is not shown"
-            p = compare(other)["p_adjusted"].iloc[0]
-            yield f"That difference {verdict}{whom(other)} ({p_value(p)})."
-        return
-    yield (
-        f"Of the {len(pairs):,} pairs of systems, {differ.sum():,} differed "
-        f"significantly{whom(model)}, after correcting for their number."
-    )
-    for other, shown in views:
-        if other.fixed_speakers:
-            yield f"Of the same pairs, {shown.sum():,} differed significantly{whom(other)} alone."
-        else:
-            yield (
-                f"Of those differences, {(shown & differ).sum() or 'none'} could be shown to "
-                f"hold{whom(other)}."
-            )
+            if other.fixed_speakers:
+                yield (
+                    f"Of the same pairs, {shown.sum():,} differed significantly{whom(other)} alone."
+                )
+            else:
+                yield (
+                    f"Of those differences, {(shown & differ).sum() or 'none'} could be shown to "
+                    f"hold{whom(other)}."
+                )
+        if differ.any():
+            yield from self._close_to_the_leader(pairs[~differ])
+
+    def _lead(self, pairs: pd.DataFrame, gap: Gap) -> str:
+        """The best contender against the next."""
+        first, second, *_ = *self.contenders.names, *self.contenders.aside
+        row = as_named(pairs, [(first, second)]).iloc[0]
+        p = pairs["p_adjusted"][pairs[["first", "second"]].isin([first, second]).all(axis=1)].item()
+        if len(self.contenders.names) > 2:
+            second = f"the next best, {second}"
+        told = gap.told(first, second, row["difference"], row["ci_low"], row["ci_high"])
+        verdict = f"{'a' if p < ALPHA else 'no'} significant difference{whom(self.model)}"
+        adjusted = "adjusted " * (len(pairs) > 1)
+        return f"{told}, which is {verdict} ({adjusted}{p_value(p)})."
+
+    def _close_to_the_leader(self, undecided: pd.DataFrame) -> Iterator[str]:
+        leader, *others = self.contenders.names
+        sides = undecided[["first", "second"]]
+        met = {*sides[sides.eq(leader).any(axis=1)].to_numpy().ravel()}
+        # Of the next best alone, the sentence on the lead has said as much.
+        if (close := [name for name in others if name in met]) not in ([], others[:1]):
+            yield f"The test could not tell {leader} from {joined(close)}{whom(self.model)}."

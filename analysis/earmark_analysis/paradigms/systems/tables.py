@@ -18,9 +18,14 @@ def rank_keys(model: MixedModel) -> FloatArray:
     return np.round((model.adjusted_means - float(model.response[0])) / spread, 8)
 
 
+def merits(model: MixedModel, best: Best = "highest") -> "pd.Series[float]":
+    """By system, and the highest for the best."""
+    return pd.Series(rank_keys(model) * (1 if best == "highest" else -1), model.names)
+
+
 def ranking(model: MixedModel, best: Best = "highest") -> IndexArray:
     """The positions of the model's systems, from the best adjusted mean to the worst."""
-    return np.argsort(rank_keys(model) * (-1 if best == "highest" else 1), kind="stable")
+    return np.argsort(-merits(model, best).to_numpy(), kind="stable")
 
 
 def scores(model: MixedModel, best: Best = "highest", scale: Scale | None = None) -> pd.DataFrame:

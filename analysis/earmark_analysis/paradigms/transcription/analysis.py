@@ -1,11 +1,11 @@
 """Word and character error rates by system."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from typing import Annotated
 
 import pandas as pd
-from pydantic import BeforeValidator, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from earmark_analysis.answers.codings import Transcripts
 from earmark_analysis.answers.roles import Role
@@ -14,15 +14,16 @@ from earmark_analysis.document.charts import height_for
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
+from earmark_analysis.paradigms.comparing import Gap
 from earmark_analysis.paradigms.measure import Measure
-from earmark_analysis.paradigms.options import Options
+from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
 from earmark_analysis.paradigms.systems.figures import draw_scores
-from earmark_analysis.paradigms.systems.findings import differences
+from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.prose import cautions, model_methods
-from earmark_analysis.paradigms.systems.tables import MOST_ROWS, PAIR_COLUMNS, comparisons
-from earmark_analysis.paradigms.systems.voices import fit_for
-from earmark_analysis.paradigms.transcription import prose, scoring
+from earmark_analysis.paradigms.systems.tables import MOST_ROWS, PAIR_COLUMNS, comparisons, merits
+from earmark_analysis.paradigms.systems.voices import fit_for, whom
+from earmark_analysis.paradigms.transcription import scoring
 from earmark_analysis.scoring.transcripts import NORMALIZATION, Normalizer, read_spellings
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
@@ -31,7 +32,10 @@ MOST_CHARACTERS = 10_000
 SHOWN = ["system", "n", "mean", "ci_low", "ci_high"]
 
 
-class TranscriptionOptions(Options):
+class TranscriptionOptions(SystemOptions):
+    #: How large a difference in word error rate does not matter? Give it as a share, such as 0.02
+    #: for two percentage points.
+    margin: Annotated[float, Field(gt=0, lt=1)] | None = None
     #: Which spellings count as the same? Give each spelling, and then its variants.
     spellings: Annotated[dict[str, tuple[str, ...]], BeforeValidator(read_spellings)] = {}
 
@@ -42,7 +46,7 @@ class TranscriptionOptions(Options):
         return spellings
 
 
-class Transcription(Analysis[TranscriptionOptions]):
+class Transcription(Analysis[TranscriptionOptions], RanksSystems):
     roles = (
         Role("listener"),
         Role("system"),
@@ -114,6 +118,27 @@ class Transcription(Analysis[TranscriptionOptions]):
         scale = scoring.rate_scale(self.word_errors)
         return comparisons(model, scale=scale, looks=self.options.looks)
 
+    @property
+    def gap(self) -> Gap:
+        clause = "The word error rate of {first} was {size} {way} than that of {second}"
+        return Gap(clause, WORDS.lower(), times=100)
+
+    def compared_values(self) -> "pd.Series[float]":
+        systems = self.answers["system"]
+        return scoring.shares(systems, self.word_errors).set_axis(systems)
+
+    def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
+        return self.comparisons
+
+    def for_whom(self) -> str:
+        return whom(self.model)
+
+    def merits(self) -> "pd.Series[float]":
+        return merits(self.model, "lowest")
+
+    def wins(self) -> pd.DataFrame:
+        return significant(self.comparisons, -self.comparisons["difference"])
+
     @table
     def substitutions(self) -> pd.DataFrame:
         return scoring.substitutions(self.texts)
@@ -125,8 +150,11 @@ class Transcription(Analysis[TranscriptionOptions]):
         return pd.concat([about, self.texts, counts], axis=1).reset_index(drop=True)
 
     def findings(self) -> Iterator[str]:
-        yield prose.rates(self.model, scoring.rate_scale(self.word_errors))
-        yield from differences(self.model, self._compared, self.comparisons, prose.gap)
+        standings = Standings(self.model, self.contenders, "lowest")
+        scale = scoring.rate_scale(self.word_errors)
+        yield standings.extremes(WORDS.lower(), scale, lambda rate: f"{abs(rate):.1%}")
+        if not self.options.planned:
+            yield from standings.differences(self._compared, self.comparisons, self.gap)
         yield from cautions(self.model)
 
     def methods(self) -> Iterator[str]:
@@ -139,6 +167,7 @@ class Transcription(Analysis[TranscriptionOptions]):
             "jiwer, over all its true words, or characters and spaces."
         )
         yield from model_methods(self.model, self.comparisons)
+        yield from self.standing_methods()
         if self.model.has_uncertainty:
             yield "Near a rate of 0, intervals were extended upward by Wilson's method."
 
@@ -154,7 +183,11 @@ class Transcription(Analysis[TranscriptionOptions]):
             [
                 *map(Note, cautions(self.model)),
                 Figure("scores", caption, draw, height_for(len(scores))),
-                TableBlock(scores[[*SHOWN, *kinds]], f"{WORDS}, and the errors' counts.", "scores"),
+                TableBlock(
+                    self.with_ranks(scores[[*SHOWN, *kinds]]),
+                    f"{WORDS}, and the errors' counts.",
+                    "scores",
+                ),
                 TableBlock(self.character_scores[SHOWN], f"{CHARACTERS}.", "character_scores"),
             ],
         )

@@ -53,6 +53,10 @@ class Test:
     critical: Callable[[float, float, float], float]
     #: Whether it takes no more degrees of freedom than the listeners alone have.
     bound_by_listeners: bool = False
+    #: What the difference is counted in, if the test is of a pair.
+    unit: str = ""
+    #: By how much more than usual the t must exceed its threshold, given the true difference.
+    widening: Callable[[float], float] = lambda difference: 1
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """How large a t each of the analyses' tests asks for, after its correction."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
@@ -29,21 +31,41 @@ def all_pairs_test(means: FloatArray) -> Test:
         return _holm_critical(np.delete(moved[second] - moved[first], pair) / error, df)
 
     among = f"two of {len(means)}" if len(means) > 2 else "two"
-    return Test(f"points between {among} systems", _holm_name(len(first)), critical)
+    return Test(f"points between {among} systems", _holm_name(len(first)), critical, unit="points")
 
 
 def pairs_test(effects: FloatArray, *, graded: bool) -> Test:
     """One of several pairs that are each compared directly, and have these true `effects`."""
 
+    def widening(difference: float) -> float:
+        # A score test takes its standard error at 50%.
+        return 1 if graded else variance_left(difference) ** -0.5
+
     def critical(difference: float, error: float, df: float) -> float:
         others = np.delete(effects, np.argmin(np.abs(np.abs(effects) - difference)))
-        # A score test takes its standard error at 50%.
-        widening = 1 if graded else variance_left(difference) ** -0.5
-        return widening * _holm_critical(others / error / widening, df)
+        return widening(difference) * _holm_critical(others / error / widening(difference), df)
 
     unit = "points of mean grade" if graded else "percentage points from an even preference"
     among = f", in one of {len(effects):,} pairs," * (len(effects) > 1)
-    return Test(unit + among, _holm_name(len(effects)), critical, not graded)
+    return Test(unit + among, _holm_name(len(effects)), critical, not graded, unit, widening)
+
+
+def planned_test(test: Test, planned: int) -> Test:
+    """The same pair as one of so many planned. The others are taken as equal, the hardest case.
+
+    >>> round(planned_test(all_pairs_test(np.zeros(6)), 1).critical(0.01, 1, 1000), 2)
+    1.96
+    """
+
+    def critical(difference: float, error: float, df: float) -> float:
+        return test.widening(difference) * _holm_critical(np.zeros(planned - 1), df)
+
+    among = (
+        f"one of the {planned:,} planned comparisons" if planned > 1 else "the planned comparison"
+    )
+    correction = ", with Holm's correction among those alone" * (planned > 1)
+    name = f"the report's two-sided test of {among} at 5%{correction}"
+    return replace(test, subject=f"{test.unit} in {among}", name=name, critical=critical)
 
 
 def _holm_critical(others: FloatArray, df: float) -> float:

@@ -19,6 +19,7 @@ from earmark_analysis.statistics.power.forecast import (
 )
 from earmark_analysis.statistics.power.thresholds import (
     all_pairs_test,
+    planned_test,
 )
 
 RESIDUAL = "residual"
@@ -66,6 +67,7 @@ def typical_forecast(
     systems: int,
     design: str | None,
     stated: Mapping[str, float],
+    planned: int = 0,
 ) -> Forecast:
     variances, design = _variances(typical, stated), design or next(iter(typical.designs))
     if design not in typical.designs:
@@ -79,6 +81,9 @@ def typical_forecast(
     strata = [Stratum(role, count) for role, count in levels.items() if role in variances]
     if pools and systems > 2:
         strata = [replace(stratum, times=systems - 1) for stratum in strata]
+    if planned:
+        test = planned_test(test, planned)
+    elif pools and systems > 2:
         notes.append("The other systems are taken as equal, the hardest case for the correction.")
     a_listener = BASE.sentences * (1 if typical.designs[design] else among)
     a_system = a_listener * BASE.listeners / among

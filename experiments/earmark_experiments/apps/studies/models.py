@@ -53,6 +53,8 @@ class Study(models.Model):
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True)
+    #: By part, its planned comparisons and margin at that moment. They can be edited afterwards.
+    plans_at_opening = models.JSONField(default=dict)
     closed_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import combinations
 from random import Random
 from typing import Any, ClassVar, Literal, Self
 
@@ -11,9 +12,10 @@ from earmark_analysis.errors import InputError, listing
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.dealing.subsets import grouped, shuffled
 from earmark_experiments.protocol.paradigms.listening_keys import FixedTrial
-from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
+from earmark_experiments.protocol.paradigms.pairs import MOST_PAIRED, SIDES, PairPart
 from earmark_experiments.protocol.types.answers import Answer, Judgment
 from earmark_experiments.protocol.types.simulated import SimulatedListener
+from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
@@ -26,6 +28,7 @@ class Abx(PairPart):
     clips: ClassVar[int | None] = 3
     added_clips: ClassVar[int] = 1
     hides_sizes: ClassVar[bool] = True
+    compared_kind: ClassVar[str] = "condition"
     words: ClassVar[dict[str, str]] = {
         "x_is_first": _("X is A"),
         "x_is_second": _("X is B"),
@@ -76,6 +79,13 @@ class Abx(PairPart):
                     f"in the trial [{listing(clip.file for clip in clips)}], X must be one of A "
                     "and B, or of the condition of just one of them."
                 )
+
+    def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        if "condition" in self.role_attributes:
+            return list(map("/".join, self.paired_conditions(stimuli)))
+        names, baselines = super().comparable(stimuli), self.baselines(stimuli)
+        pairs = combinations(names if len(names) <= MOST_PAIRED else (), 2)
+        return ["/".join(pair) for pair in pairs if not baselines or len(baselines & {*pair}) == 1]
 
     def judged(self, trial: Trial) -> Clips:
         return trial.stimuli[:2]

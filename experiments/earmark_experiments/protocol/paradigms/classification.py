@@ -35,6 +35,9 @@ class Classification(LabelPart):
     def default_question(cls, keys: Mapping[str, Any]) -> str:
         return _("Which of these do you hear?")
 
+    def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        return super().comparable(stimuli) if self.truth else []
+
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
         if not (name := self.continuum):

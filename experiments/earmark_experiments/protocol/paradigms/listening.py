@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import earmark_analysis
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing, two_spellings
+from earmark_analysis.scoring.planned_pairs import known_pairs, require_known
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
@@ -30,6 +31,8 @@ class ListeningPart(ListeningKeys):
     answer_seconds: ClassVar[float] = 2.0
     #: Whether a step's clips are sent at one size, since their sizes would give them away.
     hides_sizes: ClassVar[bool] = False
+    #: What its planned comparisons name.
+    compared_kind: ClassVar[str] = "system"
 
     # Planning
 
@@ -85,11 +88,30 @@ class ListeningPart(ListeningKeys):
         roles = self.role_attributes
         return [roles[role] for role in ("system", "condition") if role in roles]
 
+    def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        """What a planned comparison may name, as the export will write it."""
+        return sorted({self.role("system", clip) for clip in stimuli} - {""})
+
+    def check_planned(self, first: str, second: str, stimuli: Sequence[Stimulus]) -> None:
+        """Raise InputError if the answers will not compare these two, though both are played."""
+
+    def check_analysis(self, stimuli: Sequence[Stimulus]) -> None:
+        """This also runs once the study is open, since its options can still change."""
+        if not self.analysis:
+            return
+        # Only now, since it loads pandas.
+        with at("analysis"):
+            earmark_analysis.check_options(self.paradigm, self.analysis)
+        planned, contenders = self._listed("planned"), self._listed("contenders")
+        names = set(self.comparable(stimuli) if planned or contenders else ())
+        with at("analysis", "planned"):
+            for pair in known_pairs(planned, names, self.compared_kind):
+                self.check_planned(*pair, stimuli)
+        with at("analysis", "contenders"):
+            require_known(contenders, names, self.compared_kind, "contenders are named")
+
     def check(self, stimuli: Sequence[Stimulus]) -> None:
-        if self.analysis:
-            # Only then, since it loads pandas.
-            with at("analysis"):
-                earmark_analysis.check_options(self.paradigm, self.analysis)
+        self.check_analysis(stimuli)
         for attributes in self.compared_attributes():
             for attribute in attributes:
                 _refuse_two_spellings(attribute, values_of(stimuli, attribute))
@@ -228,8 +250,17 @@ class ListeningPart(ListeningKeys):
 
     def named_in(self, option: str) -> set[str]:
         """The conditions that one of its analysis options names."""
+        return set(self._listed(option))
+
+    def _listed(self, option: str) -> list[str]:
         names = self.analysis_options().get(option) or ()
-        return set(map(str.strip, names.split(",")) if isinstance(names, str) else names)
+        names = map(str.strip, names.split(",")) if isinstance(names, str) else map(str, names)
+        return list(filter(None, names))
+
+    def planned_options(self) -> dict[str, Any]:
+        """Those of its analysis options that should be settled before any answer is seen."""
+        margin = self.analysis_options().get("margin")
+        return {"planned": self._listed("planned"), "margin": float(margin) if margin else None}
 
     def methods(self) -> list[str]:
         sentences = [self.design.describe()]

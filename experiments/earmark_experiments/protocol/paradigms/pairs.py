@@ -1,6 +1,7 @@
 """The columns shared by parts whose trials are a pair of clips."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import ClassVar
 
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
@@ -9,6 +10,8 @@ from earmark_experiments.protocol.types.trial import Trial
 
 SIDES = ("first", "second")
 SAMPLED = ("sentence", "speaker")
+#: Beyond this many values, their pairs are too many to name as conditions.
+MOST_PAIRED = 300
 
 
 class PairPart(ListeningPart):
@@ -17,6 +20,18 @@ class PairPart(ListeningPart):
     def compared(self, clip: Stimulus) -> str:
         """The condition, or the identity, that the clip stands for."""
         return self.role("system", clip) or self.role("speaker", clip) or clip.file
+
+    def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        return sorted(set(map(self.compared, stimuli)))
+
+    def baselines(self, stimuli: Sequence[Stimulus]) -> set[str]:
+        """Where there are any, every pair holds one."""
+        return set(map(self.compared, self.design.baseline_clips(stimuli)))
+
+    def paired_conditions(self, stimuli: Sequence[Stimulus]) -> list[tuple[str, str]]:
+        """The two sides of every `condition` that the export may have."""
+        values = sorted({self.role("condition", clip) for clip in stimuli} - {""})
+        return list(product(values, values)) if len(values) <= MOST_PAIRED else []
 
     def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
         across = ["condition"] if "condition" in self.role_attributes else []

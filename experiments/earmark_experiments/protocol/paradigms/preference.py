@@ -5,10 +5,12 @@ from statistics import fmean
 from typing import Any, ClassVar, Literal
 
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.scoring.planned_pairs import AS_A_SHARE
 from earmark_experiments.protocol.designs.against import Against
 from earmark_experiments.protocol.paradigms.capabilities import RanksConditions, ScoresPairs
 from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
 from earmark_experiments.protocol.types.answers import Answer
+from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
@@ -58,6 +60,19 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
     def _answers(self) -> Sequence[int | str]:
         """In the order shown."""
         return list(GRADES) if self.graded else [SIDES[0], *[TIE] * self.tie, SIDES[1]]
+
+    def check_analysis(self, stimuli: Sequence[Stimulus]) -> None:
+        super().check_analysis(stimuli)
+        if not self.graded and (self.planned_options()["margin"] or 0) >= 1:
+            raise LocatedError(AS_A_SHARE, "analysis", "margin")
+
+    def check_planned(self, first: str, second: str, stimuli: Sequence[Stimulus]) -> None:
+        if (baselines := self.baselines(stimuli)) and (first in baselines) == (second in baselines):
+            raise InputError(
+                f"'{first}' and '{second}' are never played together, since each trial sets a "
+                f"system against {listing(sorted(baselines))}. Plan such a pair, or choose a "
+                "design that plays all pairs."
+            )
 
     def can_be_answered(self, expected: str) -> bool:
         return expected in (*SIDES, *self.choices())

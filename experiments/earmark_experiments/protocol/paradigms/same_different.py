@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.designs.against import Against
@@ -39,6 +39,7 @@ class SameDifferent(PairPart, RanksConditions):
     """
 
     purpose: ClassVar[str] = "Can listeners tell them apart?"
+    compared_kind: ClassVar[str] = "condition"
     design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}
     words: ClassVar[dict[str, str]] = {
         "same": _("Same"),
@@ -84,6 +85,26 @@ class SameDifferent(PairPart, RanksConditions):
         if isinstance(confidence, bool) or confidence not in range(1, self.confidence + 1):
             raise InputError(f"'confidence' must be a whole number from 1 to {self.confidence}.")
         return {"answer": sent["answer"], "confidence": int(sent["confidence"])}
+
+    def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        """Conditions by their accuracy, and whatever is set against one target by its likeness."""
+        targets = self.named_in("target") or self.baselines(stimuli)
+        partners = [
+            n for n in super().comparable(stimuli) if len(targets) == 1 and n not in targets
+        ]
+        return [*self._conditions(stimuli), *partners]
+
+    def _conditions(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        merged = TypeAdapter(bool).validate_python(self.analysis.get("merge_mirrors", False))
+        pairs = self.paired_conditions(stimuli) if self.truth != NO_TRUTH else []
+        return [f"{first}/{second}" for first, second in pairs if not merged or first <= second]
+
+    def check_planned(self, first: str, second: str, stimuli: Sequence[Stimulus]) -> None:
+        if len({first, second}.intersection(self._conditions(stimuli))) == 1:
+            raise InputError(
+                f"of '{first}' and '{second}', only one is a condition. Compare two conditions, or "
+                "two voices that are set against the target."
+            )
 
     def check_ranking(self) -> None:
         one_baseline = isinstance(self.design, Against) and len(self.design.baseline) == 1

@@ -82,6 +82,8 @@ class Dataset:
     channels: frozenset[int] = frozenset()
     #: The depth of the clips that were levelled or resampled, where that is known.
     dithered_bits: int = 0
+    #: By part, what was planned when the study opened. None for a draft, whose plan is as it is.
+    plans_at_opening: Mapping[str, Mapping[str, Any]] | None = None
 
     def analysis_options(self, part: ListeningPart) -> dict[str, Any]:
         """What any analysis of the part must be given."""

@@ -66,6 +66,7 @@ def stored_dataset(study: Study) -> Dataset:
         looks=looks_at(study).number,
         channels=channels_of(study),
         dithered_bits=dithered_bits_of(study),
+        plans_at_opening=study.plans_at_opening,
     )
 
 

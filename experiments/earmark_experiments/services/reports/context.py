@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from earmark_analysis.context import PartContext, StudyContext, Supplement
+from earmark_analysis.context import PartContext, Plan, StudyContext, Supplement
 from earmark_analysis.document.wording import number
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener, DescribesTrials
@@ -75,12 +75,15 @@ def _describe_part(
     if not isinstance(part, ListeningPart):
         return context
     fate = "were analyzed too" if part.keeps_unfinished() else "were left out"
+    plans = dataset.plans_at_opening
+    plan = part.planned_options() if plans is None else plans.get(part.name, {})
     return replace(
         context,
         question=part.question,
         choices=part.choices(),
         methods=[*methods, f"Answers of listeners who did not finish {fate}."],
         options=dataset.analysis_options(part),
+        plan_at_opening=Plan(**plan),
     )
 
 

@@ -27,6 +27,7 @@ def rehearse(study: Study, per_group: int | None = None) -> Dataset:
         simulated=True,
         channels=channels_of(study),
         dithered_bits=dithered_bits_of(study),
+        plans_at_opening=study.plans_at_opening if study.opened_at else None,
     )
     return rehearse_rounds(empty, per_group or protocol.listeners)
 

@@ -48,6 +48,7 @@ def with_rounds(part: PartContext, dataset: Dataset) -> PartContext:
         methods=[*part.methods, *_methods(cascade, last, dataset.decisions)],
         lead=[*contradictions(dataset.protocol, dataset.decisions), *_lead(cascade, last)],
         heats=heats,
+        anchors=[name for contest in cascade.contests for name in contest.anchors],
         supplements=[Supplement("rounds", "Rounds", caption, rows)] * bool(rows)
         + list(part.supplements),
     )

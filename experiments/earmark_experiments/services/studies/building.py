@@ -24,10 +24,12 @@ from earmark_experiments.protocol.types.stimulus import Stimulus, matches
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_experiments.services.studies.editing import (
     FaultyProtocolError,
+    keys_of,
     keys_with_part,
     read_keys,
 )
 
+PLANNING = ("planned", "margin")
 _FILTER: TypeAdapter[Filter] = TypeAdapter(Filter)
 
 
@@ -62,6 +64,21 @@ def deal_unsaved(
     return UnsavedPart(
         part, trials, part.examples(stimuli) if isinstance(part, HasExamples) else ()
     )
+
+
+def comparable_in(study: Study, index: int | None, keys: dict[str, Any]) -> list[str]:
+    """What the part's planned comparisons may name, as far as its other keys can be read yet."""
+    analysis = {k: v for k, v in keys.get("analysis", {}).items() if k not in PLANNING}
+    try:
+        with keys_with_part(study, index, keys | {"analysis": analysis}) as whole:
+            protocol = read_keys(whole)
+        part = protocol.parts[-1 if index is None else index]
+        if isinstance(part, ListeningPart):
+            return part.comparable(Stock(protocol, study.read_stimuli()).of_part(part))
+    except InputError:
+        if index is not None and keys != (stored := keys_of(study)["parts"][index]):
+            return comparable_in(study, index, stored)
+    return []
 
 
 def designs_for(study: Study, part: type[ListeningPart], where: Any) -> list[DesignOffer]:

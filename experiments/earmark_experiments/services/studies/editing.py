@@ -10,11 +10,14 @@ from earmark_analysis.errors import InputError, listing
 from earmark_analysis.paradigms import find_analysis
 from earmark_experiments.apps.studies.locking import locked, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
+from earmark_experiments.protocol.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.study.changes import changes
 from earmark_experiments.protocol.study.faults import Fault, faults_in
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.translation import with_defaults_translated
 from earmark_experiments.protocol.types.folder import Folder
+from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.stimuli.uploads import request_preparation
 from earmark_experiments.services.studies.templates import (
@@ -75,6 +78,7 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
                 "would no longer mean the same. Copy the study, and change the copy."
             )
         else:
+            _check_new_analyses(study, protocol)
             texts = list(map(str, changed))
         if changed:
             current.protocol_json = protocol.model_dump_json()
@@ -85,6 +89,17 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
         request_preparation(current)
         if changed:
             request_report(current)
+
+
+def _check_new_analyses(study: Study, protocol: Protocol) -> None:
+    """An open study is never dealt again, and so nothing else would catch a misspelt name."""
+    for index, (part, was) in enumerate(zip(protocol.parts, study.protocol.parts, strict=True)):
+        if isinstance(part, ListeningPart) and part.analysis != getattr(was, "analysis", None):
+            try:
+                part.check_analysis(Stock(protocol, study.read_stimuli()).of_part(part))
+            except LocatedError as error:
+                location = ("parts", index, *error.location)
+                raise FaultyProtocolError([Fault(location, str(error))]) from None
 
 
 def _with_settled(stored: Protocol, keys: dict[str, Any]) -> dict[str, Any]:

@@ -36,6 +36,8 @@ def open_with(study: Study, lists: list[PackedList], by: str) -> None:
     _require_earlier_studies(study, by)
     save_lists(study, lists)
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
+    parts = study.protocol.listening_parts
+    study.plans_at_opening = {name: part.planned_options() for name, part in parts.items()}
     study.save()
     study.log(Event.Kind.OPENED, f"Opened, with {len(lists):,} lists.", by)
 

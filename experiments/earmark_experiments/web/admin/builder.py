@@ -22,7 +22,7 @@ from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.help_text import summary_of
 from earmark_experiments.services.studies import editing
-from earmark_experiments.services.studies.building import deal_unsaved, designs_for
+from earmark_experiments.services.studies.building import comparable_in, deal_unsaved, designs_for
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import has_stand_in, suggested_part
 from earmark_experiments.web.admin.design import part_index
@@ -62,6 +62,7 @@ RARE_IN_PARTS = ListeningPart.model_fields.keys() - {
     "design",
 }
 MOST_NAMES_OFFERED = 200
+MOST_COMPARABLE = 1000
 #: Tells the form's scripts that their fields were read, and not lost on the way to a login.
 READ_HEADER = "Earmark-Form-Read"
 _CHANGED = "Someone has changed the study since this form was opened. Save again to overrule them."
@@ -97,6 +98,7 @@ def part(request: HttpRequest, access: Access, number: int | None = None) -> Htt
         form = _form(request, study, model, keys, folder, folded=_rare(study, model), **PART_LAYOUT)
         if request.POST.get("do") == "trial" or "trial" in request.GET:
             return _trial(access, form, index)
+        form.ask_for_comparisons(comparable_in(study, index, form.keys())[:MOST_COMPARABLE])
         save = partial(editing.put_part, study, index, by=access.by, folder=folder)
         last = 0 if has_stand_in(study) else len(study.protocol.parts)
         names = _part_names(study, form.sheet)

@@ -16,6 +16,7 @@ from earmark_experiments.protocol.paradigms.listening_keys import ListeningKeys
 from earmark_experiments.protocol.types.annotations import Shape, is_correctable, is_model, shape_of
 from earmark_experiments.protocol.types.help_text import note_of, noun_of
 from earmark_experiments.protocol.types.schema import Mark
+from earmark_experiments.web.forms.comparisons import Comparisons
 from earmark_experiments.web.forms.containers import (
     MOST_ON_A_LINE,
     Group,
@@ -98,6 +99,8 @@ def group_for(model: type[BaseModel], slot: Slot, hidden: Collection[str] = ()) 
             widgets[key] = _design(
                 model, own, widgets["where"].value() if "where" in widgets else ABSENT
             )
+        elif key == "planned":
+            widgets[key] = Comparisons(own)
         elif key != "analysis":
             widgets[key] = widget_for(field, own)
         elif analysis := find_analysis(model.model_fields["paradigm"].default):

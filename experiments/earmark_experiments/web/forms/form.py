@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from earmark_experiments.protocol.study.faults import Fault
 from earmark_experiments.protocol.study.form_words import in_form_words
+from earmark_experiments.web.forms.comparisons import Comparisons
+from earmark_experiments.web.forms.containers import Group
 from earmark_experiments.web.forms.fields import group_for
 from earmark_experiments.web.forms.rows import Rows
 from earmark_experiments.web.forms.widgets import Sheet, Slot, Widget
@@ -43,6 +45,18 @@ class SchemaForm:
     @property
     def is_unfolded(self) -> bool:
         return any(widget.is_blamed() for widget in self.folded)
+
+    def ask_for_comparisons(self, names: Sequence[str]) -> None:
+        """Where a part has `names` to compare, its plan is asked for openly, after its design."""
+        analysis = self.root.widgets.get("analysis")
+        if not isinstance(analysis, Group) or len(names) < 2:
+            return
+        if isinstance(planned := analysis.widgets.get("planned"), Comparisons):
+            planned.offer(names)
+            asked = [planned, analysis.widgets["margin"]]
+            analysis.inner = [widget for widget in analysis.inner if widget not in asked]
+            place = self.shown.index(analysis) if analysis in self.shown else len(self.shown)
+            self.shown[place:place] = asked
 
     def keys(self) -> dict[str, Any]:
         return dict(self.root.value())

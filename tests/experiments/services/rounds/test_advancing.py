@@ -57,7 +57,7 @@ def test_a_study_narrows_round_by_round_and_closes_after_the_last(load, http, ex
     lists = {(row["round"], row["list"]) for row in exported(study)}
     assert lists == {("1", "1"), ("1", "2"), ("2", "3"), ("2", "4"), ("3", "5"), ("3", "6")}
     said = findings(study)
-    assert "highest mean rating went to b" in said["mos: round 3"]
+    assert "Among the 2 finalists, b had the highest mean rating" in said["mos: round 3"]
     assert said["mos: round 1"].startswith("Went on: b, d and e.")
     assert "significant" not in said["mos: round 1"] + said["mos: round 2"]
 

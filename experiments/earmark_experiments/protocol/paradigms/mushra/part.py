@@ -92,6 +92,13 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
         if taken := systems & {ANCHORS[khz] for khz in self.anchors}:
             raise InputError(f"a condition is named '{min(taken)}', as an anchor is. Rename it.")
 
+    def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
+        if not (rule := self.reference):
+            return super().comparable(stimuli)
+        copied = rule.differ or not any(matches(clip, rule.where) for clip in stimuli)
+        added = [ANCHORS[khz] for khz in self.anchors] + [REFERENCE] * bool(copied)
+        return list(dict.fromkeys([*super().comparable(stimuli), *added]))
+
     def check_left_out(self, stimuli: Sequence[Stimulus], files: Collection[str]) -> None:
         systems = {self.role("system", clip).casefold() for clip in stimuli}
         if self.reference or not self.open_reference or systems.intersection(REFERENCE_NAMES):

@@ -5,6 +5,7 @@ from django import forms
 import earmark_analysis
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.plannable import plannable_analyses
+from earmark_experiments.services.analyses.answer_fields import OPTION
 from earmark_experiments.services.analyses.answer_files import (
     TakesAnswers,
     file_field,
@@ -46,6 +47,7 @@ class Power(TakesAnswers):
         "file": "File of answers",
         "paradigm": "Kind of test",
         "systems": "Systems to compare",
+        "comparisons": "Planned comparisons",
         "difference": "Smallest difference that matters",
         "listeners": "Numbers of listeners to try",
         "sentences": "Numbers of sentences to try",
@@ -70,6 +72,12 @@ class Power(TakesAnswers):
         min_value=2,
         label="How many systems will you compare?",
         help_text="This is needed only without a pilot.",
+    )
+    comparisons = forms.CharField(
+        required=False,
+        label="Which comparisons is the test for?",
+        help_text="For example: proposed vs baseline. By default, those of the pilot's part, or "
+        "else every pair.",
     )
     difference = forms.FloatField(
         min_value=0,
@@ -127,6 +135,8 @@ class Power(TakesAnswers):
             if p.paradigm in plannable
         }
         others = {TYPICAL: "No pilot: typical variances", UPLOAD: "A file of answers"}
+        # It has a field of its own, which serves without a file too.
+        del self.fields[f"{OPTION}planned"]
         self.choose_from("pilot", own | others)
         self.choose_from("paradigm", paradigm_choices(plannable))
         self.fields["pilot"].initial = next(iter(own | others))
@@ -157,6 +167,8 @@ class Power(TakesAnswers):
                 if field.startswith("variance_") and value is not None
             }
             asked |= {"pilot": None, "systems": values["systems"], "variances": stated}
+        if planned := values.get("comparisons"):
+            asked["options"] = {**asked.get("options", {}), "planned": planned}
         try:
             earmark_analysis.plan_power(**asked).write(work.out, work.progress)
         except InputError as error:
