@@ -186,6 +186,10 @@ class Analysis(Topic, Generic[OptionsT]):
         """What needs every group at once. Their tables' rows have an empty `group`."""
         return None
 
+    def topics(self) -> Iterable[Topic]:
+        """What follows this analysis in the report, for the same answers."""
+        return ()
+
     def on(self, answers: pd.DataFrame) -> Self:
         """The same analysis of other answers."""
         return type(self)(answers, self.options, self.part, self.origin)

@@ -27,7 +27,7 @@ HEADERS = {
 WORDS = {
     "percent": "%",
     "hz": "(Hz)",
-    **{word: word.upper() for word in ("sd", "se", "ci", "eer", "auc", "mos")},
+    **{word: word.upper() for word in ("sd", "se", "ci", "eer", "auc", "icc", "mos")},
 }
 
 

@@ -78,6 +78,7 @@ def analyze(
         baseline: The system that the others should be as good as, to within `margin`.
         best: "lowest" where a low rating is good, or that by scale, as {"accent": "lowest"}.
         scale: The lowest and highest rating, as (1, 5), or those by scale, as {"accent": (1, 9)}.
+        ordinal: True adds a cumulative-link mixed model, which takes the ratings as only ordered.
 
     Options of mushra:
         screen: False turns off the rule that excludes listeners who miss the hidden reference.
@@ -86,6 +87,7 @@ def analyze(
     Options of preference:
         baseline: The systems that graded scores are relative to.
         shuffled: The clips were played in a shuffled order, which the table does not record.
+        ordinal: True adds a cumulative-link mixed model of graded answers.
 
     Options of same-different:
         merge_mirrors: True counts the conditions A/B and B/A as one.

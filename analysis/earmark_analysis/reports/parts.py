@@ -126,7 +126,8 @@ class PartAnalysis:
                 if across := self.whole.across_groups(groups):
                     slices.append(Slice(members[0][0] | {"group": ""}, across))
             for keys, analysis in members:
-                own = [analysis, *self._speed(keys, analysis), Settling(analysis)]
+                own = [analysis, *analysis.topics(), *self._speed(keys, analysis)]
+                own.append(Settling(analysis))
                 if is_planned(analysis):
                     slices.append(Slice(keys, Planned(analysis)))
                 slices += [Slice(keys, topic) for topic in own]

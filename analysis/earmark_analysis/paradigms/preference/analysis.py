@@ -6,9 +6,11 @@ from typing import Self
 import pandas as pd
 
 from earmark_analysis.document.blocks import Section
+from earmark_analysis.paradigms.base import Topic
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.preference import findings, measures, methods, power, report
+from earmark_analysis.paradigms.preference.ordinal import OrdinalGrades
 from earmark_analysis.paradigms.preference.tables import PreferenceTables
 from earmark_analysis.paradigms.ranked import RankedApart
 from earmark_analysis.statistics.power.forecast import Forecast
@@ -25,6 +27,10 @@ class Preference(PreferenceTables, Plannable, RankedApart):
 
     def sections(self) -> Iterator[Section]:
         return report.sections(self)
+
+    def topics(self) -> Iterator[Topic]:
+        if self.options.ordinal:
+            yield OrdinalGrades(self)
 
     def measures(self) -> dict[str, pd.DataFrame]:
         return measures.by_pair(self)

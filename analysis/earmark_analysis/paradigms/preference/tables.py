@@ -42,6 +42,9 @@ class PreferenceOptions(SystemOptions):
     baseline: Names = ()
     #: Were the clips played in an order that the table does not record?
     shuffled: bool = False
+    #: Should an ordinal model be added? It is for graded answers, and does not take the steps
+    #: between the grades as equal.
+    ordinal: bool = False
 
 
 class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
@@ -60,6 +63,11 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
             raise self.origin.error(answers[huge], "{} is no grade. Correct it.")
         if self._played.empty:
             raise InputError(f"{file}: `first` and `second` never differ. Name the systems.")
+        if self.options.ordinal and not self.graded:
+            raise InputError(
+                f"{file}: the option 'ordinal' is for grades, such as −3 to 3, and these answers "
+                "are choices. Leave it out."
+            )
         one_sided = len(answers) >= MANY_ANSWERS and self.leads.min() >= 0 < self.leads.max()
         if self.graded and one_sided and self._played.groupby("pair")["order"].nunique().max() > 1:
             raise InputError(

@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from earmark_analysis.document.blocks import Section
+from earmark_analysis.paradigms.base import Topic
 from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.rating import power, prose
+from earmark_analysis.paradigms.rating.ordinal import OrdinalRatings
+from earmark_analysis.paradigms.rating.reliability import Reliability
 from earmark_analysis.paradigms.rating.sections import rating_sections
 from earmark_analysis.paradigms.rating.tables import RatingTables
 from earmark_analysis.statistics.power.forecast import Forecast
@@ -21,6 +24,11 @@ class Rating(RatingTables, Plannable):
 
     def sections(self) -> Iterator[Section]:
         return rating_sections(self)
+
+    def topics(self) -> Iterator[Topic]:
+        if self.options.ordinal:
+            yield OrdinalRatings(self)
+        yield Reliability(self)
 
     def forecast(self, difference: float) -> Forecast:
         return power.rating_forecast(self, self.model)

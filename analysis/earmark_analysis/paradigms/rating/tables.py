@@ -56,6 +56,9 @@ class RatingOptions(SystemOptions):
     #: `list`: The same on every scale
     #: `named`: They differ from scale to scale
     scale: ScaleOption = None
+    #: Should an ordinal model be added? It does not take the scale's steps as equal, which some
+    #: reviewers ask for.
+    ordinal: bool = False
 
 
 class RatingTables(Analysis[RatingOptions], RanksSystems):

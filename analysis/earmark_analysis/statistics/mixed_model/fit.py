@@ -30,7 +30,7 @@ from earmark_analysis.statistics.mixed_model.weights import (
 
 # The matrices are small, and NumPy's and SciPy's threads get in each other's way: with two cores,
 # a fit took half as long again.
-_one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
+one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class MixedModel:
     @cached_property
     def means(self) -> Estimates:
         """The plain mean of each system's answers."""
-        with _one_thread():
+        with one_thread():
             return self._estimates(plain_means(self.response, self.system), None)
 
     @property
@@ -104,7 +104,7 @@ class MixedModel:
     @cached_property
     def adjusted_estimates(self) -> Estimates:
         """The adjusted means, with their own uncertainty."""
-        with _one_thread():
+        with one_thread():
             return self._estimates(self._adjusted, None)
 
     def differences(self, first: IndexArray, second: IndexArray) -> Estimates:
@@ -125,13 +125,13 @@ class MixedModel:
         if not self.has_uncertainty:
             return plain_means(self.response, self.system)
         listener = self.sampled["listener"]
-        with _one_thread():
+        with one_thread():
             return adjusted_means(self.response, self.system, listener, self.components)
 
     @cached_property
     def _all_pairs(self) -> Estimates:
         first, second = np.triu_indices(len(self.names), 1)
-        with _one_thread():
+        with one_thread():
             return self._estimates(self._adjusted, (first, second))
 
     def _estimates(self, means: WeightedMeans, pairs: Pairs) -> Estimates:
@@ -189,7 +189,7 @@ def fit_mixed_model(
     system = Term(by, codes)
     sampled = sampled_terms(table)
     terms = random_terms(table, sampled, system)
-    with _one_thread():
+    with one_thread():
         # Shifted, so that answers that are all the same give exact zeros.
         components = variance_components(values - values[0], system, terms)
     return MixedModel(pd.Index(names), values, system, sampled, components, fixed_speakers)

@@ -1,8 +1,11 @@
 """Preference: two clips in turn, then which is better, or by how much (CMOS)."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from statistics import fmean
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import TypeAdapter, ValidationError, model_validator
 
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.scoring.planned_pairs import AS_A_SHARE
@@ -16,6 +19,7 @@ from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
+_SWITCH = TypeAdapter(bool)
 TIE = "tie"
 GRADES: dict[Any, str] = {
     -3: "first much better",
@@ -51,6 +55,18 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
         "second_better": _("The second is better"),
         "second_much_better": _("The second is much better"),
     }
+
+    @model_validator(mode="after")
+    def _ordinal_needs_grades(self) -> Self:
+        # A value that is neither true nor false is refused with the other options.
+        with suppress(ValidationError):
+            if _SWITCH.validate_python(self.analysis.get("ordinal", False)) and not self.graded:
+                raise LocatedError(
+                    "an ordinal model needs graded answers. Set `graded: true`, or leave it out",
+                    "analysis",
+                    "ordinal",
+                )
+        return self
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:

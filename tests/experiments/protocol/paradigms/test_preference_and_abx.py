@@ -22,6 +22,13 @@ ABX = {"name": "abx", "paradigm": "abx", "design": PAIRS}
 PREFERENCE = {"name": "ab", "paradigm": "preference", "design": AGAINST}
 
 
+def test_an_ordinal_model_of_plain_choices_is_refused_with_the_study():
+    part = PREFERENCE | {"analysis": {"ordinal": "true"}}
+    assert study(part | {"graded": True})
+    with pytest.raises(ValidationError, match="an ordinal model needs graded answers"):
+        study(part)
+
+
 def systems_heard(http, step):
     return [row_heard(http.get(url).content)["system"] for url in step["audio"]]
 
