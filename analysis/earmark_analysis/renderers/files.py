@@ -27,7 +27,11 @@ Filed = TypeVar("Filed", Figure, Sound)
 
 
 def write_report(
-    document: Document, tables: Mapping[str, pd.DataFrame], folder: Path, progress: Progress
+    document: Document,
+    tables: Mapping[str, pd.DataFrame],
+    folder: Path,
+    progress: Progress,
+    attachments: Mapping[str, str],
 ) -> None:
     fonts = fonts_for(_characters(document, tables))
     if fonts.missing:
@@ -50,6 +54,8 @@ def write_report(
             _write_table(folder / "tables" / file_stem(name), rows)
         with _made(folder / "results.xlsx").open("wb") as file:
             write_workbook(file, document, tables)
+        for name, text in attachments.items():
+            (folder / name).write_bytes(text.encode())
         progress(0.9, "Writing the report")
         (folder / "figures").mkdir(exist_ok=True)
         for figure, stem in figures.items():

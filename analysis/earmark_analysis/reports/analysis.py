@@ -20,6 +20,7 @@ from earmark_analysis.reports.chapters import file_document, study_document
 from earmark_analysis.reports.exclusions import effect_of_exclusions
 from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.reports.planned import check_names
+from earmark_analysis.reports.refitting import refitting_files
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.study_listeners import as_analyzed, study_listeners
 
@@ -111,7 +112,8 @@ def analyze(
     """
     analysis = load_part(responses, paradigm, part, options)
     check_names(analysis.whole)
-    return Report(analysis.tables(), partial(file_document, analysis))
+    attachments = partial(refitting_files, [analysis])
+    return Report(analysis.tables(), partial(file_document, analysis), attachments)
 
 
 def check_options(paradigm: str, options: Mapping[str, Any]) -> None:
@@ -170,7 +172,8 @@ def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
     tables |= {extra.name: partial(pd.DataFrame, extra.rows) for extra in context.supplements}
     tables["listeners"] = lambda: listeners if len(listeners) else None
     tables["account"] = lambda: Account(listeners).table() if len(listeners) else None
-    return Report(tables, partial(study_document, context, outcomes, listeners))
+    attachments = partial(refitting_files, analyzed.values())
+    return Report(tables, partial(study_document, context, outcomes, listeners), attachments)
 
 
 def _study_part(sheet: Sheet, part: PartContext) -> PartAnalysis | str | None:

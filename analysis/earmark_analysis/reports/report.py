@@ -36,12 +36,19 @@ class LazyTables(Mapping[str, pd.DataFrame]):
 class Report:
     """`tables` are named like `scores`, or like `naturalness/scores` in a whole study."""
 
-    def __init__(self, tables: TableMakers, document: Callable[[], Document]) -> None:
+    def __init__(
+        self,
+        tables: TableMakers,
+        document: Callable[[], Document],
+        attachments: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
         self.tables: Mapping[str, pd.DataFrame] = LazyTables(tables)
         self.document = cache(document)
+        #: The text of further files, by name.
+        self.attachments = attachments
 
     def write(self, directory: str | Path, progress: Progress | None = None) -> None:
-        """Write report.html, report.pdf, results.xlsx, tables/ and figures/.
+        """Write report.html, report.pdf, results.xlsx, tables/, figures/ and any analysis.R.
 
         `progress` hears the share done, from 0 to 1, and what comes next.
         """
@@ -51,4 +58,4 @@ class Report:
         # Everything that may refuse the input comes before the first file.
         progress(0, "Computing the tables")
         tables = {name: rows for name, rows in self.tables.items() if len(rows.columns)}
-        write_report(self.document(), tables, Path(directory), progress)
+        write_report(self.document(), tables, Path(directory), progress, self.attachments())

@@ -10,6 +10,7 @@ from earmark_analysis.paradigms.rating.ordinal import OrdinalRatings
 from earmark_analysis.paradigms.rating.reliability import Reliability
 from earmark_analysis.paradigms.rating.sections import rating_sections
 from earmark_analysis.paradigms.rating.tables import RatingTables
+from earmark_analysis.paradigms.systems.main_model import MainModel
 from earmark_analysis.statistics.power.forecast import Forecast
 
 
@@ -29,6 +30,9 @@ class Rating(RatingTables, Plannable):
         if self.options.ordinal:
             yield OrdinalRatings(self)
         yield Reliability(self)
+
+    def main_model(self) -> MainModel:
+        return MainModel(self.label, self.model, self.answers)
 
     def forecast(self, difference: float) -> Forecast:
         return power.rating_forecast(self, self.model)

@@ -20,6 +20,7 @@ from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOp
 from earmark_analysis.paradigms.systems.figures import draw_scores
 from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
+from earmark_analysis.paradigms.systems.main_model import MainModel
 from earmark_analysis.paradigms.systems.prose import cautions, model_methods
 from earmark_analysis.paradigms.systems.tables import MOST_ROWS, PAIR_COLUMNS, comparisons, merits
 from earmark_analysis.paradigms.systems.voices import fit_for, whom
@@ -95,6 +96,9 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems):
     @cached_property
     def model(self) -> MixedModel:
         return fit_for(self._shares(self.word_errors), self.options.speakers)
+
+    def main_model(self) -> MainModel:
+        return MainModel(WORDS, self.model, self._design)
 
     def _shares(self, counts: pd.DataFrame) -> pd.DataFrame:
         return self._design.assign(answer=scoring.shares(self.answers["system"], counts))
