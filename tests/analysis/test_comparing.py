@@ -84,7 +84,9 @@ def test_running_numbers_pair_only_within_one_table_or_when_asked(numbers):
     assert figures(compare(before, after, "rating", paired=True)) == paired
     both = pd.concat([before.assign(part="before"), after.assign(part="after")])
     assert figures(compare(both, both, "rating", part=("before", "after"))) == paired
-    assert "If they are the same people, give --paired" in apart.document().notes[0]
+    assert (
+        "If they are the same people, compare the two again as paired" in apart.document().notes[0]
+    )
 
 
 def test_pairing_by_name_is_said_unless_it_was_asked_for():
@@ -92,7 +94,7 @@ def test_pairing_by_name_is_said_unless_it_was_asked_for():
     sides = ratings(1, labels), ratings(2, labels)
     (note,) = compare(*sides, "rating").document().notes
     assert "8 listeners of the same name, such as S01" in note
-    assert "--unpaired" in note
+    assert "again as unpaired" in note
     assert not compare(*sides, "rating", paired=True).document().notes
 
 

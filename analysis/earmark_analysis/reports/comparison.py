@@ -1,6 +1,6 @@
 """Two evaluations side by side, for any paradigm: differences, their tests, and correlation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from earmark_analysis.document.blocks import Chapter, Document
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.reports.analysis import load_part
+from earmark_analysis.reports.bridging import Bridging
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
 from earmark_analysis.reports.differences import UNNAMED, Differences
 from earmark_analysis.reports.methods import counts, set_aside, software
@@ -57,7 +58,8 @@ def compare(
             pool_groups=True, evaluations whose groups differ can be compared.
 
     Returns:
-        A `Report`, whose tables are `overall`, `differences` and `correlation`.
+        A `Report`, whose tables are `overall`, `differences` and `correlation`, and `bridged` for
+        systems that only one side rated or transcribed.
     """
     parts = part if isinstance(part, tuple) else (part, part)
     own_options = (first_options or {}, second_options or {})
@@ -77,10 +79,12 @@ def compare(
         for keys, analysis in analyses[0].items()
         if keys in analyses[1]
     }
+    bridgings = {keys: Bridging.of(pairing, names) for keys, pairing in pairings.items()}
     slices = [
-        Slice(dict(keys), Differences(pairing, names))
+        Slice(dict(keys), topic)
         for keys, pairing in pairings.items()
         if len(pairing.shared)
+        for topic in filter(None, [bridgings[keys], Differences(pairing, names)])
     ]
     one, other = (
         {
@@ -89,7 +93,7 @@ def compare(
         }
         for side in (0, 1)
     )
-    contents = [_contents(one), _contents(other)]
+    contents = [_contents(one, one), _contents(other, other)]
     unlike = joined(dict.fromkeys(name for own in pairings.values() for name in own.unlike))
     if unlike and not slices:
         raise InputError(UNLIKE.format(unlike))
@@ -100,10 +104,13 @@ def compare(
             f"{listing(contents[1]) or 'no answers'}. Give the same things the same names, or, "
             "if only the groups differ, use the option pool_groups=true."
         )
+    placed = {
+        name for side in (one, other) for name in _contents(side, filter(bridgings.get, side))
+    }
     notes = [
         f"Only in {name}, and so not compared: {joined(alone, most=12)}."
         for name, own, others in zip(names, contents, reversed(contents), strict=True)
-        if (alone := sorted(set(own) - set(others)))
+        if (alone := sorted(set(own) - set(others) - placed))
     ]
     notes += [UNLIKE.format(unlike)] * bool(unlike)
     notes += pairing_notes(sides[0].whole.answers, sides[1].whole.answers, paired)
@@ -129,11 +136,11 @@ def _is_one_table(first: Responses, second: Responses) -> bool:
     return [*map(Path.resolve, paths_of(first))] == [*map(Path.resolve, paths_of(second))]
 
 
-def _contents(measures: Mapping[Keys, pd.DataFrame]) -> list[str]:
+def _contents(measures: Mapping[Keys, pd.DataFrame], among: Iterable[Keys]) -> list[str]:
     return [
         f"{name}" + "".join(f" ({key} {value})" for key, value in keys)
-        for keys, rows in measures.items()
-        for name in rows["name"].unique()
+        for keys in among
+        for name in measures[keys]["name"].unique()
     ]
 
 
@@ -158,10 +165,14 @@ def _document(
 
 def _statistics(slices: list[Slice]) -> list[str]:
     """What holds for every group comes once, and the rest under its group's name."""
-    each = [list(piece.topic.methods()) for piece in slices]
-    common = [sentence for sentence in each[0] if all(sentence in own for own in each)]
+    each: dict[str, list[str]] = {}
+    # What places single systems builds on how the two were compared, and so comes after it.
+    for piece in sorted(slices, key=lambda piece: isinstance(piece.topic, Bridging)):
+        each.setdefault(piece.label, []).extend(piece.topic.methods())
+    first, *others = each.values()
+    common = [sentence for sentence in first if all(sentence in own for own in others)]
     return common + [
-        f"For {piece.label}: {' '.join(rest)}"
-        for piece, own in zip(slices, each, strict=True)
+        f"For {label}: {' '.join(rest)}"
+        for label, own in each.items()
         if (rest := [sentence for sentence in own if sentence not in common])
     ]

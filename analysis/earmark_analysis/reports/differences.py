@@ -105,10 +105,7 @@ class Differences(Topic):
     def _sentences(self, measure: str) -> Sentences:
         voices, random = self.pairing.voices.together, self.pairing.holds_for_new_voices(measure)
         whom = f" {for_whom(voices, random=random)}" if voices else ""
-        # Without quotation marks, "lower in before than in after" is no sentence.
-        one, other = (f"“{name}”" for name in self.names)
-        names = (f"{UNNAMED[0]} evaluation", UNNAMED[1]) if self.names == UNNAMED else (one, other)
-        return Sentences(self.pairing.sides[0].describe(measure), names, whom)
+        return Sentences(self.pairing.sides[0].describe(measure), in_sentences(self.names), whom)
 
     def _not_for_new_voices(self, measure: str) -> Iterator[str]:
         pairing, own = self.pairing, self._claims(measure)
@@ -152,6 +149,12 @@ class Differences(Topic):
                 blocks.append(Figure(f"scatter {measure.lower()}", caption, draw, 4.6))
             blocks.append(TableBlock(rows[["name", *shown]], f"{measure}: {sides}.", "differences"))
             yield Section(measure, blocks)
+
+
+def in_sentences(names: tuple[str, str]) -> tuple[str, str]:
+    """Without quotation marks, "lower in before than in after" is no sentence."""
+    one, other = (f"“{name}”" for name in names)
+    return (f"{UNNAMED[0]} evaluation", UNNAMED[1]) if names == UNNAMED else (one, other)
 
 
 def _of(rows: pd.DataFrame, measure: str) -> pd.DataFrame:

@@ -42,7 +42,10 @@ def shared_people(
 
 
 def pairing_notes(first: pd.DataFrame, second: pd.DataFrame, paired: bool | None) -> list[str]:
-    """What was assumed of who is who, unless the user said so, and how to say otherwise."""
+    """What was assumed of who is who, unless the user said so, and how to say otherwise.
+
+    A report may be made by a command, in Python or in the admin, so they name no flag.
+    """
     if paired is not None:
         return []
     ones, others = shared_people(first, second, None)
@@ -51,13 +54,13 @@ def pairing_notes(first: pd.DataFrame, second: pd.DataFrame, paired: bool | None
         return [
             f"Both evaluations have {count(len(same), 'listener')} of the same name, such as "
             f"{same[0]}, and each name was taken to be one person. If the names were reused for "
-            "other people, the tests are still valid, but give --unpaired (paired=False in Python) "
-            "so that the methods say so."
+            "other people, the tests are still valid, but the sentence on pairing in the methods "
+            "is not. In that case, compare the two again as unpaired, or correct that sentence."
         ]
     if not ones and (numbers := sorted(shared_people(first, second, True)[0].values())):
         return [
             f"Both evaluations have listeners of the same number, such as {numbers[0]}, who were "
-            "taken to be different people. If they are the same people, give --paired (paired=True "
-            "in Python), which finds smaller changes."
+            "taken to be different people. If they are the same people, compare the two again as "
+            "paired, with the same number as the same person. That finds smaller changes."
         ]
     return []
