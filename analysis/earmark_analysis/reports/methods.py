@@ -7,7 +7,7 @@ from earmark_analysis.context import PartContext
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.reports.account import Account
 from earmark_analysis.reports.parts import PartAnalysis
-from earmark_analysis.reports.planned import given_up
+from earmark_analysis.reports.planned import Planned, given_up
 
 SIMULATED = "The listeners were simulated: these results say nothing about the audio."
 COUNTED = {"stimulus": "clip", "system": "system", "sentence": "sentence", "speaker": "speaker"}
@@ -45,6 +45,8 @@ def part_methods(part: PartAnalysis) -> Iterator[str]:
             f"by {looks**2}, the square of their number. The intervals were not widened."
         )
     pieces = sorted(part.claiming, key=lambda piece: piece.keys.get("group") == "")
+    # The planned tests rest on the model, and so follow its description.
+    pieces.sort(key=lambda piece: isinstance(piece.topic, Planned))
     yield from dict.fromkeys(sentence for piece in pieces for sentence in piece.topic.methods())
     yield from given_up(part.whole)
 

@@ -98,7 +98,7 @@ class Planned(Topic):
                 f"{why or 'no trials set the two against each other'}."
             )
             return
-        size = f", an effect size of {number(abs(row['effect_size']))}"
+        size = f", which is an effect size (d) of {number(abs(row['effect_size']))}"
         told = gap.told(first, second, row["difference"], row["ci_low"], row["ci_high"])
         yield f"{told}{size * bool(pd.notna(row['effect_size']))}."
         if pd.isna(row["p_adjusted"]):
@@ -107,7 +107,8 @@ class Planned(Topic):
             yield from self._verdict(row)
 
     def _verdict(self, row: "pd.Series[Any]") -> Iterator[str]:
-        whom, p = self.compares.for_whom(), p_value(row["p_adjusted"])
+        whom, adjusted = self.compares.for_whom(), "adjusted " * (len(self.pairs) > 1)
+        p = adjusted + p_value(row["p_adjusted"])
         if row["verdict"] == SHOWN:
             yield f"This planned comparison shows a difference{whom} ({p})."
             if row.get("p_margin", 1) < ALPHA:
@@ -115,7 +116,7 @@ class Planned(Topic):
         elif row["verdict"] == RULED_OUT:
             yield (
                 f"In this planned comparison, a difference of more than {self._margin} either way "
-                f"is ruled out{whom} ({p_value(row['p_margin'])})."
+                f"is ruled out{whom} ({adjusted}{p_value(row['p_margin'])})."
             )
         else:
             yield f"This planned comparison is undecided{whom} ({p})."
@@ -156,6 +157,8 @@ class Planned(Topic):
                 f"{'Each' if tests > 1 else 'The'} planned comparison had a two-sided test at the "
                 f"5% level, {alone if tests > 1 else 'with no correction for the other pairs'}."
             )
+            if len(self._heard) > 2:
+                yield "Tests of all the pairs were kept apart from that, and are exploratory."
             if self.options.margin:
                 yield (
                     f"A difference beyond a margin of {self._margin} counted as ruled out if two "
@@ -191,7 +194,7 @@ class Planned(Topic):
         if rows["difference"].notna().any():
             band = " The shaded band is the margin." * bool(self.options.margin)
             about = f"The planned differences in {gap.measure}, with 95% intervals.{band}"
-            figure = Figure("planned", about, self._draw, charts.height_for(len(rows)))
+            figure = Figure("planned", about, self._draw, charts.height_for(round(1.4 * len(rows))))
             yield Section("Planned differences", [figure], Place.ANSWER)
 
     def _draw(self, canvas: "Canvas") -> None:
@@ -200,7 +203,12 @@ class Planned(Topic):
             axes.axvspan(-margin, margin, color=charts.FAINT, linewidth=0)
         axes.axvline(0, color=charts.MUTED, linewidth=0.8, linestyle="--")
         figures = (gap.times * rows[name] for name in ("difference", "ci_low", "ci_high"))
-        charts.intervals(axes, rows["first"] + " vs " + rows["second"], *figures)
+        charts.intervals(axes, rows.index, *figures)
+        # On two lines, since one would be cut short.
+        names = [
+            f"{charts.short(first)}\nvs {charts.short(second)}" for first, second in self.pairs
+        ]
+        axes.set_yticks(rows.index, names)
         axes.set_xlabel(f"Difference ({gap.unit})")
 
 

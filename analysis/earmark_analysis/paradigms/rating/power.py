@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.paradigms.rating.tables import RatingTables
-from earmark_analysis.scoring.planned_pairs import known_pairs
+from earmark_analysis.scoring.planned_pairs import read_pair
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.power.forecast import Forecast
 from earmark_analysis.statistics.power.mixed import mixed_forecast, require_variation
@@ -23,8 +23,10 @@ def rating_forecast(pilot: RatingTables, model: MixedModel) -> Forecast:
     """The noise is that of `model`, which may leave out some of the pilot's systems."""
     require_variation(model, least_systems=2)
     first, second = np.triu_indices(len(model.names), 1)
-    if planned := pilot.options.planned:
-        pairs = known_pairs(planned, model.names.tolist(), "system")
+    names = set(model.names)
+    planned = (read_pair(text, names) for text in pilot.options.planned)
+    # A group or a round may have heard none of them.
+    if pairs := [pair for pair in planned if names.issuperset(pair)]:
         first, second = np.array([model.names.get_indexer(pd.Index(pair)) for pair in pairs]).T
     usual = model.differences(first, second)
     variance = float(np.median(usual.standard_error**2))

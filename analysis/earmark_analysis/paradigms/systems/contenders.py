@@ -90,7 +90,8 @@ class RanksSystems(Compares):
         merits = self.merits().dropna().sort_values(ascending=False, kind="stable")
         if len(merits) < 2:
             return None
-        sides = (merits.index.get_indexer(pd.Index(self.wins()[c])) for c in ("first", "second"))
+        wins = self.wins()
+        sides = (merits.index.get_indexer(pd.Index(wins[side])) for side in ("first", "second"))
         low, high = rank_limits(len(merits), *sides)
         rank = merits.rank(ascending=False, method="min").to_numpy(int)
         limits = {"rank_low": np.minimum(low, rank), "rank_high": np.maximum(high, rank)}

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import earmark_analysis
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing, two_spellings
+from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES
 from earmark_analysis.scoring.planned_pairs import known_pairs, require_known
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
@@ -103,7 +104,12 @@ class ListeningPart(ListeningKeys):
         with at("analysis"):
             earmark_analysis.check_options(self.paradigm, self.analysis)
         planned, contenders = self._listed("planned"), self._listed("contenders")
-        names = set(self.comparable(stimuli) if planned or contenders else ())
+        margin = self.analysis.get("margin")
+        names = set(self.comparable(stimuli) if planned or contenders or margin else ())
+        usual = any(name.casefold() in BASELINE_NAMES for name in names)
+        if margin and not (planned or usual or self.analysis.get("baseline")):
+            cause = "a margin needs something to compare. Plan a comparison, or name a baseline."
+            raise LocatedError(cause, "analysis", "margin")
         with at("analysis", "planned"):
             for pair in known_pairs(planned, names, self.compared_kind):
                 self.check_planned(*pair, stimuli)

@@ -12,7 +12,7 @@ from earmark_experiments.services.reports.context import describe
 from earmark_experiments.services.reports.rehearsal import rehearse
 from earmark_experiments.services.studies.editing import put_part
 from tests.support.datasets import responses_frame
-from tests.support.experimenters import HOME, Form
+from tests.support.experimenters import API, HOME, Form, text, work
 from tests.support.listeners import ApiListener
 from tests.support.rounds import in_rounds
 from tests.support.studies import RATING, SYSTEMS
@@ -82,6 +82,21 @@ def test_a_plan_may_name_just_what_the_export_will_hold(part, right, wrong, word
     assert set(own.comparable(Stock(protocol, clips).of_part(own))) <= exported
     with pytest.raises(InputError, match=words):
         plan(wrong)
+
+
+def test_a_margin_with_nothing_to_compare_is_refused_before_opening():
+    protocol = study(RATING | {"analysis": {"margin": 0.3}})
+    assert Plan(protocol, crossed(system=["a", "Natural"], sentence=2))
+    with pytest.raises(InputError, match="a margin needs something to compare"):
+        Plan(protocol, crossed(system=2, sentence=2))
+
+
+def test_the_admin_plans_power_for_them_without_a_pilot(own, api):
+    own(opened=False)
+    asked = {"pilot": "typical", "difference": 0.5, "systems": 6, "planned": "new vs old"}
+    run = api.post(f"{API}/analyses/power", asked, "application/json").json()["id"]
+    work()
+    assert "in the planned comparison" in text(api.get(f"{API}/runs/{run}/files/report.html"))
 
 
 def test_the_methods_say_what_was_planned_before_opening_and_what_was_not(own, http):

@@ -47,7 +47,7 @@ class Power(TakesAnswers):
         "file": "File of answers",
         "paradigm": "Kind of test",
         "systems": "Systems to compare",
-        "comparisons": "Planned comparisons",
+        "planned": "Planned comparisons",
         "difference": "Smallest difference that matters",
         "listeners": "Numbers of listeners to try",
         "sentences": "Numbers of sentences to try",
@@ -73,7 +73,7 @@ class Power(TakesAnswers):
         label="How many systems will you compare?",
         help_text="This is needed only without a pilot.",
     )
-    comparisons = forms.CharField(
+    planned = forms.CharField(
         required=False,
         label="Which comparisons is the test for?",
         help_text="For example: proposed vs baseline. By default, those of the pilot's part, or "
@@ -167,7 +167,7 @@ class Power(TakesAnswers):
                 if field.startswith("variance_") and value is not None
             }
             asked |= {"pilot": None, "systems": values["systems"], "variances": stated}
-        if planned := values.get("comparisons"):
+        if planned := values.get("planned"):
             asked["options"] = {**asked.get("options", {}), "planned": planned}
         try:
             earmark_analysis.plan_power(**asked).write(work.out, work.progress)
