@@ -48,7 +48,8 @@ class Standings:
         (top, high), (bottom, low) = map(words, ends if self.best == "lowest" else ends[::-1])
         held = f" Intervals hold{whom(model)}." * bool(whom(model) and "interval" in low + high)
         if top == bottom:
-            return f"The {measure} of {top} was {high}.{held}"
+            every = "every system" if inside.all() else "every contender"
+            return f"The {measure} of {top if inside.sum() == 1 else every} was {high}.{held}"
         opening = (self.contenders.among + ADJUSTED * (not agree)).capitalize()
         worst = "highest" if self.best == "lowest" else "lowest"
         return (

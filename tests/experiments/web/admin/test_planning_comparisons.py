@@ -91,6 +91,7 @@ def test_a_margin_with_nothing_to_compare_is_refused_before_opening():
         Plan(protocol, crossed(system=2, sentence=2))
 
 
+@pytest.mark.slow
 def test_the_admin_plans_power_for_them_without_a_pilot(own, api):
     own(opened=False)
     asked = {"pilot": "typical", "difference": 0.5, "systems": 6, "planned": "new vs old"}
