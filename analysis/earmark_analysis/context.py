@@ -47,6 +47,13 @@ class PartContext:
     anchors: Sequence[str] = ()
     #: None outside a study, where nobody can tell when the options were chosen.
     plan_at_opening: Plan | None = None
+    #: Where the answers carry the names to print: what each was called, in the order to print.
+    given_names: Mapping[str, str] = field(default_factory=dict)
+
+    def as_given(self, name: str) -> str:
+        """For a rule that goes by a name, since what is printed must not change a result."""
+        names = self.given_names
+        return names.get(name) or "/".join(names.get(side, side) for side in name.split("/"))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
@@ -35,11 +35,13 @@ class TableBlock:
     #: The result table that holds these rows in full. Only then are long tables cut short.
     name: str = ""
     most_rows: int = 80
+    #: Whether a cut keeps some rows for each value of the column `group`.
+    by_group: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Figure:
-    """A figure as wide as the page, drawn once for all formats."""
+    """A figure, drawn once for all formats at each of its widths: a page's, or a column's."""
 
     #: The stem of its file's name.
     name: str
@@ -48,6 +50,10 @@ class Figure:
     draw: Callable[["Canvas"], object]
     #: In inches, at most 9. See `charts.height_for`.
     height: float = 3.2
+    #: Whether the report shows it at a column's width, beside the next figure or table.
+    narrow: bool = False
+    #: Whether it is also drawn at the width that the report does not show, for its files.
+    both_widths: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +66,45 @@ class Sound:
     wav: bytes = field(repr=False)
 
 
-Block = Paragraph | Note | TableBlock | Figure | Sound
+class Result(NamedTuple):
+    """What a cell is about, so that its clips can be found."""
+
+    part: str
+    #: As the answers have it, whatever is printed.
+    name: str
+    #: Its round, scale and group, where the part has several.
+    keys: dict[str, str]
+
+
+class Cell(NamedTuple):
+    text: str
+    bold: bool = False
+    #: Set as a superscript, and explained by the caption.
+    marks: str = ""
+    result: Result | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class MainTable:
+    """Systems down the side and measures across, ready for a paper. It has files of its own."""
+
+    #: The stem of its files' names.
+    name: str
+    caption: str
+    #: Headers that each span so many columns. Empty where one row of headers is enough.
+    spans: Sequence[tuple[str, int]]
+    headers: Sequence[str]
+    #: Each begins with its name.
+    rows: Sequence[Sequence[Cell]]
+
+    @property
+    def narrow(self) -> bool:
+        """Whether it fits one column of a paper, or half a page."""
+        columns = zip(*self.rows, strict=True)
+        return sum(max(len(cell.text) for cell in own) + 2 for own in columns) <= 52
+
+
+Block = Paragraph | Note | TableBlock | MainTable | Figure | Sound
 
 
 class Place(Enum):
@@ -94,6 +138,7 @@ class Chapter:
 class Findings:
     heading: str
     sentences: Sequence[str]
+    place: Place = Place.ANSWER
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 Names go down the side because they stay readable there, however long and however many.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure as Canvas
 
 INK, MUTED, FAINT, ACCENT, TINT = "#1f2933", "#6b7785", "#e1e5ea", "#1f6f9f", "#d3e5f0"
 #: Ordered so that the first few differ for color-blind readers too.
@@ -19,7 +21,34 @@ PALETTE = (
     *(ACCENT, "#e08a1e", "#2f9e77", "#c8553d", "#8a6bbe", "#6cb4e0", "#d9c23a", "#cc79a7"),
     *("#7a5c3e", "#8c96a0", "#14425f", "#f2c08a", "#9bd4b5", "#7d2a1b", "#c9b8e8", "#5c7a1e"),
 )
-PAGE_WIDTH, PAGE_HEIGHT = 6.7, 9.0
+#: In inches. A column is 8 cm, which fits the templates of Interspeech and of the IEEE.
+PAGE_WIDTH, COLUMN_WIDTH, PAGE_HEIGHT = 6.7, 3.15, 9.0
+#: What tells lines, points and areas apart in gray, where their colors do not.
+DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)), (0, (8, 2)), (0, (2, 2.5)))
+SHAPES = "os^DvPX*"
+HATCHES = ("", "", "////", "....", "\\\\\\\\", "xxxx", "||||", "----", "++++")
+_ORDER: ContextVar[Sequence[str]] = ContextVar("order", default=())
+
+
+def ranks(names: Iterable[object], order: Sequence[str]) -> list[int]:
+    """Each name's place in `order`. Others come after, but a row for them all stays on top."""
+    places = {"overall": -1, **{name: place for place, name in enumerate(order)}} if order else {}
+    return [places.get(str(name), len(order)) for name in names]
+
+
+def draw_in_order(
+    draw: Callable[["Canvas"], object], order: Sequence[str], canvas: "Canvas"
+) -> None:
+    """Meanwhile `intervals`, `boxes` and `stacked_bars` put their names in this order."""
+    token = _ORDER.set(order)
+    try:
+        draw(canvas)
+    finally:
+        _ORDER.reset(token)
+
+
+def _from_the_top(names: Sequence[object]) -> list[int]:
+    return sorted(range(len(names)), key=ranks(names, _ORDER.get()).__getitem__)
 
 
 def height_for(rows: int) -> float:
@@ -48,7 +77,9 @@ def name_rows(axes: "Axes", names: Iterable[object]) -> None:
 
 def name_columns(axes: "Axes", names: Iterable[object]) -> None:
     places, labels, size = _ticks(names, most=70)
-    upright = len(labels) * max(map(len, labels), default=0) > 50
+    upright = len(labels) * max(map(len, labels), default=0) > 50 * (
+        axes.figure.bbox.width / axes.figure.dpi / PAGE_WIDTH
+    )
     axes.set_xticks(places, labels[:: places.step], fontsize=size, rotation=90 * upright)
     axes.tick_params(axis="x", length=0)
 
@@ -66,6 +97,7 @@ def _ticks(names: Iterable[object], most: int) -> tuple[range, list[str], float]
 def legend(axes: "Axes", handles: Sequence[Any], names: Iterable[object], title: str = "") -> None:
     """A legend to the right of the axes, where it hides nothing."""
     labels = [short(name) for name in names]
+    tell_apart(handles)
     axes.legend(
         handles,
         labels,
@@ -77,23 +109,39 @@ def legend(axes: "Axes", handles: Sequence[Any], names: Iterable[object], title:
     )
 
 
+def tell_apart(handles: Sequence[Any]) -> None:
+    """Give lines that differ only in color dashes of their own, and such points shapes."""
+    lines = [handle for handle in handles if hasattr(handle, "get_marker")]
+    if len({(line.get_linestyle(), line.get_marker()) for line in lines}) != 1:
+        return
+    for place, line in enumerate(lines):
+        if line.get_linestyle() == "-":
+            line.set_linestyle(DASHES[place % len(DASHES)])
+        if line.get_marker() == "o":
+            line.set_marker(SHAPES[place % len(SHAPES)])
+
+
 def intervals(
     axes: "Axes", names: Iterable[object], middle: ArrayLike, low: ArrayLike, high: ArrayLike
 ) -> None:
     """A dot and its interval for each name. A NaN is left out."""
-    rows = np.arange(np.size(middle))
+    names = list(names)
+    order = _from_the_top(names)
+    rows = np.argsort(order)
     axes.hlines(rows, low, high, color=ACCENT, linewidth=1.4)
     axes.plot(middle, rows, "o", color=ACCENT, markersize=4)
-    name_rows(axes, names)
+    name_rows(axes, [names[row] for row in order])
     axes.grid(axis="both")
 
 
 def boxes(axes: "Axes", names: Iterable[object], samples: Iterable[ArrayLike]) -> None:
     """Median, quartiles, whiskers to 1.5 interquartile ranges, and circles beyond them."""
     values = [np.asarray(sample, dtype=float) for sample in samples]
+    names = list(names)
+    order = _from_the_top(names)
     axes.boxplot(
         [sample[np.isfinite(sample)] for sample in values],
-        positions=range(len(values)),
+        positions=np.argsort(order),
         orientation="horizontal",
         widths=0.6,
         patch_artist=True,
@@ -104,7 +152,7 @@ def boxes(axes: "Axes", names: Iterable[object], samples: Iterable[ArrayLike]) -
         whiskerprops={"color": ACCENT, "linewidth": 0.8},
         flierprops={"markersize": 3, "markeredgecolor": MUTED, "markeredgewidth": 0.6},
     )
-    name_rows(axes, names)
+    name_rows(axes, [names[row] for row in order])
     axes.grid(axis="x")
 
 
@@ -112,6 +160,7 @@ def stacked_bars(axes: "Axes", shares: pd.DataFrame, fills: Sequence[Any] = ()) 
     """A bar for each row of `shares`, with a segment for each column, and their legend."""
     from matplotlib.collections import PolyCollection
 
+    shares = shares.iloc[_from_the_top(list(shares.index))]
     ends = np.pad(shares.fillna(0).to_numpy(float).cumsum(axis=1), ((0, 0), (1, 0)))
     handles = []
     for i, fill in enumerate(fills or colors(shares.shape[1])):
@@ -119,7 +168,10 @@ def stacked_bars(axes: "Axes", shares: pd.DataFrame, fills: Sequence[Any] = ()) 
             [(left, y - 0.4), (right, y - 0.4), (right, y + 0.4), (left, y + 0.4)]
             for y, (left, right) in enumerate(ends[:, i : i + 2])
         ]
-        handles.append(axes.add_collection(PolyCollection(segments, facecolor=fill, linewidth=0)))
+        # Fills that are given run from light to dark, and so need no pattern.
+        hatch = None if fills else HATCHES[i % len(HATCHES)] or None
+        bars = PolyCollection(segments, facecolor=fill, edgecolor="white", lw=0.4, hatch=hatch)
+        handles.append(axes.add_collection(bars))
     axes.set_xlim(0, ends.max() or 1)
     name_rows(axes, shares.index)
     legend(axes, handles, shares.columns)

@@ -17,6 +17,7 @@ from earmark_analysis.document.wording import joined, number, p_value
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
 from earmark_analysis.paradigms.systems.accuracy import AccuracyPairs
 from earmark_analysis.paradigms.systems.prose import few_sampled
@@ -252,6 +253,10 @@ class Abx(Analysis[ComparingOptions], Compares):
         axes.axvline(50, color=charts.PALETTE[1], linewidth=0.8, linestyle="--")
         charts.intervals(axes, *(rows[name] for name in SHOWN if name not in ("n", "d_prime")))
         axes.set(xlabel=f"{LABEL} (50 is chance)", xlim=(min(40, axes.get_xlim()[0]), 101))
+
+    def headlines(self) -> Iterator[Headline]:
+        rows = headline_rows(self.discrimination, "condition", "percent_correct")
+        yield Headline(LABEL, rows, "condition", against="chance")
 
     def measures(self) -> dict[str, pd.DataFrame]:
         rows = self.discrimination.rename(columns={"condition": "name"})

@@ -67,6 +67,7 @@ from earmark_analysis.answers.sheet import Origin
 from earmark_analysis.context import PartContext
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.headline import Headline
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Options
 
@@ -132,6 +133,8 @@ class Analysis(Topic, Generic[OptionsT]):
     options_type: ClassVar[type[Options]] = Options
     #: The names of its own rules for excluding listeners.
     own_rules: ClassVar[tuple[str, ...]] = ()
+    #: The columns that hold labels, which the option `names` may rename.
+    label_columns: ClassVar[tuple[str, ...]] = ()
     #: The answers that one of those keeps out, with its name in the column `excluded_by`.
     screened_out = pd.DataFrame()
 
@@ -164,6 +167,10 @@ class Analysis(Topic, Generic[OptionsT]):
         Where se is NaN the difference is shown without a test.
         """
         raise NotImplementedError
+
+    def headlines(self) -> Iterable[Headline]:
+        """Its columns in the report's main table."""
+        return ()
 
     def describe(self, measure: str) -> Measure:
         """How `compare` speaks of one of the `measures`, and whether it averages the rows."""

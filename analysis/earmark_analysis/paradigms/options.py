@@ -3,10 +3,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveInt, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PositiveInt,
+    ValidationError,
+)
 
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.speakers import Speakers
+from earmark_analysis.scoring.printed_names import as_entries, well_named
 
 
 def _split(value: object) -> object:
@@ -37,6 +45,8 @@ class Options(BaseModel):
     #: How often have the results been looked at? Count each look before adding listeners, and this
     #: one.
     looks: PositiveInt = 1
+    #: Which names should the report print, and in what order? Write each as in ckpt_40k=Proposed.
+    names: Annotated[Names, BeforeValidator(as_entries), AfterValidator(well_named)] = ()
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:

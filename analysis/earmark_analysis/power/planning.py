@@ -22,6 +22,7 @@ from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
 from earmark_analysis.reports.methods import software
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
 from earmark_analysis.reports.planned import check_names, is_planned
+from earmark_analysis.reports.renaming import all_as_printed
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.what_was_read import what_was_read
 from earmark_analysis.scoring.planned_pairs import read_pair
@@ -77,6 +78,8 @@ def plan_power(
     """
     options = {**{name: value for name, value in reading.items() if value}, **(options or {})}
     loaded = None if pilot is None else load_part(pilot, paradigm, part, options)
+    if loaded:
+        loaded = all_as_printed([loaded])[0][0]
     if not (paradigm := loaded.context.paradigm if loaded else paradigm):
         raise InputError(f"Name the paradigm. {suggestion('', plannable_analyses())}")
     kind = find_analysis(paradigm)

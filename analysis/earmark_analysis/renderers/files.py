@@ -1,14 +1,15 @@
 """Write a report's folder."""
 
+import json
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from earmark_analysis.document.blocks import Document, Figure, Sound
+from earmark_analysis.document.blocks import Document, Figure, MainTable, Sound
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
@@ -16,70 +17,108 @@ from earmark_analysis.renderers.drawing import draw_svg
 from earmark_analysis.renderers.fonts import Fonts, fonts_for
 from earmark_analysis.renderers.formatting import plain_values
 from earmark_analysis.renderers.html import render_html
-from earmark_analysis.renderers.latex import render_latex
-from earmark_analysis.renderers.pages import file_stem, lay_out
-from earmark_analysis.renderers.pdf import figure_pdf, render_pdf
+from earmark_analysis.renderers.latex import render_latex, render_main_table
+from earmark_analysis.renderers.pages import Pages, file_stem, lay_out
+from earmark_analysis.renderers.pdf import Typesetter
+from earmark_analysis.renderers.word import write_word
 from earmark_analysis.renderers.workbook import write_workbook
 from earmark_analysis.tables.writing import write_csv
 
 MOST_LATEX_ROWS = 2000
-Filed = TypeVar("Filed", Figure, Sound)
+#: Ends the name of a figure's file at a column's width.
+COLUMN = "-column"
+Filed = TypeVar("Filed", Figure, Sound, MainTable)
 
 
 def write_report(
     document: Document,
     tables: Mapping[str, pd.DataFrame],
+    printed: Mapping[str, pd.DataFrame],
     folder: Path,
     progress: Progress,
     attachments: Mapping[str, str],
 ) -> None:
-    fonts = fonts_for(_characters(document, tables))
+    """`printed` are the same tables, with the names that the report prints."""
+    fonts = fonts_for(_characters(document, printed))
     if fonts.missing:
         document = replace(document, notes=[*document.notes, _missing_note(fonts)])
     figures = dict(_file_stems(document, Figure))
     sounds = {sound: f"audio/{stem}.wav" for sound, stem in _file_stems(document, Sound)}
-    svgs = {}
+    svgs: dict[str, str] = {}
     for done, figure in enumerate(figures):
         progress(0.25 + 0.55 * done / len(figures), "Drawing the figures")
-        svgs[figure] = draw_svg(figure, fonts)
-    pages = lay_out(document, svgs.__getitem__, sounds)
+        svgs |= _drawings(figure, figures[figure], fonts)
+
+    def shown(figure: Figure) -> dict[str, str]:
+        stem = figures[figure] + COLUMN * figure.narrow
+        return {"svg": svgs[stem], "file": f"figures/{stem}.svg"}
+
+    pages = lay_out(document, shown, sounds)
 
     # Typst lets go of the interpreter, so it typesets while the tables are written.
-    typesetter = ThreadPoolExecutor(1)
-    pdf = typesetter.submit(render_pdf, pages, fonts)
-    figure_pdfs = {figure: typesetter.submit(figure_pdf, svg) for figure, svg in svgs.items()}
+    thread, typesetter = ThreadPoolExecutor(1), Typesetter(fonts)
+    pdf = thread.submit(typesetter.report, pages)
+    figure_pdfs = {svg: thread.submit(typesetter.figure, svg) for svg in set(svgs.values())}
     try:
         progress(0.8, "Writing the tables")
         for name, rows in tables.items():
-            _write_table(folder / "tables" / file_stem(name), rows)
+            _write_table(folder / "tables" / file_stem(name), rows, printed.get(name, rows))
+        for table, stem in _file_stems(document, MainTable):
+            _write_main_table(folder / "tables" / stem, table)
         with _made(folder / "results.xlsx").open("wb") as file:
             write_workbook(file, document, tables)
         for name, text in attachments.items():
             (folder / name).write_bytes(text.encode())
         progress(0.9, "Writing the report")
         (folder / "figures").mkdir(exist_ok=True)
-        for figure, stem in figures.items():
-            _made(folder / "figures" / f"{stem}.svg").write_text(svgs[figure], encoding="utf-8")
-            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdfs[figure].result())
+        for stem, svg in svgs.items():
+            _made(folder / "figures" / f"{stem}.svg").write_text(svg, encoding="utf-8")
+            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdfs[svg].result())
         for sound, file_name in sounds.items():
             _made(folder / file_name).write_bytes(sound.wav)
         (folder / "report.pdf").write_bytes(pdf.result())
         (folder / "report.html").write_text(render_html(pages), encoding="utf-8")
+        (folder / "report.json").write_text(_outline(pages), encoding="utf-8")
     except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise InputError(
             f"{error.filename}: cannot be written ({error.strerror}). "
             "Close it if it is open, or choose another folder."
         ) from error
     finally:
-        typesetter.shutdown(cancel_futures=True)
+        thread.shutdown(cancel_futures=True)
     progress(1, "Done")
 
 
-def _write_table(stem: Path, rows: pd.DataFrame) -> None:
+def _drawings(figure: Figure, stem: str, fonts: Fonts) -> dict[str, str]:
+    """By their files' stems. The plain name has the wide drawing, if there is one."""
+    if not (figure.narrow or figure.both_widths):
+        return {stem: draw_svg(figure, fonts)}
+    narrow = draw_svg(figure, fonts, narrow=True)
+    return {stem: draw_svg(figure, fonts) if figure.both_widths else narrow, stem + COLUMN: narrow}
+
+
+def _outline(pages: Pages) -> str:
+    """The pages for another program to show. The drawings and sounds have files of their own."""
+
+    def lighter(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: lighter(one) for key, one in item.items() if key not in ("svg", "wav")}
+        return list(map(lighter, item)) if isinstance(item, list) else item
+
+    return json.dumps(lighter(pages), ensure_ascii=False)
+
+
+def _write_main_table(stem: Path, table: MainTable) -> None:
+    _made(stem.with_suffix(".tex")).write_text(render_main_table(table), encoding="utf-8")
+    with stem.with_suffix(".docx").open("wb") as file:
+        write_word(file, table)
+
+
+def _write_table(stem: Path, rows: pd.DataFrame, printed: pd.DataFrame) -> None:
     cells = zip(*(plain_values(values) for _, values in rows.items()), strict=True)
     write_csv(_made(stem.with_suffix(".csv")), list(map(str, rows.columns)), cells)
     if len(rows) <= MOST_LATEX_ROWS:
-        stem.with_suffix(".tex").write_text(render_latex(rows), encoding="utf-8")
+        stem.with_suffix(".tex").write_text(render_latex(printed), encoding="utf-8")
 
 
 def _made(path: Path) -> Path:
@@ -93,9 +132,9 @@ def _file_stems(document: Document, kind: type[Filed]) -> Iterator[tuple[Filed, 
         for block in (block for section in chapter.sections for block in section.blocks):
             if isinstance(block, kind):
                 stem = file_stem(f"{chapter.folder}/{block.name.replace('/', '-')}")
-                while stem.lower() in taken:
+                while {stem.lower(), stem.lower() + COLUMN} & taken:
                     stem += f"-{len(taken)}"
-                taken.add(stem.lower())
+                taken |= {stem.lower(), stem.lower() + COLUMN}
                 yield block, stem
 
 

@@ -1,21 +1,24 @@
 """How a table reads on a page: headers in words, and numbers at a sensible precision."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
 from earmark_analysis.document.wording import number
 
+LOWER, UPPER = "Lower 95% limit", "Upper 95% limit"
 HEADERS = {
     **{name: name for name in ("n", "p", "t", "r", "x", "y", "d", "df", "df1", "df2")},
     "a_prime": "A′",
     "b_double_prime": "B″",
     "d_prime": "d′",
     "f": "F",
-    **dict.fromkeys(("ci_low", "fleiss_low", "alpha_low"), "95% from"),
-    **dict.fromkeys(("ci_high", "fleiss_high", "alpha_high"), "95% to"),
+    **dict.fromkeys(("ci_low", "fleiss_low", "alpha_low", "percent_low"), LOWER),
+    **dict.fromkeys(("ci_high", "fleiss_high", "alpha_high", "percent_high"), UPPER),
     "p_chance": "p (chance)",
     "p_adjusted": "p (adjusted)",
     "fleiss_kappa": "Fleiss’ kappa",
@@ -29,6 +32,8 @@ WORDS = {
     "hz": "(Hz)",
     **{word: word.upper() for word in ("sd", "se", "ci", "eer", "auc", "icc", "mos")},
 }
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?\+00:00")
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,23 @@ def formatted(rows: pd.DataFrame) -> list[Column]:
         follows = name in ("ci_low", "ci_high") and columns and columns[-1].decimals
         columns.append(_column(str(name), values, columns[-1].decimals if follows else 0))
     return columns
+
+
+def for_a_page(rows: pd.DataFrame) -> list[Column]:
+    """With an interval's two limits in one column, and no column that has nothing in it."""
+    columns: list[Column] = []
+    for column in formatted(rows):
+        if column.header == UPPER and columns and columns[-1].header == LOWER:
+            limits = zip(columns.pop().cells, column.cells, strict=True)
+            cells = [f"{low or '?'} to {high or '?'}" * bool(low or high) for low, high in limits]
+            columns.append(Column("95% interval", True, cells))
+        else:
+            columns.append(column)
+    return [column for column in columns if any(column.cells)] or columns
+
+
+def fit_for_xml(text: str) -> str:
+    return _NOT_XML.sub("", text)
 
 
 def header(name: str) -> str:
@@ -71,7 +93,8 @@ def _column(name: str, values: "pd.Series[Any]", decimals: int) -> Column:
     cells = plain_values(values)
     present = [cell for cell in cells if cell is not None]
     if not all(isinstance(cell, int | float) and not isinstance(cell, bool) for cell in present):
-        return Column(header(name), False, [_text(cell) for cell in cells])
+        show = _moment if name == "when" or name.endswith("_at") else _text
+        return Column(header(name), False, [show(cell) for cell in cells])
     is_p = name == "p" or name.startswith("p_") or name.endswith("_p")
     decimals = 3 if is_p else decimals or _decimals(name, present)
     texts = [
@@ -89,6 +112,17 @@ def _decimals(name: str, values: list[float]) -> int:
     if "percent" in name:
         return 1
     return 3 if max(map(abs, values)) <= 1 else 2
+
+
+def _moment(cell: object) -> str:
+    """
+    >>> _moment("2026-03-09T14:05:59+00:00"), _moment("after lunch")
+    ('9 Mar 2026, 14:05 UTC', 'after lunch')
+    """
+    if _MOMENT.fullmatch(text := _text(cell)):
+        with suppress(ValueError):
+            return f"{datetime.fromisoformat(text):%d %b %Y, %H:%M} UTC".lstrip("0")
+    return text
 
 
 def _text(cell: object) -> str:

@@ -1,7 +1,9 @@
 """The report as one HTML file, with no script and no outside request."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
@@ -9,9 +11,13 @@ from earmark_analysis.renderers.pages import Pages
 
 
 def render_html(pages: Pages) -> str:
+    return fill_template("report.html.jinja", pages)
+
+
+def fill_template(name: str, values: Mapping[str, Any]) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["base64"] = lambda text: b64encode(text.encode()).decode()
-    template = files(__package__).joinpath("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(pages)
+    template = files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return environment.from_string(template).render(values)

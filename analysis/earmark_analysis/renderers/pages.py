@@ -1,30 +1,35 @@
-"""The document with its tables formatted and its figures drawn: what HTML and PDF both show."""
+"""The document in reading order, with tables formatted and figures drawn, for HTML and PDF."""
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count, groupby
 from typing import Any
 
 from earmark_analysis.document.blocks import (
     Block,
+    Chapter,
     Document,
     Figure,
+    MainTable,
     Note,
     Paragraph,
+    Place,
     Sound,
     TableBlock,
 )
-from earmark_analysis.renderers.formatting import formatted
+from earmark_analysis.renderers.formatting import for_a_page
 
 #: Plain data, as JSON holds it, so that a template can only ever treat it as text.
 Pages = dict[str, Any]
+#: The fewest rows that each group keeps of a table that is cut short.
+FEWEST_ROWS = 6
 
 
 def lay_out(
-    document: Document, svg_of: Callable[[Figure], str], sound_files: Mapping[Sound, str]
+    document: Document, drawn: Callable[[Figure], dict[str, str]], sound_files: Mapping[Sound, str]
 ) -> Pages:
+    """`drawn` gives a figure's `svg`, and the `file` that holds it."""
     table_numbers, figure_numbers = count(1), count(1)
 
     def block(item: Block, folder: str) -> dict[str, Any]:
@@ -34,46 +39,103 @@ def lay_out(
             case Note(text):
                 return {"kind": "note", "text": text}
             case Figure():
-                label = f"Figure {next(figure_numbers)}."
-                return {"kind": "figure", "label": label, "text": item.caption, "svg": svg_of(item)}
+                about = {"label": f"Figure {next(figure_numbers)}.", "text": item.caption}
+                return {"kind": "figure", "narrow": item.narrow, **about, **drawn(item)}
             case Sound():
                 text = f"{item.caption} Its file is {sound_files[item]}."
                 return {"kind": "sound", "text": text, "wav": b64encode(item.wav).decode()}
             case TableBlock():
                 return {"label": f"Table {next(table_numbers)}.", **_table(item, folder)}
+            case MainTable():
+                return {"label": f"Table {next(table_numbers)}.", **_main_table(item)}
 
+    def sections(place: Place, chapters: Iterable[Chapter], *, titled: bool = False) -> list[Pages]:
+        return [
+            {
+                "title": _within(chapter, section.title) if titled else section.title,
+                "blocks": [block(item, chapter.folder) for item in section.blocks],
+            }
+            for chapter in chapters
+            for section in chapter.sections
+            if section.place == place
+        ]
+
+    def findings(place: Place) -> list[Pages]:
+        found = (one for one in document.findings if one.place == place)
+        return [{"heading": one.heading, "sentences": list(one.sentences)} for one in found]
+
+    # In the order of the pages, which is that of the tables' and figures' numbers.
+    answer = sections(Place.ANSWER, document.chapters)
+    methods = [{"kind": "paragraph", "text": text} for text in document.methods]
     chapters = [
-        {
-            "title": chapter.title,
-            "sections": [
-                {"title": part.title, "blocks": [block(b, chapter.folder) for b in part.blocks]}
-                for part in chapter.sections
-            ],
-        }
-        for chapter in document.chapters
+        ("Listeners", sections(Place.LISTENERS, document.chapters, titled=True)),
+        ("Methods", [{"title": "", "blocks": methods}]),
+        *((one.title, sections(Place.DETAILS, [one])) for one in document.chapters),
+        ("Appendix", sections(Place.APPENDIX, document.chapters, titled=True)),
     ]
+    if each := findings(Place.APPENDIX):
+        lists = [{"kind": "findings", **one} for one in each]
+        chapters[-1][1].insert(0, {"title": "The findings in each group", "blocks": lists})
     return {
         "title": document.title,
         "subtitle": document.subtitle,
         "reading": list(document.reading),
         "notes": list(document.notes),
-        "findings": [asdict(findings) for findings in document.findings],
-        "methods": list(document.methods),
-        "chapters": chapters,
+        "findings": findings(Place.ANSWER),
+        "answer": list(_side_by_side(item for one in answer for item in one["blocks"])),
+        "chapters": [
+            {
+                "title": title,
+                "sections": [{**s, "blocks": [*_side_by_side(s["blocks"])]} for s in own],
+            }
+            for title, own in chapters
+            if own
+        ],
     }
 
 
-def _table(table: TableBlock, folder: str) -> dict[str, Any]:
+def _within(chapter: Chapter, title: str) -> str:
+    return f"{title} ({chapter.title})" if chapter.folder and title else title
+
+
+def _side_by_side(blocks: Iterable[Pages]) -> Iterator[Pages]:
+    """Narrow figures and tables share a line: two, or three where that leaves none over."""
+    for narrow, same in groupby(blocks, lambda item: item.get("narrow")):
+        run = list(same)
+        if not narrow or (len(run) == 1 and run[0]["kind"] == "main"):
+            yield from run
+            continue
+        across = 3 if len(run) % 3 == 0 and all(one["kind"] == "figure" for one in run) else 2
+        for start in range(0, len(run), across):
+            yield {"kind": "line", "across": across, "blocks": run[start : start + across]}
+
+
+def _main_table(table: MainTable) -> Pages:
+    return {
+        "kind": "main",
+        "narrow": table.narrow,
+        "text": table.caption,
+        "file": f"tables/{table.name}",
+        "spans": list(table.spans),
+        "headers": list(table.headers),
+        "rows": [[cell._asdict() for cell in row] for row in table.rows],
+    }
+
+
+def _table(table: TableBlock, folder: str) -> Pages:
     if table.rows.empty:
         return {"kind": "table", "text": f"{table.caption} It has no rows.", "columns": []}
     rows, caption = table.rows, table.caption
     if table.name and len(rows) > table.most_rows:
-        rows = rows.head(table.most_rows)
-        caption += (
-            f" The first {len(rows)} of {len(table.rows):,} rows; all are in "
-            f"tables/{file_stem(f'{folder}/{table.name}')}.csv."
-        )
-    columns = formatted(rows)
+        rows, shown = rows.head(table.most_rows), f"{table.most_rows} of"
+        if table.by_group:
+            groups = table.rows.groupby("group", sort=False)
+            each = max(FEWEST_ROWS, table.most_rows // groups.ngroups)
+            rows, shown = groups.head(each), f"{each} in each group, of"
+        file = f"tables/{file_stem(f'{folder}/{table.name}')}.csv"
+        if len(rows) < len(table.rows):
+            caption += f" The first {shown} {len(table.rows):,} rows; all are in {file}."
+    columns = for_a_page(rows)
     return {
         "kind": "table",
         "text": caption,

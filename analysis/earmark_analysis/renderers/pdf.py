@@ -1,6 +1,7 @@
 """The report, and each figure for LaTeX users, as PDF through Typst."""
 
 import json
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,19 +14,22 @@ _FIGURE = b"""#set page(width: auto, height: auto, margin: 0pt)
 #image(bytes(sys.inputs.svg), format: "svg")"""
 
 
-def render_pdf(pages: Pages, fonts: Fonts) -> bytes:
-    template = files(__package__).joinpath("report.typ").read_bytes()
-    report = json.dumps({**pages, "fonts": list(fonts.families)})
-    return _compile(
-        template, {"report": report}, {Path(file).parent for file in fonts.families.values()}
-    )
+class Typesetter:
+    def __init__(self, fonts: Fonts) -> None:
+        self._families = list(fonts.families)
+        # Only where the needed fonts are: searching the whole system takes longer than typesetting.
+        self._folders = sorted({Path(file).parent for file in fonts.families.values()})
 
+    @cached_property
+    def _fonts(self) -> typst.Fonts:
+        return typst.Fonts(include_system_fonts=False, font_paths=self._folders)
 
-def figure_pdf(svg: str) -> bytes:
-    return _compile(_FIGURE, {"svg": svg}, set())
+    def report(self, pages: Pages) -> bytes:
+        template = files(__package__).joinpath("report.typ").read_bytes()
+        return self._compile(template, report=json.dumps({**pages, "fonts": self._families}))
 
+    def figure(self, svg: str) -> bytes:
+        return self._compile(_FIGURE, svg=svg)
 
-def _compile(source: bytes, inputs: dict[str, str], font_folders: set[Path]) -> bytes:
-    # Only where the needed fonts are: searching the whole system takes longer than typesetting.
-    fonts = typst.Fonts(include_system_fonts=False, font_paths=sorted(font_folders))
-    return typst.compile(source, format="pdf", font_paths=fonts, sys_inputs=inputs)
+    def _compile(self, source: bytes, **inputs: str) -> bytes:
+        return typst.compile(source, format="pdf", font_paths=self._fonts, sys_inputs=inputs)

@@ -14,7 +14,7 @@
 #let note(words) = block(
   width: 100%, inset: 8pt, fill: rgb("#fdf6e9"), stroke: (left: 2pt + rgb("#e08a1e")), words,
 )
-#let caption(item) = text(9.5pt)[#strong(item.label) #text(muted, item.text)]
+#let caption(item) = text(0.9em)[#strong(item.label) #text(muted, item.text)]
 // A long name with no spaces must still wrap inside its cell.
 #let wrappable(cell) = if cell.len() > 24 {
   cell.replace(regex("[!-~]{12}"), run => run.text + "\u{200b}")
@@ -39,38 +39,76 @@
   )
 }
 
+#let main-rows(item) = {
+  set text(size: if item.rows.len() > 30 { 7pt } else { 9pt })
+  let (spans, start) = ((), 0)
+  for (words, span) in item.spans {
+    spans.push(table.cell(colspan: span, strong(wrappable(words))))
+    if words != "" { spans.push(table.hline(start: start, end: start + span, stroke: 0.4pt)) }
+    start += span
+  }
+  // The marks hang to the right, so that the figures of a column stay in line.
+  let cell(one) = [#text(weight: if one.bold { "bold" } else { "regular" }, wrappable(one.text))#box(width: 0pt, align(left, box(width: 1em, one.marks)))]
+  table(
+    columns: item.headers.len(),
+    align: (x, y) => bottom + if x == 0 { left } else { center },
+    stroke: none,
+    inset: (x: 6pt, y: if item.rows.len() > 30 { 1pt } else { 2.6pt }),
+    table.header(
+      table.hline(stroke: 0.8pt),
+      ..spans,
+      ..item.headers.map(words => strong(wrappable(words))),
+      table.hline(stroke: 0.4pt),
+    ),
+    ..item.rows.flatten().map(cell),
+    table.hline(stroke: 0.8pt),
+  )
+}
+
+#let findings(group) = {
+  if group.heading != "" { block(sticky: true, text(accent, weight: "bold", group.heading)) }
+  list(..group.sentences)
+}
+
 #let show-block(item) = if item.kind == "figure" {
-  block(breakable: false, above: 1.4em, below: 1.6em)[
+  block(breakable: false, above: 1.2em, below: 1.4em)[
     #image(bytes(item.svg), format: "svg", width: 100%, alt: item.text)
     #caption(item)
   ]
-} else if item.kind == "table" {
-  block(sticky: true, above: 1.6em, below: 0.7em, caption(item))
-  if item.columns.len() > 0 { block(breakable: item.rows.len() > 20, below: 1.6em, rows(item)) }
+} else if item.kind in ("table", "main") {
+  block(sticky: true, above: 1.4em, below: 0.7em, caption(item))
+  if "rows" in item {
+    let made = if item.kind == "main" { main-rows(item) } else { rows(item) }
+    block(breakable: item.rows.len() > 20, below: 1.4em, made)
+  }
+} else if item.kind == "line" {
+  block(above: 1.2em, below: 1.4em, {
+    set text(size: if item.across > 2 { 0.85em } else { 1em })
+    grid(columns: (1fr,) * item.across, gutter: 5mm, ..item.blocks.map(show-block))
+  })
+} else if item.kind == "findings" {
+  text(9.5pt, findings(item))
 } else if item.kind == "note" { note(item.text) } else { par(item.text) }
 
-#block(below: 1em, text(21pt, weight: "bold", report.title))
+#block(below: 0.8em, text(19pt, weight: "bold", report.title))
 #text(muted, report.subtitle)
 #for words in report.notes { note(words) }
 #for words in report.reading { block(text(0.9em, muted, words)) }
 
 #if report.findings.len() > 0 {
-  block(width: 100%, inset: 12pt, radius: 4pt, fill: rgb("#f2f7fa"), {
+  block(width: 100%, inset: 10pt, radius: 4pt, fill: rgb("#f2f7fa"), {
     heading[Findings]
-    for group in report.findings {
-      if group.heading != "" { block(sticky: true, text(accent, weight: "bold", group.heading)) }
-      list(..group.sentences)
-    }
+    set text(10pt)
+    set par(spacing: 0.9em)
+    for group in report.findings { findings(group) }
   })
 }
-
-= Methods
-#for paragraph in report.methods { par(paragraph) }
+#for item in report.answer { show-block(item) }
 
 #for chapter in report.chapters {
   heading(chapter.title)
   for section in chapter.sections {
-    heading(level: 2, section.title)
+    if section.title != "" { heading(level: 2, section.title) }
     for item in section.blocks { show-block(item) }
   }
 }

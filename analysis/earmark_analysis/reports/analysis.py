@@ -21,7 +21,13 @@ from earmark_analysis.reports.exclusions import effect_of_exclusions
 from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.reports.planned import check_names
 from earmark_analysis.reports.refitting import refitting_files
-from earmark_analysis.reports.report import Report
+from earmark_analysis.reports.renaming import (
+    file_as_printed,
+    printed_tables,
+    study_as_printed,
+    supplements_as_printed,
+)
+from earmark_analysis.reports.report import Report, TableMakers
 from earmark_analysis.reports.study_listeners import as_analyzed, study_listeners
 
 
@@ -64,6 +70,8 @@ def analyze(
             tested. By default, they are random from five speakers up.
         looks: 2 if listeners were added once after seeing results, and so on. Every adjusted p is
             multiplied by its square.
+        names: The names to print, in the order to print them, as {"ckpt_40k": "Proposed"} or
+            "ckpt_40k=Proposed, baseline". `tables` and the CSV files keep the names as given.
 
     Options of rating, mushra, preference, transcription, same-different, abx and classification:
         planned: The comparisons that the test is for, as ["proposed vs baseline"]. The report opens
@@ -113,7 +121,9 @@ def analyze(
     analysis = load_part(responses, paradigm, part, options)
     check_names(analysis.whole)
     attachments = partial(refitting_files, [analysis])
-    return Report(analysis.tables(), partial(file_document, analysis), attachments)
+    printed = file_as_printed(analysis)
+    makers = None if printed is analysis else partial(printed_tables, printed)
+    return Report(analysis.tables(), partial(file_document, printed), attachments, makers)
 
 
 def check_options(paradigm: str, options: Mapping[str, Any]) -> None:
@@ -163,17 +173,32 @@ def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
     listeners = as_analyzed(listeners, analyzed.values())
     parts = [_with_effect_of_exclusions(sheet, part, outcomes[part.name]) for part in context.parts]
     context = replace(context, parts=parts)
+    tables = _study_tables(context, analyzed, listeners)
+    attachments = partial(refitting_files, analyzed.values())
+    if not any(part.options.names for part in analyzed.values()):
+        return Report(tables, partial(study_document, context, outcomes, listeners), attachments)
 
+    printed, notes = study_as_printed(analyzed)
+    _introduce(list(printed.values()))
+    context = supplements_as_printed(context, printed)
+    document = partial(study_document, context, {**outcomes, **printed}, listeners, notes)
+    return Report(
+        tables, document, attachments, partial(_study_tables, context, printed, listeners)
+    )
+
+
+def _study_tables(
+    context: StudyContext, analyzed: Mapping[str, PartAnalysis], listeners: pd.DataFrame
+) -> TableMakers:
     tables: dict[str, Callable[[], pd.DataFrame | None]] = {}
     for part in context.parts:
-        makers = analyzed[part.name].tables() if part.name in analyzed else {}
+        makers = printed_tables(analyzed[part.name]) if part.name in analyzed else {}
         makers |= {extra.name: partial(pd.DataFrame, extra.rows) for extra in part.supplements}
         tables |= {f"{part.name}/{name}": make for name, make in makers.items()}
     tables |= {extra.name: partial(pd.DataFrame, extra.rows) for extra in context.supplements}
     tables["listeners"] = lambda: listeners if len(listeners) else None
     tables["account"] = lambda: Account(listeners).table() if len(listeners) else None
-    attachments = partial(refitting_files, analyzed.values())
-    return Report(tables, partial(study_document, context, outcomes, listeners), attachments)
+    return tables
 
 
 def _study_part(sheet: Sheet, part: PartContext) -> PartAnalysis | str | None:

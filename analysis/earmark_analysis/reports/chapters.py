@@ -1,6 +1,6 @@
 """Assemble the document of one file, or of a whole study, from its parts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,27 +8,42 @@ import pandas as pd
 
 from earmark_analysis.context import StudyContext, Supplement
 from earmark_analysis.document.blocks import (
+    Block,
     Chapter,
     Document,
-    Figure,
     Findings,
     Note,
+    Paragraph,
+    Place,
     Section,
     TableBlock,
 )
+from earmark_analysis.document.charts import PAGE_HEIGHT
 from earmark_analysis.document.wording import count
 from earmark_analysis.reports.account import Account
+from earmark_analysis.reports.main_table import main_figure, main_tables, measures_of
 from earmark_analysis.reports.methods import (
     SIMULATED,
     part_methods,
     presentation,
     software,
 )
+from earmark_analysis.reports.page_order import (
+    Told,
+    labeled,
+    sections_in_order,
+    take_first_figure,
+    told_of,
+)
 from earmark_analysis.reports.parts import PartAnalysis, Slice
+from earmark_analysis.reports.renaming import section_in_order
+from earmark_analysis.reports.shared_sections import TALLEST_IN_PAIRS
 from earmark_analysis.reports.what_was_read import rows_used, what_was_read
 from earmark_analysis.scoring.outcomes import KEPT, Outcome
 
 NOTHING_TO_ANALYZE = "No answers are left to analyze: all were set aside, as the methods say."
+#: Of a study's ready tables, by name. The others are details.
+PLACES = {"summary": Place.LISTENERS, "flags": Place.LISTENERS, "audit": Place.APPENDIX}
 
 
 def file_document(part: PartAnalysis) -> Document:
@@ -37,13 +52,18 @@ def file_document(part: PartAnalysis) -> Document:
     if "listener" in answers:
         counts = [count(part.analyzed_listeners, "listener"), count(len(answers), "answer")]
     source = [Path(part.whole.origin.name).name, part.context.name]
+    told = told_of(part.slices)
+    sections = _sections(part, told)
+    sections += _page_one([part], {part.context.name: sections})
+    if part.listeners is not None:
+        sections += _account([Account(part.listeners).sentence("answered")])
     return Document(
         title=f"{part.context.paradigm.capitalize()} results",
         subtitle=" · ".join(filter(None, source + counts)),
         notes=[],
-        findings=_findings(part, ""),
+        findings=_findings(part, told, ""),
         methods=[" ".join([*part_methods(part), software()])],
-        chapters=[Chapter("Results", _sections(part) + _exclusions(part.listeners))],
+        chapters=[Chapter("Results", sections + _exclusions(part.listeners))],
         reading=[" ".join(what_was_read(part))],
     )
 
@@ -52,49 +72,52 @@ def study_document(
     context: StudyContext,
     outcomes: Mapping[str, PartAnalysis | str | None],
     listeners: pd.DataFrame,
+    notes: Sequence[str] = (),
 ) -> Document:
     account = Account(listeners)
     told = list(account.sentences()) if len(listeners) else []
     opening = [*([SIMULATED] if context.simulated else []), *told]
     methods = [" ".join([*opening, *context.methods, software()])]
-    findings, chapters = [], []
+    findings, by_part = [], {}
     for part in context.parts:
         outcome, sections, sentences = outcomes[part.name], [], list(presentation(part))
         if isinstance(outcome, PartAnalysis):
-            findings += _findings(outcome, part.name)
-            sections, sentences = _sections(outcome), list(part_methods(outcome))
+            own = told_of(outcome.slices)
+            findings += _findings(outcome, own, part.name)
+            sections, sentences = _sections(outcome, own), list(part_methods(outcome))
         elif outcome:
             findings.append(Findings(part.name, [outcome]))
             sections = [Section("No results", [Note(outcome)])]
         if sentences:
             methods.append(" ".join([f"Part “{part.name}”.", *sentences]))
-        if sections := sections + _supplements(part.supplements):
-            chapters.append(Chapter(part.name, sections, folder=part.name))
+        by_part[part.name] = sections + _supplements(part.supplements)
+    parts = [outcome for outcome in outcomes.values() if isinstance(outcome, PartAnalysis)]
+    whole = _page_one(parts, by_part) + _account(told) + _exclusions(listeners)
+    chapters = [Chapter(name, own, folder=name) for name, own in by_part.items() if own]
     if account.excludes_anyone:
         findings.append(Findings("Listeners", told))
-    if sections := _exclusions(listeners) + _supplements(context.supplements):
+    if sections := whole + _supplements(context.supplements):
         chapters.append(Chapter("The study as a whole", sections))
     counts = [count(len(context.parts), "part")]
     if account.total:
         analyzed = int(listeners["outcome"].isin([*KEPT, Outcome.PARTLY_ANALYZED]).sum())
         some = f", {analyzed:,} analyzed" if analyzed < account.total else ""
         counts.append(count(account.total, "listener") + some)
-    notes = [SIMULATED] if context.simulated else []
-    parts = [outcome for outcome in outcomes.values() if isinstance(outcome, PartAnalysis)]
+    notes = [*[SIMULATED] * context.simulated, *notes]
     reading = [f"Earmark read the study's own answers. {rows_used(parts)}"] if parts else []
     return Document(context.title, " · ".join(counts), notes, findings, methods, chapters, reading)
 
 
-def _findings(part: PartAnalysis, heading: str) -> list[Findings]:
+def _findings(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Findings]:
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE, *_left_out(part, heading)])]
     lead, heats = part.context.lead, part.context.heats
     listeners = _left_out(part, heading) + _looks(part.options.looks)
     return [
         *([Findings(heading, lead)] if lead else []),
-        *labeled_findings(part.claiming, heading),
-        *(Findings(_labeled(heading, f"round {name}"), said) for name, said in heats.items()),
-        *([Findings(_labeled(heading, "listeners"), listeners)] if listeners else []),
+        *_claims(part, told, heading),
+        *(Findings(labeled(heading, f"round {name}"), said) for name, said in heats.items()),
+        *([Findings(labeled(heading, "listeners"), listeners)] if listeners else []),
     ]
 
 
@@ -113,54 +136,92 @@ def _left_out(part: PartAnalysis, heading: str) -> list[str]:
     return [Account(part.listeners).sentence("answered")] * bool(part.listeners["excluded"].any())
 
 
-def labeled_findings(slices: Iterable[Slice], heading: str = "") -> list[Findings]:
+def labeled_findings(
+    slices: Iterable[Slice], heading: str = "", place: Place = Place.ANSWER
+) -> list[Findings]:
     found: dict[str, list[str]] = {}
     for piece in slices:
-        found.setdefault(_labeled(heading, piece.label), []).extend(piece.topic.findings())
-    return [Findings(title, sentences) for title, sentences in found.items() if sentences]
+        found.setdefault(labeled(heading, piece.label), []).extend(piece.topic.findings())
+    return [Findings(title, sentences, place) for title, sentences in found.items() if sentences]
 
 
-def _sections(part: PartAnalysis) -> list[Section]:
+def _claims(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Findings]:
+    """Groups share the main table, so page one keeps only their planned answers and cautions."""
+    claiming = [one for one in told if one.piece in part.claiming]
+    groups = {one.group for one in claiming} - {""}
+    if len(groups) < 2 or not measures_of([part]):
+        return labeled_findings(part.claiming, heading)
+    leading, others = list[Told](), list[Told]()
+    for one in claiming:
+        answers = any(section.place == Place.ANSWER for section in one.sections)
+        (leading if answers or not one.group else others).append(one)
+    each = labeled_findings((one.piece for one in others), heading, Place.APPENDIX)
+    notes = (
+        b.text for one in others for s in one.sections for b in s.blocks if isinstance(b, Note)
+    )
+    cautions = set(notes).intersection(text for one in each for text in one.sentences)
+    found = labeled_findings((one.piece for one in leading), heading)
+    sentences = [
+        f"The main table sets the {len(groups):,} groups side by side, and the report’s appendix "
+        "has the findings in each."
+    ] * (not found)
+    for caution in sorted(cautions):
+        whose = [one.heading for one in each if caution in one.sentences]
+        sentences.append(caution + f" ({'; '.join(whose)})" * (len(whose) < len(each)))
+    return [*found, *[Findings("" if found else heading, sentences)] * bool(sentences), *each]
+
+
+def _sections(part: PartAnalysis, told: Sequence[Told]) -> list[Section]:
     if not part.analyses:
         return [Section("No results", [Note(NOTHING_TO_ANALYZE)])]
-    return labeled_sections(part.slices)
+    order = list(part.context.given_names)
+    return [section_in_order(section, order) for section in sections_in_order(told)]
 
 
 def labeled_sections(slices: Iterable[Slice]) -> list[Section]:
-    return [
-        Section(
-            _labeled(section.title, piece.label),
-            [
-                replace(block, name=f"{block.name} {piece.label}")
-                if isinstance(block, Figure)
-                else block
-                for block in section.blocks
-            ],
-            section.place,
-        )
-        for piece in slices
-        for section in piece.topic.sections()
-    ]
+    return sections_in_order(told_of(slices))
 
 
-def _labeled(title: str, label: str) -> str:
-    return f"{title}: {label}" if title and label else title or label[:1].upper() + label[1:]
+def _page_one(
+    parts: Sequence[PartAnalysis], sections: Mapping[str, list[Section]]
+) -> list[Section]:
+    """The main figure and tables. A lone analysis gives up its own first figure for this."""
+    measures = measures_of(parts)
+    tables = list(main_tables(measures))
+    own = sections[parts[0].context.name] if [len(one.analyses) for one in parts] == [1] else []
+    taken = take_first_figure(own, TALLEST_IN_PAIRS if measures else PAGE_HEIGHT)
+    figure = taken or main_figure(measures)
+    if figure and len(measures) == len(tables) == 1 and tables[0].narrow:
+        figure = replace(figure, narrow=True)
+    if figure and taken:
+        # In its part's chapter, it keeps its place among the files.
+        own.append(Section("", [figure], Place.ANSWER))
+    blocks: list[Block] = [*([figure] if figure and not taken else []), *tables]
+    return [Section("", blocks, Place.ANSWER)] * bool(blocks)
+
+
+def _account(sentences: Sequence[str]) -> list[Section]:
+    return [Section("", [Paragraph(" ".join(sentences))], Place.LISTENERS)] * bool(sentences)
 
 
 def _exclusions(listeners: pd.DataFrame | None) -> list[Section]:
     if listeners is None or "excluded" not in listeners or not listeners["excluded"].any():
         return []
     shown = listeners[listeners["excluded"]].filter(["listener", "group", "outcome", "reason"])
+    if "outcome" in shown:
+        shown = shown.assign(outcome=shown["outcome"].str.replace("-", " "))
     table = TableBlock(
         shown, "Listeners who were left out, and why.", name="listeners", most_rows=30
     )
-    return [Section("Excluded listeners", [table])]
+    return [Section("Excluded listeners", [table], Place.LISTENERS)]
 
 
 def _supplements(supplements: Iterable[Supplement]) -> list[Section]:
     return [
         Section(
-            extra.title, [TableBlock(pd.DataFrame(list(extra.rows)), extra.caption, extra.name, 30)]
+            extra.title,
+            [TableBlock(pd.DataFrame(list(extra.rows)), extra.caption, extra.name, 30)],
+            PLACES.get(extra.name, Place.DETAILS),
         )
         for extra in supplements
         if extra.rows

@@ -18,6 +18,7 @@ from earmark_analysis.reports.differences import UNNAMED, Differences
 from earmark_analysis.reports.methods import counts, set_aside, software
 from earmark_analysis.reports.pairing import Pairing, measure_rows
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
+from earmark_analysis.reports.renaming import all_as_printed
 from earmark_analysis.reports.report import Report
 from earmark_analysis.reports.same_people import pairing_notes
 from earmark_analysis.reports.what_was_read import what_was_read
@@ -47,7 +48,8 @@ def compare(
         first: One table of answers, as for `analyze`.
         second: The other. Differences are the first minus the second.
         paradigm: What listeners were asked in both, such as "rating".
-        names: What the report calls the two. By default, their files' names.
+        names: What the report calls the two. By default, their files' names. The names to print
+            for systems go in `first_options`, and serve both.
         part: The part to compare: one name for both, or one for each.
         paired: By default, listeners with the same participant id or name are the same people,
             unless it is a running number, such as 7 or L007, in two different tables. True pairs
@@ -66,6 +68,7 @@ def compare(
     sides: list[PartAnalysis] = []
     for responses, name, own in zip((first, second), parts, own_options, strict=True):
         sides.append(load_part(responses, paradigm, name, {**options, **own}, *sides))
+    sides, about_names = all_as_printed(sides)
     names = names or _default_names(sides)
     if (kinds := [side.context.paradigm for side in sides])[0] != kinds[1]:
         raise InputError(f"{names[0]} is a {kinds[0]} test, and {names[1]} a {kinds[1]} test.")
@@ -112,6 +115,7 @@ def compare(
         for name, own, others in zip(names, contents, reversed(contents), strict=True)
         if (alone := sorted(set(own) - set(others) - placed))
     ]
+    notes += about_names
     notes += [UNLIKE.format(unlike)] * bool(unlike)
     notes += pairing_notes(sides[0].whole.answers, sides[1].whole.answers, paired)
     return Report(stacked_tables(slices), partial(_document, slices, names, sides, notes))

@@ -41,7 +41,10 @@ class Report:
         tables: TableMakers,
         document: Callable[[], Document],
         attachments: Callable[[], Mapping[str, str]] = dict,
+        printed: Callable[[], TableMakers] | None = None,
     ) -> None:
+        """`printed` gives the tables for LaTeX, if the report prints other names than these."""
+        self._printed = printed
         self.tables: Mapping[str, pd.DataFrame] = LazyTables(tables)
         self.document = cache(document)
         #: The text of further files, by name.
@@ -58,4 +61,7 @@ class Report:
         # Everything that may refuse the input comes before the first file.
         progress(0, "Computing the tables")
         tables = {name: rows for name, rows in self.tables.items() if len(rows.columns)}
-        write_report(self.document(), tables, Path(directory), progress, self.attachments())
+        printed = LazyTables(self._printed()) if self._printed else tables
+        write_report(
+            self.document(), tables, dict(printed), Path(directory), progress, self.attachments()
+        )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.document import charts
-from earmark_analysis.document.blocks import Figure, Paragraph, Section
+from earmark_analysis.document.blocks import Figure, Paragraph, Place, Section
 from earmark_analysis.document.wording import count, number
 from earmark_analysis.paradigms.base import Analysis, Topic, table
 
@@ -57,7 +57,7 @@ class Settling(Topic):
         )
         caption = f"{label} from the first so many listeners, in the order of their answers."
         figure = Figure("settling", caption, lambda canvas: _draw(canvas, paths, label), 2.8)
-        yield Section("How the result settles", [Paragraph(text), figure])
+        yield Section("How the result settles", [Paragraph(text), figure], Place.APPENDIX)
 
 
 def _draw(canvas: "Canvas", paths: pd.DataFrame, label: str) -> None:

@@ -40,6 +40,9 @@ def compare(
         raise InputError("--part: give it once for both files, or once for each.")
     for own in (first_options, second_options):
         checked_options(paradigm, {}, options | own)
+    if "names" in options:
+        # In Python, that keyword names the two evaluations.
+        first_options = {"names": options.pop("names"), **first_options}
     part = (parts[0], parts[-1]) if parts else None
     report = earmark_analysis.compare(
         first,

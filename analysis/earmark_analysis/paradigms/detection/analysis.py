@@ -15,11 +15,13 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.detection.figures import draw_det, draw_scores
 from earmark_analysis.paradigms.detection.trials import Trials, det_points
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.options import Options
 from earmark_analysis.paradigms.speakers import are_random, count_voices, for_whom
 from earmark_analysis.statistics.speaker_bootstrap import RESAMPLES, SEED
 
+LABEL = "Equal error rate (%)"
 MOST_CURVES = 8
 
 
@@ -77,6 +79,12 @@ class Detection(Analysis[Options]):
         named = self.error_rates.assign(name=[trials.name for trials in self.sets])
         return named.dropna(subset="eer").sort_values("eer", kind="stable")
 
+    def headlines(self) -> Iterator[Headline]:
+        rows = headline_rows(self._ranked, "name", "eer")
+        # Conditions differ in difficulty, so none of them is best.
+        merit = -rows.set_index("name")["estimate"].iloc[: 0 if self.has("condition") else None]
+        yield Headline(LABEL, rows, self.describe(LABEL).kind, 2, merit)
+
     def measures(self) -> dict[str, pd.DataFrame]:
         rates = self._ranked
         df = np.array([self.sets[row].df for row in rates.index], float)
@@ -87,7 +95,7 @@ class Detection(Analysis[Options]):
             "se": (rates["ci_high"] - rates["ci_low"]) / (2 * stdtrit(df, 0.975)),
             "df": df,
         }
-        return {"Equal error rate (%)": pd.DataFrame(measure)}
+        return {LABEL: pd.DataFrame(measure)}
 
     def describe(self, measure: str) -> Measure:
         kind = "system" if self.has("system") and not self.has("condition") else "condition"

@@ -8,6 +8,7 @@ import pandas as pd
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.labels import findings, methods, sections
 from earmark_analysis.paradigms.labels.coded import Coded
 from earmark_analysis.paradigms.labels.shares import percents_among
@@ -32,6 +33,8 @@ def label_roles(*, may_be_empty: bool) -> tuple[Role, ...]:
 
 
 class LabelAnalysis(LabelTables):
+    label_columns = ("answer", "truth")
+
     def check(self) -> None:
         self._check_size()
         for name in self.options.by:
@@ -75,6 +78,15 @@ class LabelAnalysis(LabelTables):
 
     def sections(self) -> Iterable[Section]:
         return sections.sections(self)
+
+    def headlines(self) -> Iterable[Headline]:
+        if not self.shares.empty:
+            shares = self.shares[self.shares["attribute"] == "overall"]
+            rows = headline_rows(shares, "label", "percent")
+            yield Headline(CHOSEN, rows.sort_values("estimate", ascending=False), "label")
+        if (cells := self.confusion) is not None and "truth" in cells:
+            rows = headline_rows(cells[cells["truth"] == cells["answer"]], "truth", "percent")
+            yield Headline("Percent recognized", rows, "label")
 
     def measures(self) -> dict[str, pd.DataFrame]:
         measures = {}

@@ -9,6 +9,7 @@ from earmark_analysis.document.blocks import Figure, Section, TableBlock
 from earmark_analysis.document.charts import height_for
 from earmark_analysis.paradigms.base import table
 from earmark_analysis.paradigms.comparing import Gap, accuracy_gap
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.labels.analysis import CORRECT, LabelAnalysis
 from earmark_analysis.paradigms.labels.options import LabelOptions
 from earmark_analysis.paradigms.systems import tables
@@ -87,6 +88,13 @@ class SystemAccuracy(LabelAnalysis, RanksSystems):
         if self._pairs:
             yield from self._pairs.methods()
             yield from self.standing_methods()
+
+    def headlines(self) -> Iterator[Headline]:
+        if self.scores is None:
+            yield from super().headlines()
+        else:
+            rows = headline_rows(self.scores, "system", "mean")
+            yield Headline(CORRECT, rows, merit=self.contending_merits(), pairs=self.comparisons)
 
     def sections(self) -> Iterator[Section]:
         if self._pairs and (scores := self.scores) is not None:

@@ -74,8 +74,12 @@ class Mushra(Rating):
         answers = self.answers
         if self.has("hidden_reference") and not self.options.reference:
             return answers[answers["hidden_reference"].str.casefold() == "true"]
-        name = self.options.reference or REFERENCE
-        return answers[answers["system"].str.casefold() == name.casefold()]
+        given = self.part.as_given
+        wanted = given(self.options.reference) if self.options.reference else REFERENCE
+        names = (
+            one for one in answers["system"].unique() if given(one).casefold() == wanted.casefold()
+        )
+        return answers[answers["system"].isin([*names])]
 
     @property
     def _screens(self) -> bool:
@@ -182,8 +186,8 @@ class Mushra(Rating):
             yield Section("Hidden reference", [rows])
 
     def yardsticks(self) -> set[str]:
-        systems = self.answers["system"]
-        anchors = systems[systems.str.casefold().str.startswith("anchor")]
+        systems, given = self.answers["system"].unique(), self.part.as_given
+        anchors = (name for name in systems if given(name).casefold().startswith("anchor"))
         return super().yardsticks().union(anchors, self._of_reference["system"])
 
     def forecast(self, difference: float) -> Forecast:

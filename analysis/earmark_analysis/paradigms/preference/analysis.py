@@ -7,6 +7,7 @@ import pandas as pd
 
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.paradigms.base import Topic
+from earmark_analysis.paradigms.headline import Headline
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.preference import findings, measures, methods, power, report
@@ -31,6 +32,9 @@ class Preference(PreferenceTables, Plannable, RankedApart):
     def topics(self) -> Iterator[Topic]:
         if self.options.ordinal:
             yield OrdinalGrades(self)
+
+    def headlines(self) -> Iterator[Headline]:
+        return measures.headlines(self)
 
     def measures(self) -> dict[str, pd.DataFrame]:
         return measures.by_pair(self)

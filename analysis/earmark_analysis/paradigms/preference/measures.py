@@ -3,9 +3,12 @@
 A win rate depends on the opponents, so only a pair's means the same in two evaluations.
 """
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.preference import pairs
 from earmark_analysis.paradigms.preference.tables import SCORE, WON, PreferenceTables
@@ -36,6 +39,23 @@ def by_pair(preference: PreferenceTables) -> dict[str, pd.DataFrame]:
         for label, own in columns.items()
         if preference.graded or label == WON
     }
+
+
+def headlines(preference: PreferenceTables) -> Iterator[Headline]:
+    if (rates := preference.win_rates) is None:
+        return
+    # With one playing order, the figures may show only a leaning to one side.
+    ranks = None if not preference.trials.confounded else 0
+    if (scores := preference.scores) is not None and len(scores):
+        for baseline, own in scores.groupby("baseline"):
+            rows, merit = headline_rows(own, "system", "mean"), own.set_index("system")["mean"]
+            merit = merit[merit.index.isin(preference.contenders.names)]
+            label = f"{GRADE} against {baseline}"
+            yield Headline(label, rows, "system", 2, merit.iloc[:ranks], against="a grade of 0")
+        return
+    merit = preference.contending_merits().iloc[:ranks]
+    tests = preference.comparisons if preference.worth_ratios is None else preference.worth_ratios
+    yield Headline(WON, headline_rows(rates, "system", "percent_won"), merit=merit, pairs=tests)
 
 
 def check_grades(one: PreferenceTables, other: PreferenceTables, names: tuple[str, str]) -> None:

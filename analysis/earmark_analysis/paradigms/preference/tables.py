@@ -154,8 +154,9 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
         met = self._opponents
         if named := [name for name in self.options.baseline if name in met.index]:
             return named
-        widest = met.index[met == met.max()].tolist()
-        usual = [name for name in widest if name.casefold() in (*BASELINE_NAMES, "baseline")]
+        given = self.part.as_given
+        widest = sorted(met.index[met == met.max()], key=given)
+        usual = [name for name in widest if given(name).casefold() in (*BASELINE_NAMES, "baseline")]
         return (usual or widest)[:1]
 
     @table

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.paradigms.base import Topic
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.rating import power, prose
 from earmark_analysis.paradigms.rating.ordinal import OrdinalRatings
@@ -33,6 +34,15 @@ class Rating(RatingTables, Plannable):
 
     def main_model(self) -> MainModel:
         return MainModel(self.label, self.model, self.answers)
+
+    def headlines(self) -> Iterator[Headline]:
+        yield Headline(
+            self.label,
+            headline_rows(self.scores, "system", "mean"),
+            decimals=1 if self.scale.high - self.scale.low > 20 else 2,
+            merit=self.contending_merits(),
+            pairs=self.comparisons,
+        )
 
     def forecast(self, difference: float) -> Forecast:
         return power.rating_forecast(self, self.model)

@@ -5,7 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from earmark_analysis.document.blocks import Block, Figure, Note, Paragraph, Section, TableBlock
+from earmark_analysis.document.blocks import (
+    Block,
+    Figure,
+    Note,
+    Paragraph,
+    Place,
+    Section,
+    TableBlock,
+)
 from earmark_analysis.document.charts import height_for
 from earmark_analysis.paradigms.rating import figures
 from earmark_analysis.paradigms.rating.tables import RatingTables
@@ -26,7 +34,8 @@ def rating_sections(rating: RatingTables) -> Iterator[Section]:
         ("Sources of variation", _variation),
     ]:
         if found := list(blocks(rating)):
-            yield Section(title, found)
+            aside = blocks in (_differences, _variation)
+            yield Section(title, found, Place.APPENDIX if aside else Place.DETAILS)
 
 
 def _scores(rating: RatingTables) -> Iterator[Block]:
@@ -79,12 +88,12 @@ def _differences(rating: RatingTables) -> Iterator[Block]:
             "Whether each row's system was rated higher or lower than each column's, at the 5% "
             "level after Holm's correction.",
             partial(figures.significance, matrix=rating.significance),
-            min(7, 1.8 + 0.25 * len(rating.significance)),
+            min(7, 1.3 + 0.25 * len(rating.significance)),
         )
     yield TableBlock(
         rating.comparisons[PAIR_COLUMNS],
-        "The first system less the second. Each interval is for its pair alone; p is corrected for "
-        "the number of pairs. A pair that does not differ significantly is not thereby equal.",
+        "The first system minus the second. Each interval is for its pair alone; p is corrected "
+        "for the number of pairs. A pair that does not differ significantly is not thereby equal.",
         "comparisons",
         MOST_ROWS,
     )
@@ -101,7 +110,7 @@ def _equivalence(rating: RatingTables) -> Iterator[Block]:
     if rating.equivalence is None:
         return
     caption = (
-        f"Each system less {rating.baseline}. The smallest margin is the narrowest within which "
+        f"Each system minus {rating.baseline}. The smallest margin is the narrowest within which "
         "that system alone would be shown equivalent, by two one-sided tests at 5%."
     )
     yield TableBlock(rating.equivalence.drop(columns="baseline"), caption, "equivalence", MOST_ROWS)

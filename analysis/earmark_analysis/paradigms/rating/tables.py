@@ -157,7 +157,8 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
         systems: list[str] = sorted(self.answers["system"].unique())
         if self.options.baseline is not None:
             return self.options.baseline if self.options.baseline in systems else None
-        usual = (name for wanted in BASELINE_NAMES for name in systems if name.casefold() == wanted)
+        given = {name: self.part.as_given(name).casefold() for name in systems}
+        usual = (name for wanted in BASELINE_NAMES for name in systems if given[name] == wanted)
         return next(usual, None)
 
     @table

@@ -12,6 +12,7 @@ from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Topic
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
+from earmark_analysis.paradigms.headline import Headline
 from earmark_analysis.paradigms.measure import Measure, percent_correct
 from earmark_analysis.paradigms.options import Names
 from earmark_analysis.paradigms.plannable import Plannable
@@ -158,6 +159,9 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares):
             return [self.similarity]
         leads = len(known.sample.trials) >= known.without_truth
         return [known, self.similarity] if leads else [self.similarity, known]
+
+    def headlines(self) -> Iterator[Headline]:
+        return self._measured()[0].headlines()
 
     def measures(self) -> dict[str, pd.DataFrame]:
         return dict(measure for topic in self._measured() for measure in topic.measures())

@@ -9,6 +9,7 @@ from earmark_analysis.document.blocks import Block, Figure, Section, TableBlock
 from earmark_analysis.document.charts import height_for
 from earmark_analysis.document.wording import number
 from earmark_analysis.paradigms.base import Topic, table
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.same_different import figures
 from earmark_analysis.paradigms.same_different.accuracy import SHOWN, Accuracy
 from earmark_analysis.paradigms.same_different.comparisons import Comparisons
@@ -110,6 +111,14 @@ class Discrimination(Topic):
             columns={"condition": "name", "percent_correct": "estimate"}
         )
         yield MEASURE, rows[["name", "n", "estimate", "se", "df", "ci_low", "ci_high"]]
+
+    def headlines(self) -> Iterator[Headline]:
+        rows = headline_rows(self.discrimination, "condition", "percent_correct")
+        if self.comparisons is None:
+            yield Headline(MEASURE, rows, "condition", against="chance")
+        else:
+            merit = rows.set_index("name")["estimate"].drop(OVERALL)
+            yield Headline(MEASURE, rows, "condition", merit=merit, pairs=self.comparisons)
 
     def findings(self) -> Iterator[str]:
         overall = self.discrimination.iloc[0]

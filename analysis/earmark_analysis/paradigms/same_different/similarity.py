@@ -10,6 +10,7 @@ import pandas as pd
 from earmark_analysis.document.blocks import Block, Figure, Section, TableBlock
 from earmark_analysis.document.charts import height_for
 from earmark_analysis.paradigms.base import Topic, table
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.same_different import figures
 from earmark_analysis.paradigms.same_different.comparisons import every_pair
 from earmark_analysis.paradigms.same_different.sample import Sample
@@ -122,6 +123,10 @@ class Similarity(Topic):
             yield f"{MEASURE} as {target}", said.loc[names.index].assign(name=names)
         if not self._partners:
             yield MEASURE, said.assign(name=self._pair_names(self._pair_codes))
+
+    def headlines(self) -> Iterator[Headline]:
+        for target, rows in self._targets.items():
+            yield Headline(f"{MEASURE} as {target}", headline_rows(rows, "name", "percent_same"))
 
     def measures(self) -> Iterator[tuple[str, pd.DataFrame]]:
         for target, rows in self._targets.items():

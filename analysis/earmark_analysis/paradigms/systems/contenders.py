@@ -75,7 +75,10 @@ class RanksSystems(Compares):
 
     def yardsticks(self) -> set[str]:
         """The references and anchors."""
-        return {*filter(_YARDSTICK.fullmatch, self.merits().index), *self.part.anchors}
+        usual = (
+            one for one in self.merits().index if _YARDSTICK.fullmatch(self.part.as_given(one))
+        )
+        return {*usual, *self.part.anchors}
 
     @cached_property
     def contenders(self) -> Contenders:
@@ -96,6 +99,10 @@ class RanksSystems(Compares):
         rank = merits.rank(ascending=False, method="min").to_numpy(int)
         limits = {"rank_low": np.minimum(low, rank), "rank_high": np.maximum(high, rank)}
         return pd.DataFrame({"system": merits.index, "rank": rank, **limits})
+
+    def contending_merits(self) -> "pd.Series[float]":
+        """What the main table finds its best by. A lone contender is not the best of anything."""
+        return self.merits()[self.contenders.names]
 
     def with_ranks(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows of systems to show, with the ranks that each may have, as "2–4"."""

@@ -15,6 +15,7 @@ from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.comparing import Gap
+from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.measure import Measure
 from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
 from earmark_analysis.paradigms.systems.figures import draw_scores
@@ -197,7 +198,7 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems):
         )
         if len(self.comparisons):
             caption = (
-                "The first system's word error rate less the second's. Each interval is for its "
+                "The first system's word error rate minus the second's. Each interval is for its "
                 "pair alone; p is corrected for the number of pairs."
             )
             pairs = TableBlock(self.comparisons[PAIR_COLUMNS], caption, "comparisons", MOST_ROWS)
@@ -210,6 +211,11 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems):
             yield Section(
                 "Misheard words", [TableBlock(self.substitutions, caption, "substitutions", 20)]
             )
+
+    def headlines(self) -> Iterator[Headline]:
+        rows = headline_rows(self.scores, "system", "mean", times=100)
+        merit = self.contending_merits()
+        yield Headline(f"{WORDS} (%)", rows, merit=merit, pairs=self.comparisons)
 
     def measures(self) -> dict[str, pd.DataFrame]:
         names = {"system": "name", "mean": "estimate"}

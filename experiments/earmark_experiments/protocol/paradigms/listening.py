@@ -10,6 +10,7 @@ from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing, two_spellings
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES
 from earmark_analysis.scoring.planned_pairs import known_pairs, require_known
+from earmark_analysis.scoring.printed_names import as_entries, read_names
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
@@ -262,6 +263,11 @@ class ListeningPart(ListeningKeys):
         names = self.analysis_options().get(option) or ()
         names = map(str.strip, names.split(",")) if isinstance(names, str) else map(str, names)
         return list(filter(None, names))
+
+    def printed_names(self) -> dict[str, str]:
+        """What the report prints for each name that the option `names` lists."""
+        given = self.analysis_options().get("names")
+        return read_names(as_entries(given) if isinstance(given, dict) else self._listed("names"))
 
     def planned_options(self) -> dict[str, Any]:
         """Those of its analysis options that should be settled before any answer is seen."""

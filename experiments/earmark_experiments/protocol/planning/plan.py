@@ -14,6 +14,7 @@ from earmark_experiments.protocol.planning.lineup import Lineup
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.part_plan import PartPlan
 from earmark_experiments.protocol.planning.practice_and_checks import refuse_unanswerable
+from earmark_experiments.protocol.planning.printed_names import check_printed_names
 from earmark_experiments.protocol.planning.separation import separated
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.study_file import naming
@@ -40,6 +41,7 @@ class Plan:
             with naming(f"part '{part.name}'"), at("parts", number):
                 if isinstance(part, ListeningPart):
                     parts.append(PartPlan(part, stock, protocol.seed))
+                    check_printed_names(part, protocol, stimuli)
                 else:
                     part.check(stock.tests)
         refuse_unanswerable(stock)

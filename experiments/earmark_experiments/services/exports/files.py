@@ -20,6 +20,7 @@ from earmark_experiments.services.exports.streams import Members, zipped
 from earmark_experiments.services.exports.study_zip import packed_study
 from earmark_experiments.services.exports.takes import packed_takes
 from earmark_experiments.services.reports.clips import RankedClip, clips_behind
+from earmark_experiments.services.reports.outline import Outline, read_outline
 from earmark_experiments.services.reports.status import require_report
 
 #: The name under which all of a report's files come together.
@@ -29,6 +30,7 @@ STUDY = "study.zip"
 STIMULI = "stimuli.csv"
 TAKES = "takes.zip"
 _OF_THE_REPORT = ("report.", "results.", "clips.", "tables/", "figures/")
+_READ_THE_REPORT = "Exported the report, or files of it."
 _WITHOUT_RESULTS = {STUDY, STIMULI, TAKES, *(name for name in TABLES if "responses" not in name)}
 
 
@@ -107,9 +109,17 @@ def log_export(study: Study, name: str, by: str) -> None:
     if name in _WITHOUT_RESULTS:
         study.log(Event.Kind.EXPORTED, f"Exported {name}.", by)
     elif name.startswith(_OF_THE_REPORT):
-        note_reading(study, "Exported the report, or files of it.", by)
+        note_reading(study, _READ_THE_REPORT, by)
     else:
         note_look(study, Event.Kind.EXPORTED, f"Exported {name}.", by)
+
+
+def view_report(study: Study, archive: str, by: str) -> Outline:
+    """Its findings show the result, as the report's files do."""
+    outline = read_outline(archive)
+    if outline.pages:
+        note_reading(study, _READ_THE_REPORT, by)
+    return outline
 
 
 def view_clips(study: Study, part: str, result: str, by: str) -> list[RankedClip]:

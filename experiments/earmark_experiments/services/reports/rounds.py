@@ -84,7 +84,7 @@ def _outcome(
     decision: Decision, now: set[str], dataset: Dataset, cascade: Cascade
 ) -> Iterator[str]:
     for group in decision.groups:
-        yield f"Went on{_within(group)}: {joined(decision.survivors(group), most=12)}."
+        yield f"Went on{_within(group)}: {_named(decision.survivors(group), cascade)}."
     yield "This round served to choose them. Its scores flatter them, since some were lucky."
     if now == set(decision.listeners):
         return
@@ -98,10 +98,18 @@ def _outcome(
     for group in decision.groups:
         if missed := set(again.survivors(group)) - set(decision.survivors(group)):
             changed = True
-            names = joined(sorted(missed))
+            names = _named(sorted(missed), cascade)
             yield f"On the answers now analyzed, {names} would have gone on{_within(group)}."
     if not changed:
         yield "On the answers now analyzed, the same conditions would have gone on."
+
+
+def _named(conditions: Sequence[str], cascade: Cascade) -> str:
+    parts = cascade.protocol.listening_parts
+    printed: dict[str, str] = {}
+    for part in [*parts.values(), parts[cascade.part.name]]:
+        printed |= part.printed_names()
+    return joined((printed.get(name, name) for name in conditions), most=12)
 
 
 def _within(group: str) -> str:
@@ -118,6 +126,6 @@ def _methods(cascade: Cascade, last: int, decisions: Sequence[Decision]) -> Iter
         f"that scored {end} in the round before, after screening."
     )
     if anchors := sorted({name for contest in cascade.contests for name in contest.anchors}):
-        yield f"Every round also held {joined(anchors, most=12)}."
+        yield f"Every round also held {_named(anchors, cascade)}."
     if last > 1:
         yield f"Conclusions about the finalists were drawn from round {last} alone."

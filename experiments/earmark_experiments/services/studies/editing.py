@@ -12,6 +12,7 @@ from earmark_experiments.apps.studies.locking import locked, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.material import Stock
+from earmark_experiments.protocol.planning.printed_names import check_printed_names
 from earmark_experiments.protocol.study.changes import changes
 from earmark_experiments.protocol.study.faults import Fault, faults_in
 from earmark_experiments.protocol.study.schema import Protocol
@@ -96,7 +97,9 @@ def _check_new_analyses(study: Study, protocol: Protocol) -> None:
     for index, (part, was) in enumerate(zip(protocol.parts, study.protocol.parts, strict=True)):
         if isinstance(part, ListeningPart) and part.analysis != getattr(was, "analysis", None):
             try:
-                part.check_analysis(Stock(protocol, study.read_stimuli()).of_part(part))
+                stimuli = study.read_stimuli()
+                part.check_analysis(Stock(protocol, stimuli).of_part(part))
+                check_printed_names(part, protocol, stimuli)
             except LocatedError as error:
                 location = ("parts", index, *error.location)
                 raise FaultyProtocolError([Fault(location, str(error))]) from None

@@ -9,6 +9,7 @@ import pytest
 from django.utils import timezone
 
 from earmark_experiments.apps.jobs.models import Job
+from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.services.datasets.tables import TABLES
@@ -113,6 +114,21 @@ def test_the_clips_behind_a_result_play_worst_first(closed, client, api):
     assert heard == ["beta-s3.wav", "beta-s2.wav", "beta-s1.wav"]
     ranked = api.get(f"{API}/report/clips?result=beta").json()["results"]
     assert [(clip["score"], clip["answers"]) for clip in ranked] == [(2, 3), (3, 3), (4, 3)]
+
+
+def test_the_report_tab_shows_the_answer_and_plays_each_cell_s_clips(closed, client):
+    assert not looks_at(Study.objects.get()).pending
+    page = text(client.get(f"{HOME}report/"))
+    assert looks_at(Study.objects.get()).pending
+    assert "mean rating" in page.partition("<h2>Findings</h2>")[2].partition("</ul>")[0]
+    assert b"<svg" in body(client.get(re.search(r'<img src="([^"]*figures[^"]*)"', page)[1]))
+    assert body(client.get(re.search(r'href="([^"]*)">Word', page)[1])).startswith(b"PK")
+
+    row = page.partition("<td>beta</td>")[2].partition("</tr>")[0]
+    middling, link = re.findall(r'href="([^"]*)"', row)
+    assert row_heard(body(client.get(middling)))["file"] == "beta-s2.wav"
+    clips = text(client.get(html.unescape(link)))
+    assert re.findall(r'"Play ([^"]*)"', clips) == ["beta-s3.wav", "beta-s2.wav", "beta-s1.wav"]
 
 
 def test_labeled_clips_are_ranked_within_their_true_label(own, api, http):

@@ -1,0 +1,224 @@
+"""The table and the figure of page one: systems by measures, across a study's parts and groups."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from earmark_analysis.document import charts
+from earmark_analysis.document.blocks import Cell, Figure, MainTable, Result
+from earmark_analysis.document.wording import joined, number
+from earmark_analysis.paradigms.base import Analysis
+from earmark_analysis.paradigms.headline import Headline
+from earmark_analysis.paradigms.measure import OVERALL
+from earmark_analysis.reports.parts import PartAnalysis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure as Canvas
+    from matplotlib.lines import Line2D
+
+#: As many as fit across a page. Further ones go into another table.
+MOST_COLUMNS = 6
+MOST_PANELS = 3
+#: In inches: what page one has left under the findings.
+TALLEST = 5.6
+UNLIKE_BEST, SIGNIFICANT = "*", "†"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    part: PartAnalysis
+    keys: dict[str, str]
+    headline: Headline
+    title: str
+
+    @property
+    def names(self) -> list[str]:
+        return self.headline.rows["name"].tolist()
+
+    @property
+    def group(self) -> str:
+        return self.keys.get("group", "")
+
+
+#: The columns of one measure: one for each group.
+Measure = list[Column]
+
+
+def measures_of(parts: Sequence[PartAnalysis]) -> list[Measure]:
+    found: dict[str, Measure] = {}
+    for part in parts:
+        for piece in part.claiming:
+            if not isinstance(piece.topic, Analysis):
+                continue
+            keys = dict(piece.keys)
+            about = [part.context.name * (len(parts) > 1), keys.get("scale", "")]
+            if "round" in keys and not part.context.heats:
+                about.append(f"round {keys['round']}")
+            for headline in piece.topic.headlines():
+                title = ": ".join(filter(None, [", ".join(filter(None, about)), headline.label]))
+                if headline.rows["estimate"].notna().any():
+                    found.setdefault(title, []).append(Column(part, keys, headline, title))
+    return list(found.values())
+
+
+def main_tables(measures: Sequence[Measure]) -> Iterator[MainTable]:
+    """Measures share a table where they share names."""
+    tables: list[list[Column]] = []
+    for measure in measures:
+        for start in range(0, len(measure), MOST_COLUMNS):
+            columns = measure[start : start + MOST_COLUMNS]
+            if (table := next((one for one in tables if _fits(columns, one)), None)) is None:
+                tables.append(table := [])
+            table += columns
+    for place, columns in enumerate(tables, 1):
+        yield _table("main" + f"-{place}" * (place > 1), columns)
+
+
+def _fits(columns: list[Column], table: list[Column]) -> bool:
+    has_room = len(table) + len(columns) <= MOST_COLUMNS
+    return has_room and not set(_names(table)).isdisjoint(_names(columns))
+
+
+def _names(columns: Sequence[Column]) -> list[str]:
+    names = list(dict.fromkeys(name for column in columns for name in column.names))
+    order = list(dict.fromkeys(name for one in columns for name in one.part.context.given_names))
+    return sorted(names, key=dict(zip(names, charts.ranks(names, order), strict=True)).__getitem__)
+
+
+def _table(name: str, columns: list[Column]) -> MainTable:
+    cells = [_cells(column) for column in columns]
+    rows = [[Cell(one), *(own.get(one, Cell("–")) for own in cells)] for one in _names(columns)]
+    corner, titles = columns[0].headline.kind.capitalize(), [column.title for column in columns]
+    caption = " ".join(_caption(columns))
+    if not any(column.group for column in columns):
+        return MainTable(name, caption, [], [corner, *titles], rows)
+    spans = [(title, len(list(same))) for title, same in groupby(["", *titles])]
+    return MainTable(name, caption, spans, [corner, *(column.group for column in columns)], rows)
+
+
+def _cells(column: Column) -> dict[str, Cell]:
+    headline, context, cells = column.headline, column.part.context, {}
+    keys = column.keys | ({"group": context.as_given(column.group)} if column.group else {})
+    best, unlike, significant = headline.best, headline.unlike_best, headline.significant
+    intervals = (_interval(below, above, headline.decimals) for below, above in _sides(headline).T)
+    for name, value, plus in zip(column.names, headline.rows["estimate"], intervals, strict=True):
+        if np.isnan(value):
+            continue
+        text = number(value, headline.decimals) + plus
+        marks = UNLIKE_BEST * (name in unlike) + SIGNIFICANT * (name in significant)
+        result = Result(context.name, context.as_given(name), keys)
+        cells[name] = Cell(text, name in best, marks, result)
+    return cells
+
+
+def _interval(below: float, above: float, decimals: int) -> str:
+    """One figure serves for both sides, unless the shorter is under half the longer.
+
+    >>> _interval(0.12, 0.11, 2), _interval(14.5, 5.2, 1), _interval(np.nan, np.nan, 1)
+    (' ± 0.12', ' +5.2/−14.5', '')
+    """
+    if not np.isfinite(below + above):
+        return ""
+    if 2 * min(below, above) < max(below, above) - 1e-9:
+        return f" +{number(above, decimals)}/−{number(below, decimals)}"
+    return f" ± {number(max(below, above), decimals)}"
+
+
+def _sides(headline: Headline) -> np.ndarray:
+    """How far each interval reaches below its estimate, and above."""
+    value, low, high = headline.rows[["estimate", "ci_low", "ci_high"]].to_numpy(float).T
+    return np.array([value - low, high - value])
+
+
+def _caption(columns: list[Column]) -> Iterator[str]:
+    headlines = [column.headline for column in columns]
+    by_group = " and group of listeners" * any(column.group for column in columns)
+    sides = [_sides(one).round(one.decimals) for one in headlines]
+    if not any(np.isfinite(own).any() for own in sides):
+        yield f"Results by {headlines[0].kind}{by_group}."
+    else:
+        yield f"Results by {headlines[0].kind}{by_group}, with 95% intervals."
+        if any((np.abs(below - above) > 0).any() for below, above in sides):
+            yield "Where their two sides differ, ± gives the longer."
+    if ranked := [one for one in headlines if one.best]:
+        aside = dict.fromkeys(
+            name
+            for one in ranked
+            for name in one.rows["name"]
+            if name not in (*one.merit.index, OVERALL)
+        )
+        yield f"The best is in bold{f', leaving aside {joined(aside)}' * bool(aside)}."
+        if any(map(_best_is_adjusted, ranked)):
+            yield "It is the best after allowing for who heard what, as the tests do."
+    yield from _marks(headlines)
+
+
+def _marks(headlines: list[Headline]) -> Iterator[str]:
+    tested = [one for one in headlines if one.best and one.pairs is not None]
+    if any(one.unlike_best for one in tested):
+        yield (
+            f"{UNLIKE_BEST} marks a significant difference from the best (p < 0.05, corrected "
+            "over all pairs)."
+        )
+    elif any(one.pairs is not None and one.pairs["p_adjusted"].count() for one in tested):
+        yield "None differs significantly from the best, once p is corrected over all pairs."
+    if against := dict.fromkeys(one.against for one in headlines if one.significant):
+        yield (
+            f"{SIGNIFICANT} marks a significant difference from {' or '.join(against)} (p < 0.05, "
+            "corrected)."
+        )
+
+
+def _best_is_adjusted(headline: Headline) -> bool:
+    printed = headline.rows.set_index("name")["estimate"].reindex(headline.merit.index)
+    return bool(printed.min() < printed[headline.best[0]] < printed.max())
+
+
+def main_figure(measures: Sequence[Measure]) -> Figure | None:
+    shown = [one for one in measures if len(one) <= MOST_COLUMNS][:MOST_PANELS]
+    if not shown:
+        return None
+    most = max(len(_names(one)) for one in shown)
+    groups = max(map(len, shown))
+    height = min(charts.height_for(most) + 0.03 * most * (groups - 1), 1.6 + 0.1 * most, TALLEST)
+    caption = f"{joined(one[0].title for one in shown)}, with 95% intervals."
+    caption = caption if len(shown) == 1 else "The main results, with 95% intervals."
+    return Figure("main", caption, partial(_draw, shown), height, both_widths=True)
+
+
+def _draw(measures: list[Measure], canvas: "Canvas") -> None:
+    if canvas.get_figwidth() < charts.PAGE_WIDTH:
+        heights = [charts.height_for(len(_names(one))) for one in measures]
+        panels = canvas.subplots(len(measures), squeeze=False, height_ratios=heights)[:, 0]
+        canvas.set_figheight(min(charts.PAGE_HEIGHT, sum(heights)))
+    else:
+        panels = canvas.subplots(1, len(measures), squeeze=False)[0]
+    groups = list(dict.fromkeys(column.group for one in measures for column in one if column.group))
+    dots: dict[str, Line2D] = {}
+    for axes, measure in zip(panels, measures, strict=True):
+        dots |= _panel(axes, measure, groups)
+    if groups:
+        names = [charts.short(name) for name in groups]
+        canvas.legend([dots[name] for name in groups], names, loc="outside upper right", ncols=6)
+
+
+def _panel(axes: "Axes", measure: Measure, groups: list[str]) -> "dict[str, Line2D]":
+    names, dots = pd.Index(_names(measure)), {}
+    for place, column in enumerate(measure):
+        style = groups.index(column.group) if column.group else 0
+        color, shape = charts.colors(style + 1)[-1], charts.SHAPES[style % len(charts.SHAPES)]
+        rows, shift = column.headline.rows, 0.7 * (place + 0.5) / len(measure) - 0.35
+        down = names.get_indexer(pd.Index(rows["name"])) + shift
+        axes.hlines(down, rows["ci_low"], rows["ci_high"], color=color, linewidth=1.2)
+        dots[column.group] = axes.plot(rows["estimate"], down, shape, color=color, ms=3.5)[0]
+    charts.name_rows(axes, names)
+    about = measure[0].title.removesuffix(measure[0].headline.label).removesuffix(": ")
+    axes.set(title=charts.short(about), xlabel=charts.short(measure[0].headline.label, 40))
+    axes.grid(axis="x")
+    return dots
