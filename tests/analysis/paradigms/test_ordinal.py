@@ -169,6 +169,13 @@ def test_the_report_says_why_there_is_no_model(ratings, rows, why):
     assert why in findings(report).partition("No ordinal model was fitted")[2]
 
 
+def test_listeners_who_never_waver_get_no_figures_and_the_reason():
+    trials = complete(8, 2, 4)
+    report = report_of(trials.assign(answer=1 + trials["listener"] * (1 + trials["system"]) % 5))
+    assert report.tables["ordinal"]["log_odds"].isna().all()
+    assert "its estimates did not settle" in findings(report)
+
+
 def test_a_model_that_would_take_too_long_is_not_begun(ratings, monkeypatch):
     monkeypatch.setattr(fit, "MOST_WORK", 1000)
     assert "would take too long" in findings(report_of(ratings))

@@ -21,6 +21,9 @@ from earmark_analysis.statistics.mixed_model.fit import one_thread
 from earmark_analysis.statistics.mixed_model.terms import Term
 
 FIRST_DEVIATION = 0.6
+#: In log odds. Beyond it the random effects foretell every answer, their variance grows without
+#: end, and Laplace's approximation means nothing.
+MOST_DEVIATION = 20
 #: In log likelihood. The estimates are then within a thousandth of a standard error.
 TOLERANCE = 1e-7
 #: In standard errors, for the second derivatives.
@@ -117,6 +120,8 @@ def _maximize(likelihood: Likelihood, start: FloatArray) -> Point:
         if -point.gradient @ step < TOLERANCE:
             return point
         better = _downhill(point, step / max(1, np.abs(step).max() / 2))
+        if np.abs(better.deviations).max(initial=0) > MOST_DEVIATION:
+            break
         step, change = better.parameters - point.parameters, better.gradient - point.gradient
         if np.abs(step).max() > 0.3 or step @ change <= 0:
             inverse = better.rough_covariance()
