@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "earmark_experiments.apps.listening",
     "earmark_experiments.apps.results",
     "earmark_experiments.apps.rounds",
+    "earmark_experiments.apps.stopping",
     "earmark_experiments.apps.stimuli",
     "earmark_experiments.apps.studies",
     "axes",

@@ -8,13 +8,13 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    PositiveInt,
     ValidationError,
 )
 
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.speakers import Speakers
 from earmark_analysis.scoring.printed_names import as_entries, well_named
+from earmark_analysis.statistics.looks import Looks, read_looks
 
 
 def _split(value: object) -> object:
@@ -44,7 +44,9 @@ class Options(BaseModel):
     speakers: Speakers | None = None
     #: How often have the results been looked at? Count each look before adding listeners, and this
     #: one.
-    looks: PositiveInt = 1
+    #: `number`: So many times
+    #: `list`: At planned looks, with these shares of the information
+    looks: Annotated[Looks, BeforeValidator(read_looks)] = 1
     #: Which names should the report print, and in what order? Write each as in ckpt_40k=Proposed.
     names: Annotated[Names, BeforeValidator(as_entries), AfterValidator(well_named)] = ()
 

@@ -69,7 +69,8 @@ def analyze(
         speakers: "random" makes intervals and tests hold for new speakers, and "fixed" for those
             tested. By default, they are random from five speakers up.
         looks: 2 if listeners were added once after seeing results, and so on. Every adjusted p is
-            multiplied by its square.
+            multiplied by its square. For a test that could stop early, give each look's share of
+            the information, as (0.42, 0.68).
         names: The names to print, in the order to print them, as {"ckpt_40k": "Proposed"} or
             "ckpt_40k=Proposed, baseline". `tables` and the CSV files keep the names as given.
 

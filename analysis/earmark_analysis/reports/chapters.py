@@ -21,6 +21,7 @@ from earmark_analysis.document.blocks import (
 from earmark_analysis.document.charts import PAGE_HEIGHT
 from earmark_analysis.document.wording import count
 from earmark_analysis.reports.account import Account
+from earmark_analysis.reports.looks import findings_on_looks
 from earmark_analysis.reports.main_table import main_figure, main_tables, measures_of
 from earmark_analysis.reports.methods import (
     SIMULATED,
@@ -112,21 +113,13 @@ def _findings(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Fi
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE, *_left_out(part, heading)])]
     lead, heats = part.context.lead, part.context.heats
-    listeners = _left_out(part, heading) + _looks(part.options.looks)
+    listeners = [*_left_out(part, heading), *findings_on_looks(part.options.looks)]
     return [
         *([Findings(heading, lead)] if lead else []),
         *_claims(part, told, heading),
         *(Findings(labeled(heading, f"round {name}"), said) for name, said in heats.items()),
         *([Findings(labeled(heading, "listeners"), listeners)] if listeners else []),
     ]
-
-
-def _looks(looks: int) -> list[str]:
-    told = (
-        f"Listeners were added after results had been seen, so the tests allow for {looks} looks "
-        "at the data. A difference may therefore fail its test though its interval leaves out zero."
-    )
-    return [told] * (looks > 1)
 
 
 def _left_out(part: PartAnalysis, heading: str) -> list[str]:

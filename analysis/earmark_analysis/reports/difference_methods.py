@@ -56,8 +56,9 @@ def methods(pairing: Pairing, names: tuple[str, str]) -> Iterator[str]:
         "The p-values of single rows have Holm’s correction within each measure, and intervals "
         "are for each difference alone."
     )
-    if (looks := pairing.looks) > 1:
-        yield f"Adjusted p-values also allow for {looks} looks at the results."
+    if (looks := pairing.looks) != 1:
+        times = looks if isinstance(looks, int) else len(looks)
+        yield f"Adjusted p-values also allow for {times} look{'s' * (times > 1)} at the results."
     yield (
         "Listeners adapt to the range that they hear, so a shift between evaluations of "
         "different material may come from that context."

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from earmark_analysis.context import PartContext
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.reports.account import Account
+from earmark_analysis.reports.looks import methods_on_looks
 from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.reports.planned import Planned, given_up
 
@@ -38,12 +39,7 @@ def part_methods(part: PartAnalysis) -> Iterator[str]:
             yield f"The {count(len(names), key)} ({joined(names)}) were analyzed separately."
     if part.options.pool_groups and part.whole.has("group"):
         yield "The groups were pooled."
-    if (looks := part.options.looks) > 1:
-        yield (
-            f"Listeners were added {'once' if looks == 2 else f'{looks - 1} times'} after results "
-            f"had been seen. To allow for these {looks} looks, adjusted p-values were multiplied "
-            f"by {looks**2}, the square of their number. The intervals were not widened."
-        )
+    yield from methods_on_looks(part.options.looks)
     pieces = sorted(part.claiming, key=lambda piece: piece.keys.get("group") == "")
     # The planned tests rest on the model, and so follow its description.
     pieces.sort(key=lambda piece: isinstance(piece.topic, Planned))

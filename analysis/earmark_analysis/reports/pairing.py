@@ -12,6 +12,7 @@ from earmark_analysis.paradigms.speakers import Speakers, are_random
 from earmark_analysis.reports.gaps import Gap, VoiceCounts
 from earmark_analysis.reports.observations import Observations, Pairable
 from earmark_analysis.reports.same_people import shared_people
+from earmark_analysis.statistics.looks import strictest
 
 Sides = tuple[Analysis[Any], Analysis[Any]]
 #: An analysis knows what its design holds fixed, such as four speakers of each accent. Where that
@@ -39,7 +40,7 @@ class Pairing:
     def __init__(self, sides: Sides, paired: bool | None) -> None:
         self.sides, self.paired = sides, paired
         self.chosen = sides[0].options.speakers or sides[1].options.speakers
-        self.looks = max(side.options.looks for side in sides)
+        self.looks = strictest(*(side.options.looks for side in sides))
         self.people = shared_people(sides[0].answers, sides[1].answers, paired)
 
     def taking(self, speakers: Speakers) -> "Pairing":

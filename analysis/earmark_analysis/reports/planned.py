@@ -13,6 +13,7 @@ from earmark_analysis.document.wording import joined, number, p_value
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, Topic, table
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, as_named
+from earmark_analysis.reports.looks import over_looks
 from earmark_analysis.scoring.planned_pairs import Pair, known_pairs, read_pair, require_known
 from earmark_analysis.statistics.arrays import ratio
 from earmark_analysis.statistics.estimates import ALPHA, Estimates
@@ -72,7 +73,7 @@ class Planned(Topic):
     def corrected(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Adds `p_adjusted`, and with a margin `p_margin`: that of a difference so large."""
         margin, looks = self.options.margin, self.options.looks
-        rows = rows.assign(p_adjusted=holm(rows["p"].to_numpy(), looks))
+        rows = over_looks(rows.assign(p_adjusted=holm(rows["p"].to_numpy(), looks)), looks)
         if margin is None:
             return rows
         differences = Estimates(*rows[["difference", "se", "df"]].to_numpy().T)

@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from earmark_analysis.paradigms.systems.main_model import MainModel, Modeled
 from earmark_analysis.reports.parts import PartAnalysis, Slice
+from earmark_analysis.statistics.looks import Looks, planned_shares, runs
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import Term
 from earmark_analysis.tables.writing import csv_chunks
@@ -21,22 +22,26 @@ ROLES = ["listener", "system", "sentence", "speaker", "stimulus"]
 
 def refitting_files(parts: Iterable[PartAnalysis]) -> dict[str, str]:
     """The text of each file, by name. There are none where there is no model to refit."""
-    formulas, tables = [], []
+    formulas, tables, stops_early = [], [], False
     for number, (about, looks, main) in enumerate(_models(parts), 1):
         formulas.append(_formula(main.model))
-        labels = pd.DataFrame({"model": number, "about": about, "looks": looks}, main.design.index)
+        stops_early |= bool(planned_shares(looks))
+        known = {"model": number, "about": about, "looks": runs(looks)}
+        labels = pd.DataFrame(known, main.design.index)
         tables.append(pd.concat([labels, _answers(main)], axis=1))
     if not formulas:
         return {}
     rows = pd.concat(tables)
     template = files(__package__).joinpath(f"{SCRIPT}.jinja").read_text(encoding="utf-8")
     jinja = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-    script = jinja.from_string(template).render(formulas=formulas, answers=ANSWERS, results=RESULTS)
+    script = jinja.from_string(template).render(
+        formulas=formulas, answers=ANSWERS, results=RESULTS, stops_early=stops_early
+    )
     cells = zip(*(values.tolist() for _, values in rows.items()), strict=True)
     return {SCRIPT: script, ANSWERS: "".join(csv_chunks(list(rows.columns), cells))}
 
 
-def _models(parts: Iterable[PartAnalysis]) -> Iterator[tuple[str, int, MainModel]]:
+def _models(parts: Iterable[PartAnalysis]) -> Iterator[tuple[str, Looks, MainModel]]:
     for part in parts:
         for keys, analysis in part.analyses:
             main = analysis.main_model() if isinstance(analysis, Modeled) else None

@@ -5,6 +5,7 @@ import pandas as pd
 
 from earmark_analysis.statistics.censored_normal import pseudo_values
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 #: With more missed than this percentage, too little is seen of a condition to give it a mean.
@@ -40,7 +41,7 @@ def geometric_means(model: MixedModel | None) -> pd.DataFrame:
     return pd.DataFrame({name: np.exp(logged) for name, logged in columns.items()}, model.names)
 
 
-def ratios(model: MixedModel, looks: int) -> pd.DataFrame:
+def ratios(model: MixedModel, looks: Looks) -> pd.DataFrame:
     """Each pair of conditions, with the slower one first."""
     slowest_first = np.argsort(-model.adjusted_means, kind="stable")
     first, second = slowest_first[np.array(np.triu_indices(len(model.names), 1))]

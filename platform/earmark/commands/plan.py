@@ -18,6 +18,7 @@ def plan(study_file: Path, out: Path | None, excel: bool) -> None:
     from earmark_experiments.protocol.planning.audit import audit
     from earmark_experiments.protocol.planning.duration import list_seconds
     from earmark_experiments.protocol.planning.plan_file import write_plan
+    from earmark_experiments.protocol.planning.stopping import foretell_looks
 
     checked = check_study_file(study_file)
     protocol = checked.protocol
@@ -40,6 +41,8 @@ def plan(study_file: Path, out: Path | None, excel: bool) -> None:
         from earmark_experiments.protocol.rounds.schedule import outlook
 
         print_outlook(outlook(protocol, list(checked.sources.paths)))
+    for sentence in foretell_looks(protocol, checked.plan):
+        click.echo(sentence)
     print_remarks(checked.remarks())
 
 

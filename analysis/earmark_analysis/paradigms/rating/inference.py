@@ -10,6 +10,7 @@ from earmark_analysis.scoring.best_end import Best
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.wilcoxon import wilcoxon
 
@@ -59,7 +60,7 @@ def significance(systems: "pd.Series[str]", pairs: pd.DataFrame) -> pd.DataFrame
 
 
 def equivalence(
-    model: MixedModel, baseline: str, margin: float | None, best: Best = "highest", looks: int = 1
+    model: MixedModel, baseline: str, margin: float | None, best: Best = "highest", looks: Looks = 1
 ) -> pd.DataFrame:
     """Each system less the baseline, and the narrowest margin that would pass for it alone."""
     position = model.names.tolist().index(baseline)
@@ -83,7 +84,7 @@ def equivalence(
     return rows.assign(margin=margin, p=p, p_adjusted=adjusted, equivalent=equivalent)
 
 
-def wilcoxon_tests(answers: pd.DataFrame, pairs: pd.DataFrame, looks: int = 1) -> pd.DataFrame:
+def wilcoxon_tests(answers: pd.DataFrame, pairs: pd.DataFrame, looks: Looks = 1) -> pd.DataFrame:
     by_listener = answers.pivot_table(index="listener", columns="system", values="answer")
     means = {system: column.to_numpy(float) for system, column in by_listener.items()}
     names = pairs[["first", "second"]]

@@ -16,6 +16,7 @@ from earmark_analysis.paradigms.same_different.sample import (
 from earmark_analysis.statistics.discrimination import pooled
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import Looks
 
 SHOWN = [
     *("n", "percent_correct", "ci_low", "ci_high"),
@@ -23,7 +24,7 @@ SHOWN = [
 ]
 
 
-def tested(trials: pd.DataFrame, by: list[str], looks: int) -> pd.DataFrame:
+def tested(trials: pd.DataFrame, by: list[str], looks: Looks) -> pd.DataFrame:
     """Pooled measures with `p_adjusted`. The `overall` rows are a family of their own."""
     rows = overall_first(pooled(trials.reset_index(drop=True), by))
     families = rows.groupby(rows["condition"] == OVERALL)["p_chance"]

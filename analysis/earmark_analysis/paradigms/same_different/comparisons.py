@@ -15,6 +15,7 @@ from earmark_analysis.paradigms.same_different.sample import Sample
 from earmark_analysis.statistics.discrimination import correct_rates
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.pair_rates import PairRates
 
 
@@ -88,7 +89,7 @@ class Comparisons:
             yield TableBlock(shown, caption, name, most_rows=30)
 
 
-def every_pair(rates: PairRates, names: "pd.Index[str]", looks: int) -> pd.DataFrame:
+def every_pair(rates: PairRates, names: "pd.Index[str]", looks: Looks) -> pd.DataFrame:
     """`names` are those of the cells of `rates`."""
     first, second = np.triu_indices(len(names), 1)
     gaps = rates.differences(first, second)

@@ -12,6 +12,7 @@ from earmark_analysis.document.wording import count
 from earmark_analysis.statistics.anova import Anova, between_anova, within_anova
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.tukey import tukey_between, tukey_within
 
 MOST_LEVELS = 100
@@ -25,7 +26,7 @@ class Effect:
     factor: str
     #: Percent correct, with a row for each listener and a column for each level of the factor.
     scores: pd.DataFrame
-    looks: int
+    looks: Looks
 
     @cached_property
     def within(self) -> bool:

@@ -11,6 +11,7 @@ from earmark_analysis.document.wording import joined
 from earmark_analysis.paradigms.options import Options
 from earmark_analysis.paradigms.speakers import are_random, count_voices, for_whom
 from earmark_analysis.statistics.estimates import ALPHA
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.pair_rates import SENTENCES, SPEAKERS
 
 OVERALL = "overall"
@@ -25,7 +26,7 @@ class Sample:
     trials: pd.DataFrame
     #: Whether results are to hold for new speakers.
     random: bool
-    looks: int
+    looks: Looks
 
     @classmethod
     def of(cls, trials: pd.DataFrame, options: Options, *, names_are_voices: bool = False) -> Self:

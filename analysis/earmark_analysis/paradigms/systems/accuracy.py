@@ -10,6 +10,7 @@ from earmark_analysis.document.blocks import Place, Section, TableBlock
 from earmark_analysis.document.wording import joined
 from earmark_analysis.paradigms.systems.tables import MOST_ROWS, PAIR_COLUMNS, comparisons
 from earmark_analysis.statistics.bounded import Scale
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import RESIDUAL
 
@@ -22,7 +23,7 @@ class AccuracyPairs:
     model: MixedModel
     #: What its systems are: "system" or "condition".
     kind: str
-    looks: int
+    looks: Looks
 
     @cached_property
     def rows(self) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.bounded import Scale, bounded_interval
 from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import IndexArray
 
@@ -57,7 +58,7 @@ def mean_interval(
 
 
 def comparisons(
-    model: MixedModel, best: Best = "highest", scale: Scale | None = None, looks: int = 1
+    model: MixedModel, best: Best = "highest", scale: Scale | None = None, looks: Looks = 1
 ) -> pd.DataFrame:
     first, second = ranking(model, best)[np.array(np.triu_indices(len(model.names), 1))]
     differences = model.differences(first, second)

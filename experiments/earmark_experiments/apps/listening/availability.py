@@ -7,6 +7,7 @@ from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from earmark_experiments.apps.listening.models import Listener, TrialList
+from earmark_experiments.apps.stopping.models import next_look, stopping_of
 from earmark_experiments.apps.studies.models import Study
 
 FINISHED = Q(state=Listener.State.FINISHED, excluded=False)
@@ -38,11 +39,15 @@ def rounds_to_come(study: Study) -> int:
 
 
 def _lists_without(study: Study, holder: Q) -> QuerySet[TrialList]:
-    """Of the current round. A hole in an earlier one stays, since that round has been decided."""
+    """Of the current round. A hole in an earlier one stays, since that round has been decided.
+
+    Lists that are held back until after the next look are left out.
+    """
     # Not NOT EXISTS: until its statistics catch up with a launch, PostgreSQL would run that as a
     # loop over every list and listener.
     held = study.listeners.filter(holder).values("trial_list")
-    return study.lists.filter(round=current_round(study)).exclude(pk__in=held)
+    lists = study.lists.filter(round=current_round(study)).exclude(pk__in=held)
+    return lists.filter(number__lte=released) if (released := next_look(study)) else lists
 
 
 def unfinished_lists(study: Study) -> QuerySet[TrialList]:
@@ -51,6 +56,15 @@ def unfinished_lists(study: Study) -> QuerySet[TrialList]:
 
 def is_between_rounds(study: Study) -> bool:
     return rounds_to_come(study) > 0 and not unfinished_lists(study).exists()
+
+
+def is_look_due(study: Study) -> bool:
+    return next_look(study) is not None and not unfinished_lists(study).exists()
+
+
+def holds_lists_back(study: Study) -> bool:
+    stopping = stopping_of(study)
+    return stopping is not None and len(stopping.to_come) > 1
 
 
 def free_list(study: Study) -> TrialList | None:
@@ -81,12 +95,14 @@ def list_to_share(study: Study) -> TrialList | None:
 
 
 def has_room(study: Study) -> bool:
-    """Whether any list is still to be finished, in this round or a later one."""
-    return rounds_to_come(study) > 0 or unfinished_lists(study).exists()
+    """Whether any list is still to be finished, now or after a round or a look."""
+    return rounds_to_come(study) > 0 or holds_lists_back(study) or unfinished_lists(study).exists()
 
 
 def is_complete(study: Study) -> bool:
     """Whether every list of the last round has a finisher, and everyone else is idle."""
+    if next_look(study):
+        return False
     return not has_room(study) and not study.listeners.filter(at_work(study)).exists()
 
 

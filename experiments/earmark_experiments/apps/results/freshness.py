@@ -5,6 +5,7 @@ import hashlib
 from earmark_experiments.apps.listening.models import Answer
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.results.models import StoredReport
+from earmark_experiments.apps.stopping.models import stopping_of
 from earmark_experiments.apps.studies.models import GRACE, Study
 
 
@@ -27,6 +28,7 @@ def fingerprint(study: Study) -> str:
         looks_at(study).number,
         # Their values can be replaced, which the revision counts.
         *([study.revision] if study.added_attributes else []),
+        *([stopping] if (stopping := stopping_of(study)) else []),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 

@@ -122,6 +122,7 @@ class Event(models.Model):
         ERASED = "erased"
         ADVANCED = "advanced"
         NOT_ADVANCED = "not-advanced"
+        LOOKED = "looked"
         EXPORTED = "exported"
         VIEWED = "viewed"
         ANALYSIS = "analysis"

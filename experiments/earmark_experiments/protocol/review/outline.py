@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from earmark_analysis.document.wording import count, joined
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.planning.stopping import foretell_looks
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.locations import Location
 from earmark_experiments.protocol.types.trial import PlannedList
@@ -54,6 +55,7 @@ def _arriving(protocol: Protocol, plan: Plan) -> Iterator[str]:
         yield f"Each will join one of {len(plan.groups)} groups: {joined(plan.groups)}."
     if rounds := protocol.rounds:
         yield f"This is the first of {rounds.count} rounds, each of which will have new listeners."
+    yield from foretell_looks(protocol, plan)
 
 
 def _leaving(protocol: Protocol, lists: list[PlannedList]) -> Iterator[str]:

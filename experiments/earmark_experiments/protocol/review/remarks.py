@@ -10,6 +10,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.duration import list_seconds
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.planning.stopping import lists_at_looks
 from earmark_experiments.protocol.review.lookalikes import lookalike_values
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
@@ -137,6 +138,15 @@ def _of_settings(protocol: Protocol, plan: Plan, lists: list[PlannedList]) -> It
             "Listeners will come from a panel, but get no code or link to take back to it, and "
             "so cannot show that they finished. Enter the panel's completion code.",
             ("completion", "finished"),
+        )
+    if protocol.panel and protocol.stop_early:
+        first = lists_at_looks(plan, protocol.listeners)[0]
+        yield Remark(
+            "panel-with-looks",
+            f"Only {count(first, 'list')} will be released before the first look. Offer that many "
+            "places on the panel, and more after each look. Anyone beyond them would be turned "
+            "away, or with overbooking would repeat a list.",
+            ("stop_early",),
         )
 
 

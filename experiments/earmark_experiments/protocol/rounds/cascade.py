@@ -12,6 +12,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.lineup import Lineup
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.planning.stopping import check_stopping
 from earmark_experiments.protocol.rounds.decisions import Decision
 from earmark_experiments.protocol.rounds.rules import built_in_anchors, require_rankable
 from earmark_experiments.protocol.study.schema import Protocol
@@ -142,6 +143,7 @@ def numbered_after(last: int, lists: Iterator[PlannedList]) -> Iterator[PlannedL
 def checked_plan(protocol: Protocol, stimuli: Sequence[Stimulus]) -> Plan:
     """The first round's plan. A later round that cannot be dealt is refused now, not mid-study."""
     first = Plan(protocol, stimuli)
+    check_stopping(protocol, stimuli, first)
     if protocol.rounds:
         with at("rounds"):
             cascade = Cascade(protocol, stimuli)

@@ -20,6 +20,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.study.recruitment import Completion, Panel
 from earmark_experiments.protocol.study.rounds import Rounds
 from earmark_experiments.protocol.study.screening import Screening
+from earmark_experiments.protocol.study.stop_early import StopEarly
 from earmark_experiments.protocol.types.schema import (
     Attribute,
     Filter,
@@ -136,6 +137,9 @@ class Protocol(Schema):
     rounds: Rounds | None = None
     """Should the best conditions go on to further rounds? One part then runs again with new
     listeners, on those conditions alone."""
+    stop_early: StopEarly | None = None
+    """Should the study close as soon as its planned comparisons are settled? It looks at them after
+    each quarter of the lists, and the number of listeners is then the most that it will take."""
     parts: tuple[Annotated[SerializeAsAny[Part], BeforeValidator(_read_part)], ...] = Field(
         min_length=1, max_length=100
     )
@@ -170,6 +174,12 @@ class Protocol(Schema):
 
     def parts_with(self, capability: type[Kind]) -> list[Kind]:
         return [part for part in self.parts if isinstance(part, capability)]
+
+    def as_analyzed(self, part: ListeningPart) -> ListeningPart:
+        """The part with the margin by which the study stops among its analysis options."""
+        if (rule := self.stop_early) and rule.part == part.name and rule.margin:
+            return part.model_copy(update={"analysis": part.analysis | {"margin": rule.margin}})
+        return part
 
     def listener_attributes(self) -> list[str]:
         parts = self.parts_with(DescribesListener)

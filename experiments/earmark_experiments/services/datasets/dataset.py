@@ -12,6 +12,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.rounds.decisions import Decision
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.answers import Answer
+from earmark_experiments.protocol.types.look import Stopping
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Step
 
@@ -84,13 +85,38 @@ class Dataset:
     dithered_bits: int = 0
     #: By part, what was planned when the study opened. None for a draft, whose plan is as it is.
     plans_at_opening: Mapping[str, Mapping[str, Any]] | None = None
+    #: Its planned looks, if it may stop early.
+    stopping: Stopping | None = None
+
+    @property
+    def finishers(self) -> list[ListenerRecord]:
+        return [one for one in self.records if one.finished_in_time and not one.excluded]
+
+    def stopping_as_reported(self) -> Stopping | None:
+        """With the look that an analysis of these answers is, if none of those taken had them."""
+        if self.stopping is None:
+            return None
+        lists = {one.list for one in self.finishers}
+        look = self.stopping.look_between(len(lists), len(self.finishers))
+        return self.stopping.after(look) if look else self.stopping
+
+    def after_unplanned_looks(self, shares: Sequence[float]) -> tuple[float, ...]:
+        """As the option `looks`, in which a look that was not planned has a share of 1."""
+        return (*[1] * (self.looks - 1), *shares)
 
     def analysis_options(self, part: ListeningPart) -> dict[str, Any]:
         """What any analysis of the part must be given."""
-        options = part.analysis_options()
+        options, rule = self.protocol.as_analyzed(part).analysis_options(), self.protocol.stop_early
+        stopping = self.stopping_as_reported() if rule and rule.part == part.name else None
+        if stopping and stopping.shares:
+            return options | {"looks": self.after_unplanned_looks(stopping.shares)}
         if self.looks == 1:
             return options
-        return options | {"looks": max(self.looks, int(options.get("looks", 1)))}
+        from earmark_analysis.statistics.looks import read_looks
+
+        own = read_looks(options.get("looks", 1))
+        looks = max(self.looks, own) if isinstance(own, int) else self.after_unplanned_looks(own)
+        return options | {"looks": looks}
 
     def anonymized(self) -> "Dataset":
         """Without participant ids, free text, or times that a panel's records could match."""

@@ -13,6 +13,7 @@ from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.rounds.models import decisions_of
 from earmark_experiments.apps.stimuli.loudness import channels_of, dithered_bits_of
+from earmark_experiments.apps.stopping.models import stopping_of
 from earmark_experiments.apps.studies.models import GRACE, Study
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Step
@@ -64,6 +65,7 @@ def stored_dataset(study: Study) -> Dataset:
         problems,
         decisions=decisions_of(study),
         looks=looks_at(study).number,
+        stopping=stopping_of(study),
         channels=channels_of(study),
         dithered_bits=dithered_bits_of(study),
         plans_at_opening=study.plans_at_opening,

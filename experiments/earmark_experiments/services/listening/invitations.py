@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 
 from earmark_analysis.errors import InputError, listing
-from earmark_experiments.apps.listening.availability import free_list
+from earmark_experiments.apps.listening.availability import free_list, holds_lists_back
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.studies.locking import locked, require_state
 from earmark_experiments.apps.studies.models import Event, Study
@@ -25,7 +25,10 @@ def invite(study: Study, names: Sequence[str], by: str = "") -> list[Listener]:
             listener = current.listeners.filter(participant=name).first()
             if listener is None:
                 if (trial_list := free_list(current)) is None:
-                    raise InputError(f"No list is left for {name}. Add listeners to the study.")
+                    cure = "Add listeners to the study."
+                    if holds_lists_back(current):
+                        cure = "The others are held back until after the study's next look."
+                    raise InputError(f"No list is left for {name}. {cure}")
                 listener = new_listener(current, trial_list, name, "")
             if listener.excluded and listener.by_hand:
                 raise InputError(f"{name} is excluded, so no link would work. Restore {listener}.")

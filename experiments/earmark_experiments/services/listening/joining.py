@@ -9,7 +9,9 @@ from django.utils import timezone
 
 from earmark_experiments.apps.listening.availability import (
     free_list,
+    holds_lists_back,
     is_between_rounds,
+    is_look_due,
     list_to_share,
 )
 from earmark_experiments.apps.listening.models import Consent, Listener, Token, TrialList
@@ -117,6 +119,8 @@ def _list_for_newcomer(study: Study) -> TrialList:
         return trial_list
     if is_between_rounds(study):
         raise RefusedError(409, "wait", "The next round has not opened yet. Try again shortly.")
+    if holds_lists_back(study) and is_look_due(study):
+        raise RefusedError(409, "wait", "More places may open in a moment. Try again shortly.")
     raise RefusedError(409, "full", "Every place in this study is taken just now.")
 
 

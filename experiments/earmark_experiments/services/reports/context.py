@@ -16,6 +16,7 @@ from earmark_experiments.protocol.types.trial import PlannedList
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.rows import listener_rows
 from earmark_experiments.services.reports.rounds import audit_by_round, with_rounds
+from earmark_experiments.services.reports.stopping import with_stopping
 
 _AUDIT = (
     "Counted on the answers analyzed. A list that two listeners finished shows as a surplus, and "
@@ -36,12 +37,10 @@ def describe(dataset: Dataset) -> StudyContext:
         for who, step in dataset.problems
     ]
     flags = [{"listener": s.listener, "flag": flag} for s in dataset.records for flag in s.flags]
+    parts = (_describe_part(part, dataset, lists, audits[part.name]) for part in protocol.parts)
     return StudyContext(
         title=protocol.title or protocol.slug,
-        parts=[
-            with_rounds(_describe_part(part, dataset, lists, audits[part.name]), dataset)
-            for part in protocol.parts
-        ],
+        parts=[with_stopping(with_rounds(part, dataset), dataset) for part in parts],
         listeners=[dict(zip(listeners.columns, row, strict=True)) for row in listeners.rows],
         methods=_methods(dataset),
         simulated=dataset.simulated,
@@ -76,7 +75,8 @@ def _describe_part(
         return context
     fate = "were analyzed too" if part.keeps_unfinished() else "were left out"
     plans = dataset.plans_at_opening
-    plan = part.planned_options() if plans is None else plans.get(part.name, {})
+    now = dataset.protocol.as_analyzed(part).planned_options()
+    plan = now if plans is None else plans.get(part.name, {})
     return replace(
         context,
         question=part.question,
@@ -89,7 +89,7 @@ def _describe_part(
 
 def _summary(part: DescribesListener, dataset: Dataset) -> list[dict[str, Any]]:
     """A part that can turn listeners away is summed up for them too."""
-    groups = {"analyzed": [r for r in dataset.records if r.finished_in_time and not r.excluded]}
+    groups = {"analyzed": dataset.finishers}
     if part.decides():
         groups["screened out"] = [r for r in dataset.records if r.state == "screened-out"]
     return [

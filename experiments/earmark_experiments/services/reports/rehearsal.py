@@ -3,18 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from earmark_experiments.apps.stimuli.loudness import channels_of, dithered_bits_of
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
-from earmark_experiments.protocol.rounds.cascade import Cascade, latest_plan, numbered_after
+from earmark_experiments.protocol.planning.stopping import lists_at_looks
+from earmark_experiments.protocol.rounds.cascade import (
+    Cascade,
+    checked_plan,
+    latest_plan,
+    numbered_after,
+)
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.answers import MISSED
+from earmark_experiments.protocol.types.look import Stopping
 from earmark_experiments.protocol.types.simulated import STEP_SECRET, SimulatedListener
 from earmark_experiments.protocol.types.trial import PlannedList
 from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord, Response
+from earmark_experiments.services.stopping.looking import take_look
 
 
 def rehearse(study: Study, per_group: int | None = None) -> Dataset:
@@ -29,7 +38,21 @@ def rehearse(study: Study, per_group: int | None = None) -> Dataset:
         dithered_bits=dithered_bits_of(study),
         plans_at_opening=study.plans_at_opening if study.opened_at else None,
     )
-    return rehearse_rounds(empty, per_group or protocol.listeners)
+    run = rehearse_looks if protocol.stop_early else rehearse_rounds
+    return run(empty, per_group or protocol.listeners)
+
+
+def rehearse_looks(dataset: Dataset, per_group: int) -> Dataset:
+    """Add listeners to `dataset` a look at a time, until one settles every comparison."""
+    plan = checked_plan(dataset.protocol, dataset.stimuli)
+    stopping, lists = Stopping((), tuple(lists_at_looks(plan, per_group))), plan.lists(per_group)
+    for due in stopping.to_come:
+        new = [_record(dataset.protocol, one) for one in islice(lists, due - len(dataset.records))]
+        dataset = replace(dataset, records=[*dataset.records, *new], stopping=stopping)
+        stopping = stopping.after(take_look(dataset))
+        if stopping.taken[-1].settles:
+            break
+    return replace(dataset, stopping=stopping)
 
 
 def rehearse_rounds(dataset: Dataset, per_group: int) -> Dataset:

@@ -13,6 +13,7 @@ from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.printed_names import check_printed_names
+from earmark_experiments.protocol.planning.stopping import require_same_question
 from earmark_experiments.protocol.study.changes import changes
 from earmark_experiments.protocol.study.faults import Fault, faults_in
 from earmark_experiments.protocol.study.schema import Protocol
@@ -80,6 +81,7 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
             )
         else:
             _check_new_analyses(study, protocol)
+            require_same_question(study.protocol, protocol)
             texts = list(map(str, changed))
         if changed:
             current.protocol_json = protocol.model_dump_json()

@@ -39,7 +39,7 @@ def load_study(
         )
         refuse(faults)
         study.usual_loudness = usual_loudness(clips, study.usual_loudness)
-        lists = prepare_opening(study, clips) if opened else None
+        opening = prepare_opening(study, clips) if opened else None
         with write_turn(), transaction.atomic():
             _save(study, clips)
             Intake.objects.filter(study=study).delete()
@@ -50,8 +50,8 @@ def load_study(
                 given_title=protocol.title,
             )
             study.log(Event.Kind.LOADED, f"Loaded, with {len(clips):,} stimuli.", by)
-            if lists is not None:
-                open_with(study, lists, by)
+            if opening is not None:
+                open_with(study, opening, by)
             files.keep()
     return study
 

@@ -2,44 +2,59 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError, suggestion
 from earmark_experiments.apps.accounts.access import visible_studies
-from earmark_experiments.apps.listening.availability import is_complete
+from earmark_experiments.apps.listening.availability import FINISHED, is_complete, tally
 from earmark_experiments.apps.listening.lists import PackedList, pack_lists, save_lists
 from earmark_experiments.apps.stimuli.loudness import refuse_uneven_loudness
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.apps.stimuli.versions import make_versions
+from earmark_experiments.apps.stopping.models import keep_look, next_look, plan_looks, stopping_of
 from earmark_experiments.apps.studies.locking import locked, require_state, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
+from earmark_experiments.protocol.planning.stopping import lists_at_looks
 from earmark_experiments.protocol.rounds.cascade import checked_plan, numbered_after
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.screening import screen_finishers
 from earmark_experiments.services.studies.readiness import require_ready
-from earmark_experiments.services.studies.top_up import top_up
+from earmark_experiments.services.studies.top_up import require_no_looks_under_way, top_up
 
 
-def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> list[PackedList]:
+class Opening(NamedTuple):
+    lists: list[PackedList]
+    #: How many of them are finished at each look, if the study may stop early.
+    looks: list[int]
+
+
+def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> Opening:
     """Check that the study may open, and draw its lists. Stores nothing in the database."""
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     plan = checked_plan(study.protocol, stimuli)
     refuse_uneven_loudness(study.protocol, stimuli, clips)
     make_versions(study.protocol, stimuli, clips)
-    return pack_lists(plan.lists(study.protocol.listeners), study.protocol, stimuli)
+    lists = pack_lists(plan.lists(study.protocol.listeners), study.protocol, stimuli)
+    looks = lists_at_looks(plan, study.protocol.listeners) if study.protocol.stop_early else []
+    return Opening(lists, looks)
 
 
-def open_with(study: Study, lists: list[PackedList], by: str) -> None:
+def open_with(study: Study, opening: Opening, by: str) -> None:
     """Open a locked draft. From here on, its protocol is frozen."""
     _require_earlier_studies(study, by)
-    save_lists(study, lists)
+    save_lists(study, opening.lists)
+    plan_looks(study, opening.looks)
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
-    parts = study.protocol.listening_parts
-    study.plans_at_opening = {name: part.planned_options() for name, part in parts.items()}
+    parts = map(study.protocol.as_analyzed, study.protocol.listening_parts.values())
+    study.plans_at_opening = {part.name: part.planned_options() for part in parts}
     study.save()
-    study.log(Event.Kind.OPENED, f"Opened, with {len(lists):,} lists.", by)
+    text = f"Opened, with {len(opening.lists):,} lists."
+    if opening.looks:
+        text += f" The first look comes after {opening.looks[0]:,}, and the rest are held back."
+    study.log(Event.Kind.OPENED, text, by)
 
 
 def _require_earlier_studies(study: Study, by: str) -> None:
@@ -55,12 +70,12 @@ def _require_earlier_studies(study: Study, by: str) -> None:
 def open_study(draft: Study, by: str = "") -> None:
     require_state(draft, Study.State.DRAFT, "opened")
     require_ready(draft)
-    lists = prepare_opening(draft, list(draft.stimuli.all()))
+    opening = prepare_opening(draft, list(draft.stimuli.all()))
     with locked(draft.pk) as study:
         require_state(study, Study.State.DRAFT, "opened")
         require_unchanged(study, draft)
         require_ready(study)
-        open_with(study, lists, by)
+        open_with(study, opening, by)
 
 
 def close_study(study: Study, by: str = "") -> None:
@@ -69,7 +84,7 @@ def close_study(study: Study, by: str = "") -> None:
         if current.state != Study.State.CLOSED:
             if current.state != Study.State.PAUSED:
                 require_state(current, Study.State.OPEN, "closed")
-            _close(current, by, "Closed.")
+            close_locked(current, by, "Closed.")
 
 
 def pause_study(study: Study, by: str = "") -> None:
@@ -96,10 +111,21 @@ def _reopen(study: Study, by: str) -> None:
     study.state, study.closed_at = Study.State.OPEN, None
     study.save(update_fields=["state", "closed_at"])
     if was_closed:
+        _keep_look_between(study)
         # Collecting more after seeing a report bears on its p-values, so the next one says so.
         study.log(Event.Kind.REOPENED, "Reopened after closing.", by, reported=True)
     else:
         study.log(Event.Kind.RESUMED, "Resumed.", by)
+
+
+def _keep_look_between(study: Study) -> None:
+    """The report of a study that was closed between two looks has spent its part of the 5%."""
+    if stopping := stopping_of(study):
+        listeners = study.listeners.filter(FINISHED).count()
+        look = stopping.look_between(tally(study).lists_finished, listeners)
+        # One that was due is about to be taken, on the same answers.
+        if look and not look.planned:
+            keep_look(study, look)
 
 
 #: What an experimenter can do to a study's state, by its name in the admin, the API and commands.
@@ -118,10 +144,10 @@ def close_complete_studies() -> None:
             screen_finishers(study)
             with locked(study.pk) as current:
                 if current.state == Study.State.OPEN and is_complete(current):
-                    _close(current, "", "Closed by itself: every list is finished.")
+                    close_locked(current, "", "Closed by itself: every list is finished.")
 
 
-def _close(study: Study, by: str, text: str) -> None:
+def close_locked(study: Study, by: str, text: str) -> None:
     study.state, study.closed_at = Study.State.CLOSED, timezone.now()
     study.save(update_fields=["state", "closed_at"])
     study.log(Event.Kind.CLOSED, text, by)
@@ -140,6 +166,9 @@ def add_listeners(study: Study, wanted: int, by: str = "", *, exact: bool = Fals
     lists = pack_lists(numbered, study.protocol, more.stimuli)
     with locked(study.pk) as current:
         require_unchanged(current, study)
+        require_no_looks_under_way(current)
+        if next_look(current):
+            plan_looks(current, lists_at_looks(more.plan, after))
         if current.state == Study.State.CLOSED:
             _reopen(current, by)
         save_lists(current, lists)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from earmark_analysis.document.wording import count
+from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.listening.availability import (
     current_round,
@@ -12,8 +12,10 @@ from earmark_experiments.apps.listening.availability import (
 )
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.rounds.models import decisions_of
+from earmark_experiments.apps.stopping.models import next_look, stopping_of
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.planning.stopping import lists_at_looks
 from earmark_experiments.protocol.rounds.cascade import latest_plan
 from earmark_experiments.protocol.study.schema import MOST_LISTENERS
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -72,6 +74,9 @@ class TopUp:
                 f"They will join round {current_round(self.study)}, and the next cannot open "
                 "until they have finished. Each later round will have as many more."
             )
+        if next_look(self.study):
+            lists = joined(lists_at_looks(self.plan, self.total))
+            yield f"The looks at the planned comparisons will then come after {lists} lists."
         if looks_at(self.study).pending:
             yield (
                 "The results have been looked at, so the report will allow for that with "
@@ -79,10 +84,20 @@ class TopUp:
             )
 
 
+def require_no_looks_under_way(study: Study) -> None:
+    if (stopping := stopping_of(study)) and stopping.is_under_way:
+        cure = "Reopen it" if study.state == Study.State.CLOSED else "Let it go on"
+        raise InputError(
+            f"'{study.slug}' may stop early, and its looks so far assumed {stopping.lists:,} lists "
+            f"at most, so none can be added before its last look. {cure} to use the rest."
+        )
+
+
 def top_up(study: Study, asked: int, *, exact: bool = False) -> TopUp:
     """Unless `exact`, the number is raised to make whole balanced sets."""
     if study.state == Study.State.DRAFT:
         raise InputError(f"'{study.slug}' is a draft. Set its `listeners`, or open it first.")
+    require_no_looks_under_way(study)
     stimuli = study.read_stimuli()
     plan = latest_plan(study.protocol, stimuli, decisions_of(study))
     before = study.protocol.listeners

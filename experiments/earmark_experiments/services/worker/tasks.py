@@ -16,6 +16,7 @@ from earmark_experiments.services.reports import status
 from earmark_experiments.services.reports.report_job import rebuild_for_late_answers, store_report
 from earmark_experiments.services.rounds.advancing import advance_finished_rounds
 from earmark_experiments.services.stimuli import uploads
+from earmark_experiments.services.studies import look_job
 from earmark_experiments.services.studies.lifecycle import close_complete_studies
 from earmark_experiments.services.studies.previews import discard_old_previews
 
@@ -39,6 +40,7 @@ FURTHER = runs.KIND
 HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
     uploads.KIND: _prepare_audio,
     status.KIND: store_report,
+    look_job.KIND: look_job.run_look,
     runs.KIND: run_analysis,
     runs.PREVIEW: make_preview,
 }
@@ -46,6 +48,7 @@ HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
 CHORES: dict[Callable[[], None], float] = {
     close_complete_studies: 1,
     advance_finished_rounds: 1,
+    look_job.request_due_looks: 1,
     sweep_leftovers: 5,
     sweep_scratch: 10,
     # Seldom, since answers wait while it works, and anyone may join a study and withdraw.

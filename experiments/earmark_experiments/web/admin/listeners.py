@@ -7,7 +7,11 @@ from django.shortcuts import get_object_or_404, redirect
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
-from earmark_experiments.apps.listening.availability import free_list, unfinished_lists
+from earmark_experiments.apps.listening.availability import (
+    free_list,
+    holds_lists_back,
+    unfinished_lists,
+)
 from earmark_experiments.apps.listening.roster import (
     ONLY,
     ROSTER_FILTERS,
@@ -90,5 +94,6 @@ def invitations(request: HttpRequest, access: Access) -> HttpResponseBase:
         rows=rows,
         invited=invited,
         typed=typed,
+        holds_lists_back=holds_lists_back(access.study),
         has_free_list=free_list(access.study) is not None,
     )

@@ -12,6 +12,7 @@ from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.reports.status import report_status
 from earmark_experiments.services.rounds.status import round_status
+from earmark_experiments.services.stopping.status import stopping_status
 from earmark_experiments.services.studies import lifecycle
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import has_stand_in
@@ -58,6 +59,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         is_local=is_local(link),
         progress=progress,
         status=status,
+        stopping=stopping_status(study),
         lists=lists.lists,
         finished=lists.lists_finished,
         unfinished=lists.lists - lists.lists_finished,

@@ -8,6 +8,7 @@ from earmark_experiments.web.api import (
     rounds,
     sharing,
     stimuli,
+    stopping,
     studies,
 )
 
@@ -41,6 +42,7 @@ _of_a_study = [
     path("rounds", rounds.Rounds.as_view(), name="rounds"),
     path("rounds/advance", rounds.Advance.as_view(), name="advance"),
     path("rounds/schedule", rounds.Schedule.as_view(), name="schedule"),
+    path("looks", stopping.Looks.as_view(), name="looks"),
     path("report", reports.Report.as_view(), name="report"),
     path("report/clips", reports.RankedClips.as_view(), name="ranked-clips"),
     path("files/<path:name>", reports.File.as_view(), name="file"),

@@ -1,0 +1,1 @@
+"""The looks of a study that may stop early."""

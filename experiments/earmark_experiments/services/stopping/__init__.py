@@ -1,0 +1,1 @@
+"""Looks at the planned comparisons of a study that may stop early."""
