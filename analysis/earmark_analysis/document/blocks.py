@@ -139,6 +139,8 @@ class Findings:
     heading: str
     sentences: Sequence[str]
     place: Place = Place.ANSWER
+    #: Whether they begin with planned comparisons, and so go before all others.
+    planned: bool = False
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ from earmark_analysis.reports.page_order import (
     told_of,
 )
 from earmark_analysis.reports.parts import PartAnalysis, Slice
+from earmark_analysis.reports.planned import Planned
 from earmark_analysis.reports.renaming import section_in_order
 from earmark_analysis.reports.shared_sections import TALLEST_IN_PAIRS
 from earmark_analysis.reports.what_was_read import rows_used, what_was_read
@@ -62,7 +63,7 @@ def file_document(part: PartAnalysis) -> Document:
         title=f"{part.context.paradigm.capitalize()} results",
         subtitle=" · ".join(filter(None, source + counts)),
         notes=[],
-        findings=_findings(part, told, ""),
+        findings=_planned_first(_findings(part, told, "")),
         methods=[" ".join([*part_methods(part), software()])],
         chapters=[Chapter("Results", sections + _exclusions(part.listeners))],
         reading=[" ".join(what_was_read(part))],
@@ -106,7 +107,12 @@ def study_document(
         counts.append(count(account.total, "listener") + some)
     notes = [*[SIMULATED] * context.simulated, *notes]
     reading = [f"Earmark read the study's own answers. {rows_used(parts)}"] if parts else []
+    findings = _planned_first(findings)
     return Document(context.title, " · ".join(counts), notes, findings, methods, chapters, reading)
+
+
+def _planned_first(findings: list[Findings]) -> list[Findings]:
+    return sorted(findings, key=lambda group: not group.planned)
 
 
 def _findings(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Findings]:
@@ -133,9 +139,12 @@ def labeled_findings(
     slices: Iterable[Slice], heading: str = "", place: Place = Place.ANSWER
 ) -> list[Findings]:
     found: dict[str, list[str]] = {}
+    planned = set()
     for piece in slices:
-        found.setdefault(labeled(heading, piece.label), []).extend(piece.topic.findings())
-    return [Findings(title, sentences, place) for title, sentences in found.items() if sentences]
+        found.setdefault(title := labeled(heading, piece.label), []).extend(piece.topic.findings())
+        if isinstance(piece.topic, Planned):
+            planned.add(title)
+    return [Findings(title, said, place, title in planned) for title, said in found.items() if said]
 
 
 def _claims(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Findings]:

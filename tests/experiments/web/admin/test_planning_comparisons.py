@@ -124,6 +124,13 @@ def test_the_methods_say_what_was_planned_before_opening_and_what_was_not(own, h
         methods(planned=["alpha vs gama"])
 
 
+def test_the_report_opens_with_the_part_that_has_a_plan(own):
+    second = RATING | {"name": "second", "analysis": {"planned": "gamma vs alpha"}}
+    first, *others = document(rehearse(own(opened=False, parts=[RATING, second]))).findings
+    assert (first.heading, others[0].heading) == ("second", "mos")
+    assert first.sentences[0].startswith("gamma was rated")
+
+
 def test_a_cascades_findings_compare_its_finalists(own):
     cascade = own(opened=False, **in_rounds(listeners=6, keep=[2], anchors=["a", "natural"]))
     (told,) = (one for one in document(rehearse(cascade)).findings if "round 2" in one.heading)
