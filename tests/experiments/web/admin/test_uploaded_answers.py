@@ -37,7 +37,7 @@ ONE_EACH = {"ann.csv": b"system,answer\nx,1\ny,4\n", "bo.csv": b"system,answer\n
 def _tables_alone(monkeypatch):
     """Drawing and typesetting take seconds, and are tested elsewhere."""
 
-    def write(document, tables, folder, progress, *others):
+    def write(document, tables, printed, folder, *others):
         (folder / "report.html").write_text(repr([document.subtitle, document.reading]))
         for name, rows in tables.items():
             rows.to_csv(folder / f"{name}.csv", index=False)
