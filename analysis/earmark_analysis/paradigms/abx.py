@@ -19,8 +19,10 @@ from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
 from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
-from earmark_analysis.paradigms.systems.accuracy import AccuracyPairs
+from earmark_analysis.paradigms.systems.accuracy import PERCENT, AccuracyPairs
 from earmark_analysis.paradigms.systems.prose import few_sampled
+from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
+from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 from earmark_analysis.paradigms.voices import Voices
 from earmark_analysis.statistics.abx import abx_sensitivity
 from earmark_analysis.statistics.estimates import ALPHA
@@ -41,7 +43,7 @@ LABEL = "Percent correct"
 SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
 
 
-class Abx(Analysis[ComparingOptions], Compares):
+class Abx(Analysis[ComparingOptions], Compares, Crosses):
     roles = (
         Role("listener"),
         Role("answer", choices=SIDES + SCORED),
@@ -272,6 +274,12 @@ class Abx(Analysis[ComparingOptions], Compares):
             value=100 * self._correct
         )
         return {LABEL: pd.concat(rows.assign(name=names) for names in self._divisions)}
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay:
+        rows = self.answers.filter(["listener", "sentence", "speaker"]).assign(
+            system=self._divisions[-1], value=values, answer=100 * self._correct
+        )
+        return ModeledTwoWay.of(rows, self.options.speakers, LABEL, self.gap, PERCENT)
 
     def estimates(self) -> "pd.Series[float]":
         means = [100 * self._correct.groupby(names).mean() for names in self._divisions]

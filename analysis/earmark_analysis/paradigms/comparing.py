@@ -23,6 +23,9 @@ class ComparingOptions(Options):
     #: How large a difference does not matter? The report then says whether a larger one is ruled
     #: out. Give it in percentage points.
     margin: PositiveFloat | None = None
+    #: By which attributes should results be given? The report then tests whether the differences
+    #: depend on each. They may be the clips', the listeners' (as listener_NAME), or group.
+    by: Names = ()
 
     #: Whether a margin means something without `planned`.
     margin_stands_alone: ClassVar[bool] = False

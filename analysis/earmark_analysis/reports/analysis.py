@@ -78,12 +78,13 @@ def analyze(
         planned: The comparisons that the test is for, as ["proposed vs baseline"]. The report opens
             with them, and corrects them among themselves alone.
         margin: The largest difference that does not matter, in the units of the table `planned`.
+        by: Columns to cross with the systems or conditions, such as "gender" or "group". Each gets
+            cell means, a test of the interaction, and comparisons within its values.
 
     Options of rating, mushra, preference, transcription and classification:
         contenders: The systems that findings are about. By default, all but references and anchors.
 
     Options of rating and mushra:
-        by: Columns to give scores by, besides the system.
         correlate: Numeric columns, such as objective metrics, to correlate with the ratings.
         baseline: The system that the others should be as good as, to within `margin`.
         best: "lowest" where a low rating is good, or that by scale, as {"accent": "lowest"}.

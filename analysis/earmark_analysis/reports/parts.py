@@ -13,6 +13,8 @@ from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Exclusion, Topic
+from earmark_analysis.reports.factors.attributes import attributes
+from earmark_analysis.reports.factors.topic import factor_topics
 from earmark_analysis.reports.planned import Planned, is_planned
 from earmark_analysis.reports.reaction_times import ReactionTimes
 from earmark_analysis.reports.settling import Settling
@@ -65,6 +67,7 @@ class PartAnalysis:
         self.analyses: list[tuple[dict[str, str], Analysis[Any]]] = []
         if len(answers):
             self.whole.check()
+            attributes(self.whole)
             self.analyses = self._split()
 
     def _asked_to_exclude(self, sheet: Sheet) -> dict[str, Exclusion]:
@@ -131,6 +134,7 @@ class PartAnalysis:
                 if is_planned(analysis):
                     slices.append(Slice(keys, Planned(analysis)))
                 slices += [Slice(keys, topic) for topic in own]
+            slices += [Slice(*found) for found in factor_topics(self.whole, members)]
         return slices
 
     def _speed(self, keys: Mapping[str, str], analysis: Analysis[Any]) -> list[Topic]:

@@ -16,6 +16,7 @@ from earmark_analysis.context import PartContext, StudyContext
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Block, Figure, Section, TableBlock
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.reports.factors.attributes import columns_of
 from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.scoring.printed_names import read_names
 
@@ -108,11 +109,11 @@ def _families(part: PartAnalysis) -> Iterator[tuple[Family, set[str]]]:
         for side in sides
         if f"{side}_speaker" in cells and cells[side].equals(cells[f"{side}_speaker"])
     ]
-    by = [str(whole.column(name).name) for name in getattr(part.options, "by", ()) if part.analyses]
+    by = [columns_of(whole, name) for name in getattr(part.options, "by", ()) if part.analyses]
     for family in (
         Family(["system", "condition", *sides, *same], "/"),
         Family(whole.label_columns, "|"),
-        *(Family([column]) for column in ("group", *by)),
+        *map(Family, [["group"], *by]),
     ):
         columns = [column for column in family.columns if column in cells]
         found = {

@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from earmark_analysis.statistics.arrays import FloatArray, ratio
+from earmark_analysis.statistics.arrays import BoolArray, FloatArray, ratio
 from earmark_analysis.statistics.estimates import Estimates
 from earmark_analysis.statistics.pair_variance import Codes, Matrix, PairVariance, Strata, joint
+from earmark_analysis.statistics.two_way import FTest
 from earmark_analysis.statistics.wilson import wilson
 
 SPEAKERS = ["first_speaker", "second_speaker"]
@@ -78,6 +79,31 @@ class PairRates:
         unknown = self._one_listener[first] | self._one_listener[second] | unlike
         gaps = self._estimates(weights, unknown, bounded=True)
         return replace(gaps, value=np.where(unlike, np.nan, gaps.value))
+
+    @property
+    def comparable(self) -> BoolArray:
+        """The cells that a `test` can use: those with both kinds of pairs, if any has both."""
+        both = self._sizes.all(axis=1)
+        return np.asarray((both | ~both.any()) & ~self._one_listener)
+
+    def test(self, contrasts: FloatArray) -> FTest:
+        """That all `contrasts` of `comparable` cells are 0, at one mix of same and different pairs.
+
+        Their summed squares are set against their summed variances (Brunner, Dette and Munk, 1997),
+        since a few speakers are too few to invert the contrasts' covariance.
+        """
+        if not (count := len(contrasts)):
+            return FTest(0)
+        used = np.abs(contrasts).sum(axis=0) > 1e-9
+        mix = self._sizes[used].sum(axis=0) * (self._sizes > 0)
+        mix = mix / mix.sum(axis=1, keepdims=True).clip(min=1)
+        weights = (contrasts[:, :, None] * mix).reshape(count, -1)
+        # Scaled so that a small cell's noise does not drown the others.
+        root = np.linalg.cholesky((weights / self._sizes.ravel().clip(min=1)) @ weights.T)
+        found = self._estimates(Matrix(np.linalg.solve(root, weights)), False, bounded=True)
+        variances = found.standard_error**2
+        df = variances.sum() ** 2 / (variances**2 / found.df).sum()
+        return FTest(count, float(df), float((found.value**2).sum() / variances.sum()), 1)
 
     def _by_cell(self, weights: ArrayLike) -> Matrix:
         strata = np.arange(self._sizes.size)

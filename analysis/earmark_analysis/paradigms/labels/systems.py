@@ -18,7 +18,9 @@ from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOp
 from earmark_analysis.paradigms.systems.figures import draw_scores
 from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
+from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
 from earmark_analysis.paradigms.systems.voices import fit_for, whom
+from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 
 SHOWN = ["system", "n", "mean", "ci_low", "ci_high"]
 
@@ -27,7 +29,7 @@ class SystemLabelOptions(LabelOptions, SystemOptions):
     pass
 
 
-class SystemAccuracy(LabelAnalysis, RanksSystems):
+class SystemAccuracy(LabelAnalysis, RanksSystems, Crosses):
     options: SystemLabelOptions
 
     @cached_property
@@ -67,6 +69,12 @@ class SystemAccuracy(LabelAnalysis, RanksSystems):
 
     def for_whom(self) -> str:
         return whom(self._pairs.model) if self._pairs else ""
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay | None:
+        if self._scored.empty:
+            return None
+        rows = self._scored.assign(value=values)
+        return ModeledTwoWay.of(rows, self.options.speakers, CORRECT, self.gap, PERCENT)
 
     def merits(self) -> "pd.Series[float]":
         return tables.merits(self._pairs.model) if self._pairs else pd.Series(dtype=float)

@@ -1,6 +1,7 @@
 """The analysis of ratings, after screening by the hidden reference."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -13,10 +14,12 @@ from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Exclusion, table
 from earmark_analysis.paradigms.mushra.fair_pairs import Pair, WithFairPairs, fair_answers
+from earmark_analysis.paradigms.mushra.two_way import FairTwoWay
 from earmark_analysis.paradigms.rating.analysis import Rating
 from earmark_analysis.paradigms.rating.inference import wilcoxon_tests
 from earmark_analysis.paradigms.rating.power import rating_forecast
 from earmark_analysis.paradigms.rating.tables import RatingOptions
+from earmark_analysis.paradigms.two_way import TwoWay
 from earmark_analysis.scoring.mushra_rules import (
     HIDDEN_REFERENCE,
     LEAST_RATING,
@@ -96,9 +99,20 @@ class Mushra(Rating):
         }
 
     def fit(self, answers: pd.DataFrame) -> MixedModel:
+        return super().fit(self._modeled(answers))
+
+    def _modeled(self, answers: pd.DataFrame) -> pd.DataFrame:
         # Each system has one clip of a sentence, and a generated anchor has no file of its own.
         named_twice = ["stimulus"] if self.has("sentence") and self.has("stimulus") else []
-        return super().fit(answers.drop(columns=named_twice))
+        return answers.drop(columns=named_twice)
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay:
+        def valued(answers: pd.DataFrame) -> pd.DataFrame:
+            return self._modeled(answers.assign(value=answers[values.name].astype(str)))
+
+        rows, speakers = valued(self.answers), self.options.speakers
+        fair = {pair: valued(answers) for pair, answers in self._fair_answers.items()}
+        return replace(FairTwoWay.of(rows, speakers, self.label, self.gap, self.scale), fair=fair)
 
     @cached_property
     def _fair_answers(self) -> dict[Pair, pd.DataFrame]:

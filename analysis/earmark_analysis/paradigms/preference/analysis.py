@@ -13,11 +13,13 @@ from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.preference import findings, measures, methods, power, report
 from earmark_analysis.paradigms.preference.ordinal import OrdinalGrades
 from earmark_analysis.paradigms.preference.tables import PreferenceTables
+from earmark_analysis.paradigms.preference.two_way import two_way
 from earmark_analysis.paradigms.ranked import RankedApart
+from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 from earmark_analysis.statistics.power.forecast import Forecast
 
 
-class Preference(PreferenceTables, Plannable, RankedApart):
+class Preference(PreferenceTables, Plannable, RankedApart, Crosses):
     typical = power.TYPICAL
 
     def findings(self) -> Iterator[str]:
@@ -48,6 +50,9 @@ class Preference(PreferenceTables, Plannable, RankedApart):
     def observations(self) -> dict[str, pd.DataFrame]:
         """The values whose means are the measures, so that `compare` can pair them."""
         return measures.observations(self)
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay | None:
+        return two_way(self, values)
 
     def standings(self) -> dict[str, pd.DataFrame]:
         return measures.standings(self)

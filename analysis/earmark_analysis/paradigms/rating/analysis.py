@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.paradigms.base import Topic
 from earmark_analysis.paradigms.headline import Headline, headline_rows
@@ -12,10 +14,12 @@ from earmark_analysis.paradigms.rating.reliability import Reliability
 from earmark_analysis.paradigms.rating.sections import rating_sections
 from earmark_analysis.paradigms.rating.tables import RatingTables
 from earmark_analysis.paradigms.systems.main_model import MainModel
+from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
+from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 from earmark_analysis.statistics.power.forecast import Forecast
 
 
-class Rating(RatingTables, Plannable):
+class Rating(RatingTables, Plannable, Crosses):
     typical = power.TYPICAL
 
     def findings(self) -> Iterator[str]:
@@ -46,3 +50,7 @@ class Rating(RatingTables, Plannable):
 
     def forecast(self, difference: float) -> Forecast:
         return power.rating_forecast(self, self.model)
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay:
+        rows = self.answers.assign(value=values)
+        return ModeledTwoWay.of(rows, self.options.speakers, self.label, self.gap, self.scale)

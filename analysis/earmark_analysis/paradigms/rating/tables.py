@@ -38,8 +38,6 @@ from earmark_analysis.statistics.mixed_model.fit import MixedModel
 class RatingOptions(SystemOptions):
     margin_stands_alone: ClassVar[bool] = True
 
-    #: By which columns should scores be given, besides the system?
-    by: Names = ()
     #: Which numeric columns should be correlated with the ratings? They may be objective metrics,
     #: for instance.
     correlate: Names = ()

@@ -23,6 +23,8 @@ from earmark_analysis.paradigms.same_different.sample import OVERALL, Sample
 from earmark_analysis.paradigms.same_different.similarity import Similarity
 from earmark_analysis.paradigms.same_different.similarity_map import SimilarityMap
 from earmark_analysis.paradigms.same_different.speakers import Speakers
+from earmark_analysis.paradigms.same_different.two_way import RatesTwoWay
+from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 from earmark_analysis.scoring.planned_pairs import read_pair
 from earmark_analysis.statistics.pair_rates import SENTENCES, SPEAKERS
 from earmark_analysis.statistics.power.forecast import Forecast
@@ -42,7 +44,7 @@ class SameDifferentOptions(ComparingOptions):
     join: Names = ()
 
 
-class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares):
+class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares, Crosses):
     roles = (
         Role("listener"),
         Role("first"),
@@ -180,6 +182,17 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares):
             for topic in self._measured()
             for label, values in topic.values()
         }
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay:
+        measured, gap = self._compared, self.gap
+        label, rows = next(measured.values())
+        if (named := rows["name"] != OVERALL).any():
+            rows = rows[named]
+        if measured is self.similarity and not self.similarity.target:
+            clause = "{first} was called the same {size} {way} often than {second}"
+            gap = Gap(clause, label[0].lower() + label[1:], "pair", ways=("more", "less"))
+        rows = pd.DataFrame({"system": rows["name"], "answer": rows["value"]}).assign(value=values)
+        return RatesTwoWay.of(rows, measured.sample, label, gap)
 
     def estimates(self) -> "pd.Series[float]":
         label, values = next(self._measured()[0].values())

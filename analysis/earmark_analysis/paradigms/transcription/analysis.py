@@ -24,8 +24,10 @@ from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.main_model import MainModel
 from earmark_analysis.paradigms.systems.prose import cautions, model_methods
 from earmark_analysis.paradigms.systems.tables import MOST_ROWS, PAIR_COLUMNS, comparisons, merits
+from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
 from earmark_analysis.paradigms.systems.voices import fit_for, whom
 from earmark_analysis.paradigms.transcription import scoring
+from earmark_analysis.paradigms.two_way import Crosses, TwoWay, cell_numbers
 from earmark_analysis.scoring.transcripts import NORMALIZATION, Normalizer, read_spellings
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
@@ -48,7 +50,7 @@ class TranscriptionOptions(SystemOptions):
         return spellings
 
 
-class Transcription(Analysis[TranscriptionOptions], RanksSystems):
+class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
     roles = (
         Role("listener"),
         Role("system"),
@@ -234,6 +236,12 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems):
             label: self._shares(counts).rename(columns=names)
             for label, counts in [(WORDS, self.word_errors), (CHARACTERS, self.character_errors)]
         }
+
+    def two_way(self, values: "pd.Series[str]") -> TwoWay:
+        rows, errors = self._design.assign(value=values), self.word_errors
+        rows["answer"] = scoring.shares(cell_numbers(rows), errors)
+        scale = scoring.rate_scale(errors)
+        return ModeledTwoWay.of(rows, self.options.speakers, WORDS, self.gap, scale)
 
     def estimates(self) -> "pd.Series[float]":
         totals = self.word_errors.groupby(self.answers["system"]).sum()

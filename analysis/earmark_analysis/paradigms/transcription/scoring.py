@@ -60,7 +60,7 @@ def _substituted(times: pd.DataFrame) -> Iterator[tuple[str, str, int]]:
             yield from ((word, typed, n) for word, typed in zip(*pairs, strict=False))
 
 
-def shares(systems: "pd.Series[str]", counts: pd.DataFrame) -> "pd.Series[float]":
+def shares(systems: pd.Series, counts: pd.DataFrame) -> "pd.Series[float]":
     """Values whose mean for each system is its errors over its length, both summed.
 
     That is a ratio, in which long sentences weigh more. So each answer is replaced by its

@@ -1,5 +1,6 @@
 """Fit the mixed model to a long table of answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -107,6 +108,13 @@ class MixedModel:
         with one_thread():
             return self._estimates(self._adjusted, None)
 
+    @cached_property
+    def adjusted_loadings(self) -> FloatArray:
+        """Terms × means × means: what a unit of each variance adds to the adjusted means' own."""
+        terms = self.components.terms
+        with one_thread():
+            return np.array([self._adjusted.covariance(t) * self.is_random(t) for t in terms])
+
     def differences(self, first: IndexArray, second: IndexArray) -> Estimates:
         """The adjusted mean at each position of `first`, less that at `second`."""
         # The spread is judged among all pairs, whichever of them are asked for.
@@ -170,13 +178,15 @@ def fit_mixed_model(
     *,
     response: str = "answer",
     by: str = "system",
+    factors: Sequence[Term] = (),
     fixed_speakers: bool = False,
 ) -> MixedModel:
     """Model a numeric `response` with a fixed mean for each value of `by`.
 
     `table` has a row per answer and a `listener` column. Whichever of `sentence`, `speaker` and
     `stimulus` it has become random effects too, with their interactions. With `fixed_speakers`,
-    results hold for the voices tested: speaker and speaker × system add no uncertainty.
+    results hold for the voices tested: speaker and speaker × system add no uncertainty. Where `by`
+    names the cells of several `factors`, the random effects interact with each of those too.
 
     >>> table = pd.DataFrame(
     ...     {"listener": list("aabbcc"), "system": list("xyxyxy"), "answer": [4, 2, 5, 4, 3, 1]}
@@ -188,7 +198,7 @@ def fit_mixed_model(
     codes, names = pd.factorize(table[by], sort=True, use_na_sentinel=False)
     system = Term(by, codes)
     sampled = sampled_terms(table)
-    terms = random_terms(table, sampled, system)
+    terms = random_terms(table, sampled, system, factors)
     with one_thread():
         # Shifted, so that answers that are all the same give exact zeros.
         components = variance_components(values - values[0], system, terms)

@@ -98,7 +98,9 @@ def clip_term(table: pd.DataFrame) -> Term | None:
     return crossed(*(column_term(table[role]) for role in roles), name="clip")
 
 
-def random_terms(table: pd.DataFrame, sampled: dict[str, Term], system: Term) -> list[Term]:
+def random_terms(
+    table: pd.DataFrame, sampled: dict[str, Term], system: Term, factors: Sequence[Term] = ()
+) -> list[Term]:
     """Every distinct random effect, the residual first. Of two that coincide, the first stays."""
     listener, *materials = sampled.values()
     candidates = [Term(RESIDUAL, np.arange(len(system.codes)))]
@@ -114,6 +116,7 @@ def random_terms(table: pd.DataFrame, sampled: dict[str, Term], system: Term) ->
     if "stimulus" in table:
         # Distinct from the clip only where one recording counts toward several systems.
         candidates.append(column_term(table["stimulus"]))
+    candidates += [crossed(term, factor) for term in sampled.values() for factor in factors]
 
     terms: list[Term] = []
     for term in candidates:

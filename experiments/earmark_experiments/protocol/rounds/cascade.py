@@ -15,6 +15,7 @@ from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.planning.stopping import check_stopping
 from earmark_experiments.protocol.rounds.decisions import Decision
 from earmark_experiments.protocol.rounds.rules import built_in_anchors, require_rankable
+from earmark_experiments.protocol.study.by_attributes import check_by
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.locations import at
@@ -144,6 +145,10 @@ def checked_plan(protocol: Protocol, stimuli: Sequence[Stimulus]) -> Plan:
     """The first round's plan. A later round that cannot be dealt is refused now, not mid-study."""
     first = Plan(protocol, stimuli)
     check_stopping(protocol, stimuli, first)
+    for number, part in enumerate(protocol.parts):
+        if isinstance(part, ListeningPart):
+            with naming(f"part '{part.name}'"), at("parts", number):
+                check_by(protocol, part, list(stimuli[0].attributes))
     if protocol.rounds:
         with at("rounds"):
             cascade = Cascade(protocol, stimuli)

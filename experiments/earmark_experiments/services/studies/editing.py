@@ -14,6 +14,7 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.printed_names import check_printed_names
 from earmark_experiments.protocol.planning.stopping import require_same_question
+from earmark_experiments.protocol.study.by_attributes import check_by
 from earmark_experiments.protocol.study.changes import changes
 from earmark_experiments.protocol.study.faults import Fault, faults_in
 from earmark_experiments.protocol.study.schema import Protocol
@@ -102,6 +103,7 @@ def _check_new_analyses(study: Study, protocol: Protocol) -> None:
                 stimuli = study.read_stimuli()
                 part.check_analysis(Stock(protocol, stimuli).of_part(part))
                 check_printed_names(part, protocol, stimuli)
+                check_by(protocol, part, [*study.attributes, *study.added_attributes])
             except LocatedError as error:
                 location = ("parts", index, *error.location)
                 raise FaultyProtocolError([Fault(location, str(error))]) from None

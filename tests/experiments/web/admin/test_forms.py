@@ -220,10 +220,12 @@ def test_analysis_options_change_afterwards_and_rebuild_the_report(own, client, 
     ApiListener(http).finish()
     client.post(f"{HOME}close/")
     form = Form(client, PART).send(do="add analysis.by")
-    assert "By which columns should scores be given" in form.html
+    assert "By which attributes should results be given" in form.html
     refused = form.send({"analysis.by.0": "sentence", "analysis.margin": "-1"})
     assert "greater than 0" in refused.html.split('id="keys.analysis.margin"')[1].split("</div>")[0]
-    assert refused.send({"analysis.margin": ""}) is None
+    misspelt = refused.send({"analysis.by.0": "sentense", "analysis.margin": ""})
+    assert "no attribute is named" in misspelt.html
+    assert misspelt.send({"analysis.by.0": "sentence"}) is None
     assert protocol().parts[0].analysis == {"by": ["sentence"]}
     work()
     assert "sentence,s1" in text(api.get(f"{API}/files/tables/mos/scores_by_attribute.csv"))
