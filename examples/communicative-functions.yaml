@@ -39,3 +39,8 @@ parts:
       when: several
       question: How do they occur?
       labels: [one after another, at once]
+    analysis:
+      # As in the paper, a sentence whose functions follow one another stays out of the corpus.
+      set_aside: [one after another]
+      # The paper also gives its mean kappas without these two.
+      leave_out: [OTHER, NOT-SPECIFIED]

@@ -26,6 +26,19 @@ parts:
          [N, SA5], [N, SA15], [N, SF5], [N, SF15]]
       # 180 trials, near the report's usual 160.
       per_cell: 10
+  # The report's Figure 2o: is a voice still itself with another accent? There it was a test of its
+  # own. To run it so, copy this file and keep one of these two parts in each.
+  - name: across-accents
+    paradigm: same-different
+    confidence: 3
+    where: {speech: [SA5, SA15, SF5, SF15]}
+    design:
+      type: balanced-pairs
+      identity: speaker
+      across: speech
+      item: sentence
+      pairs: [[SA5, SA5], [SA15, SA15], [SF5, SF5], [SF15, SF15], [SA5, SF5], [SA15, SF15]]
+      per_cell: 10
   - name: accent
     paradigm: classification
     question: Is the accent mainly American, British or Scandinavian?
@@ -34,3 +47,5 @@ parts:
     grouped: false
     where: {sentence: s01}
     roles: {system: speech}
+    # The report's Figure 2n: a bar for each type of speech of each set of talkers.
+    analysis: {by: [talkers, speech], pool_groups: true}

@@ -1,11 +1,18 @@
 """Each example plans, simulates and reports through the real commands, at its paper's size."""
 
+import re
 from collections import Counter
 from itertools import permutations
 
 import pandas as pd
 import pytest
 
+from earmark_experiments.protocol.study.study_file import read_protocol
+from earmark_experiments.protocol.types.folder import Folder
+from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.services.datasets.dataset import Dataset
+from earmark_experiments.services.reports.rehearsal import rehearse_rounds
+from earmark_experiments.services.reports.writing import analyzed
 from tests.support.papers import EXAMPLES, FILES, make_example
 
 pytestmark = pytest.mark.slow
@@ -25,6 +32,9 @@ class Rehearsal:
 
     def table(self, part, name):
         return pd.read_csv(self.out / "tables" / part / f"{name}.csv")
+
+    def figure(self, part, name):
+        return (self.out / "figures" / part / f"{name}.svg").read_text("utf-8")
 
     def lists(self, part):
         """Each list's group and trials. A clip is the names in its path."""
@@ -68,6 +78,33 @@ def test_bilingual_speakers(rehearse):
     table = run.table("discrimination", "discrimination")
     table = table[table["group"].isin(["female", "male"]) & (table["condition"] != "overall")]
     assert list(table["n"]) == [400] * 8
+    assert "English/German" in run.figure("discrimination", "percent-correct-pooled-all-groups")
+
+
+def test_bilingual_synthesis():
+    """In memory and with two listeners a group, since its 2,000 clips and 8 groups take long."""
+    protocol = read_protocol(EXAMPLES / "bilingual-synthesis.yaml", Folder(EXAMPLES))
+    names = re.findall(r"{(\w+)}", protocol.stimuli.pattern)
+    stimuli = [
+        Stimulus(file, dict(zip(names, file.removesuffix(".wav").split("/")[1:], strict=True)))
+        for file in FILES["bilingual-synthesis"](None)
+    ]
+    dataset = rehearse_rounds(Dataset(protocol, stimuli, [], 8_000, simulated=True), 2)
+    speech = {
+        "I": {"English": "natural", "Mandarin": "natural"},
+        "II": {"English": "within", "Mandarin": "within"},
+        "III": {"English": "within", "Mandarin": "natural"},
+        "IV": {"English": "across", "Mandarin": "natural"},
+    }
+    assert len({record.group for record in dataset.records}) == 8
+    for record in dataset.records:
+        experiment, sex = record.group.split("-")
+        trials = [response.step.trial.stimuli for response in record.responses()]
+        assert list(cells(trials, "language", "speaker").values()) == [20] * 8
+        heard = {(c["sex"], c["language"], c["speech"]) for trial in trials for c in trial}
+        assert heard == {(sex, *own) for own in speech[experiment].items()}
+    table = analyzed(dataset)[0].tables["discrimination/discrimination"]
+    assert list(table[table["condition"] == "English/Mandarin"]["n"]) == [160] * 8
 
 
 def test_adapted_voices(rehearse):
@@ -100,6 +137,11 @@ def test_rapid_adaptation(rehearse):
     anova = run.table("discrimination", "anova")
     assert (8, 72) in set(zip(anova["df1"], anova["df2"], strict=True))
     assert run.table("accent", "consensus")["stimulus"].nunique() == 50
+    mixed = [*((s, s) for s in synthetic), ("SA5", "SF5"), ("SA15", "SF15")]
+    for _, trials in run.lists("across-accents"):
+        assert cells(trials, 1, 2) == {(*pair, same): 10 for pair in mixed for same in (0, 1)}
+    assert "SA5/SF5" in run.figure("across-accents", "percent-correct-group-Finnish")
+    assert run.figure("accent", "shares-talkers-and-speech").count("Finnish · ") == 5
 
 
 def test_voice_conversion_map(rehearse):
@@ -112,6 +154,11 @@ def test_voice_conversion_map(rehearse):
     assert list(orders.values()) == [10] * 4 * len(list(permutations(range(20), 2)))
     assert list(run.table("map", "map").groupby("group").size()) == [20] * 4
     assert list(run.table("map", "similarity")["n"]) == [20] * 4 * 210
+    assert list(run.table("map", "similarity_to_target")["target"]) == ["T"] * 4 * 20
+    assert "as T" in run.figure("map", "similarity-to-T-group-SF1-TF1")
+    assert "as T" in run.figure("map", "map-by-score-T-group-SF1-TF1")
+    drawn = run.figure("map", "map-group-SF1-TF1")
+    assert all(mark in drawn for mark in ("Ahocoder", "STRAIGHT", "stroke-dasharray"))
 
 
 def test_communicative_functions(rehearse):
@@ -121,3 +168,8 @@ def test_communicative_functions(rehearse):
     assert len(run.table("functions", "consensus")) == 7_287
     labels = set(run.table("functions", "agreement")["label"])
     assert len(labels - {"overall"}) >= 16
+    assert "follow-up: one after another" in labels
+    consensus = run.table("functions", "consensus")
+    aside = set(consensus["stimulus"][consensus["follow_up"] == "one after another"])
+    assert aside
+    assert not aside & set(run.table("functions", "corpus")["stimulus"])

@@ -30,6 +30,17 @@ def bilingual_speakers(folder):
     ]
 
 
+def bilingual_synthesis(folder):
+    speech = {"English": ["natural", "within", "across"], "Mandarin": ["natural", "within"]}
+    return [
+        file
+        for sex, language in product(("female", "male"), speech)
+        for file in audio_files(
+            [sex], numbered(sex, 5), [language], speech[language], numbered(language[0], 40)
+        )
+    ]
+
+
 def adapted_voices(folder):
     return audio_files(["N", "SF", "SA"], numbered("speaker", 5), numbered("s", 40))
 
@@ -59,6 +70,7 @@ def communicative_functions(folder):
 
 FILES = {
     "bilingual-speakers": bilingual_speakers,
+    "bilingual-synthesis": bilingual_synthesis,
     "adapted-voices": adapted_voices,
     "rapid-adaptation": rapid_adaptation,
     "voice-conversion-map": voice_conversion_map,

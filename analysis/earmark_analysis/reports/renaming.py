@@ -21,7 +21,7 @@ from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.scoring.printed_names import read_names
 
 #: The options whose values are names.
-NAMING = ("baseline", "reference", "target", "join", "leave_out", "planned", "contenders")
+NAMING = ("baseline", "reference", "target", "join", "kinds", "leave_out", "planned", "contenders")
 #: The columns of a table that say what a row is about.
 NAME_COLUMNS = ("system", "condition", "name", "label")
 _VERSUS = re.compile(r"(\s+vs\.?\s+)", re.IGNORECASE)
@@ -194,6 +194,8 @@ def _refuse_merging(names: Mapping[str, str], known: set[str], joiner: str) -> N
 
 def _options(options: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
     def renamed(option: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: renamed(option, item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [renamed(option, item) for item in value]
         if option == "planned":

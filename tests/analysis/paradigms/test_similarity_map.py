@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure as Canvas
 from scipy.spatial.distance import pdist
 
 from benchmarks.simulated_pairs import map_study
-from earmark_analysis import analyze
+from earmark_analysis import analyze, analyze_study
+from earmark_analysis.context import PartContext, StudyContext
 from earmark_analysis.document.blocks import Figure
+from earmark_analysis.errors import InputError
 from earmark_analysis.statistics.rigidity import is_fixed
 
 
@@ -75,3 +78,33 @@ def test_guesses_give_circles_as_wide_as_the_map_and_predict_nothing():
 def test_the_smallest_studies_are_reported(listeners):
     answers, _ = study(points=3, listeners=listeners)
     assert len(mapped(answers)[0]) == 3
+
+
+def test_kinds_color_the_map_and_a_target_shades_it():
+    answers, _ = study(points=5)
+    a, b, c, d, e = sorted(set(answers["first"]) | set(answers["second"]))
+    report = analyze(answers, "same-different", kinds=f"x={a}|{b}, y={c}|typo", target=e)
+    sections = [section for chapter in report.document().chapters for section in chapter.sections]
+    figures = {f.name.strip(): f for s in sections for f in s.blocks if isinstance(f, Figure)}
+    points = report.tables["map"].set_index("name")
+    figures["map"].draw(canvas := Canvas())
+    (axes,) = canvas.axes
+    legend = [label.get_text() for label in axes.get_legend().texts]
+    drawn = {kind: list(line.get_xdata()) for kind, line in zip(legend, axes.lines, strict=False)}
+    kinds = {"none": [d, e], "x": [a, b], "y": [c]}
+    assert drawn == {kind: list(points["x"][names]) for kind, names in kinds.items()}
+    assert "also names typo" in figures["map"].caption
+    figures[f"map-by-score {e}"].draw(canvas := Canvas())
+    scores = report.tables["similarity_to_target"].set_index("name")["percent_same"]
+    shades = canvas.axes[0].collections[0].get_array().filled(np.nan)
+    np.testing.assert_equal(shades, scores.reindex(points.index).to_numpy())
+    with pytest.raises(InputError, match="listed twice"):
+        analyze(answers, "same-different", kinds={"x": [a], "y": [a]})
+
+
+def test_a_study_that_lacks_a_templates_target_keeps_its_results_and_is_told():
+    answers = study(points=4)[0].astype(str).assign(part="map")
+    part = PartContext("map", "same-different", "Same?", options={"target": "T"})
+    report = analyze_study(answers, StudyContext("Study", [part]))
+    assert len(report.tables["map/map"]) == 4
+    assert "“T” in target" in repr(report.document())

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 import pandas as pd
+from pydantic import BeforeValidator
 
 from earmark_analysis.answers.codings import Choices
 from earmark_analysis.answers.roles import Role
-from earmark_analysis.document.blocks import Section
+from earmark_analysis.document.blocks import Note, Section
+from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Topic
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
@@ -21,7 +23,7 @@ from earmark_analysis.paradigms.same_different.groups import Groups
 from earmark_analysis.paradigms.same_different.power import TYPICAL, discrimination_forecast
 from earmark_analysis.paradigms.same_different.sample import OVERALL, Sample
 from earmark_analysis.paradigms.same_different.similarity import Similarity
-from earmark_analysis.paradigms.same_different.similarity_map import SimilarityMap
+from earmark_analysis.paradigms.same_different.similarity_map import SimilarityMap, read_kinds
 from earmark_analysis.paradigms.same_different.speakers import Speakers
 from earmark_analysis.paradigms.same_different.two_way import RatesTwoWay
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay
@@ -40,6 +42,9 @@ class SameDifferentOptions(ComparingOptions):
     #: Which attribute colors the map? A file of answers needs a column of it for each of the two
     #: clips.
     color: str = ""
+    #: Which names share a color on the map? Give each kind, and then its names. The option color
+    #: is then only the legend's title.
+    kinds: Annotated[dict[str, tuple[str, ...]], BeforeValidator(read_kinds)] = {}
     #: Which points of the map should be joined with dotted lines?
     join: Names = ()
 
@@ -60,17 +65,21 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares, Crosses
     typical = TYPICAL
 
     def check(self) -> None:
-        names = sorted({*self.answers["first"].unique(), *self.answers["second"].unique()})
-        for option, chosen in {"target": self.options.target, "join": self.options.join}.items():
-            for name in chosen:
-                if name not in names:
-                    raise InputError(
-                        f"Option '{option}': no pair holds '{name}'. {suggestion(name, names)}"
-                    )
+        # A study from a paper's template may lack the paper's names, and keeps its results.
+        for option, name in () if self.part.question else self._unknown_names():
+            known = self.similarity.compared[0].tolist()
+            raise InputError(
+                f"Option '{option}': no pair holds '{name}'. {suggestion(name, known)}"
+            )
         self._shades()
         if self.has("condition") and (taken := self.answers["condition"].isin([OVERALL])).any():
             cause = "{} is the name of the row for all conditions together. Rename it."
             raise self.origin.error(self.answers["condition"][taken], cause)
+
+    def _unknown_names(self) -> Iterator[tuple[str, str]]:
+        names = {*self.answers["first"].unique(), *self.answers["second"].unique()}
+        for option, chosen in {"target": self.options.target, "join": self.options.join}.items():
+            yield from ((option, name) for name in chosen if name not in names)
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -133,6 +142,9 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares, Crosses
 
     def _shades(self) -> "pd.Series[str] | None":
         """Each name's value of the attribute that colors the map."""
+        if kinds := self.options.kinds:
+            named = {name: kind for kind, names in kinds.items() for name in names}
+            return pd.Series(named, name=self.options.color, dtype=str)
         if not (attribute := self.options.color):
             return None
         sides = [
@@ -153,7 +165,10 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares, Crosses
         return (sentence for topic in self._topics for sentence in topic.methods())
 
     def sections(self) -> Iterator[Section]:
-        return (section for topic in self._topics for section in topic.sections())
+        if unknown := [f"“{name}” in {option}" for option, name in self._unknown_names()]:
+            told = f"The options name what no pair here holds: {joined(unknown)}."
+            yield Section("Options without effect", [Note(told)])
+        yield from (section for topic in self._topics for section in topic.sections())
 
     def _measured(self) -> list[Discrimination | Similarity]:
         """Percent correct leads, unless only a few anchor pairs have a truth."""

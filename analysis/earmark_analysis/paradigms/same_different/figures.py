@@ -1,7 +1,7 @@
 """The figures of a same-different report."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from earmark_analysis.document import charts
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure as Canvas
 
 BOXES = "Boxes show the median and quartiles, whiskers 1.5 interquartile ranges, circles the rest."
@@ -80,14 +81,13 @@ def similarity_map(
     points: pd.DataFrame, shades: "pd.Series[str] | None", joined: Sequence[str], canvas: "Canvas"
 ) -> None:
     axes = canvas.subplots()
-    chosen = points.set_index("name").reindex(list(joined)).dropna()
-    loop = [*range(len(chosen)), *[0] * (len(chosen) > 2)]
-    axes.plot(chosen["x"].iloc[loop], chosen["y"].iloc[loop], ":", color=charts.INK, linewidth=1)
-    kinds = points["name"].map(shades if shades is not None else lambda name: "")
+    kinds = points["name"].map(shades if shades is not None else {}).astype(object).fillna("")
     sets = dict(iter(points.groupby(kinds)))
+    # Points of no kind come first, and stay gray beside those that have one.
+    fills = [charts.MUTED] * ("" in sets and len(sets) > 1) + charts.colors(len(sets))
     dots = [
-        axes.plot(rows["x"], rows["y"], SHAPES[i % len(SHAPES)], color=color, markersize=5)[0]
-        for i, (rows, color) in enumerate(zip(sets.values(), charts.colors(len(sets)), strict=True))
+        axes.plot(rows["x"], rows["y"], SHAPES[i % len(SHAPES)], color=fills[i], markersize=5)[0]
+        for i, rows in enumerate(sets.values())
     ]
     turn = np.exp(np.linspace(0, 2j * np.pi, 60))
     for rows, dot in zip(sets.values(), dots, strict=True):
@@ -99,6 +99,33 @@ def similarity_map(
     axes.update_datalim(points[["x", "y"]].to_numpy())
     if shades is not None:
         charts.legend(axes, dots, [kind or "none" for kind in sets], title=str(shades.name))
+    _finish_map(axes, points, joined)
+
+
+def map_by_score(
+    points: pd.DataFrame,
+    scores: "pd.Series[float]",
+    target: str,
+    joined: Sequence[str],
+    canvas: "Canvas",
+) -> None:
+    axes = canvas.subplots()
+    shades: dict[str, Any] = {
+        "c": points["name"].map(scores),
+        "cmap": "Blues",
+        "vmin": 0,
+        "vmax": 100,
+    }
+    outline: dict[str, Any] = {"edgecolors": charts.INK, "linewidths": 0.5, "plotnonfinite": True}
+    dots = axes.scatter(points["x"], points["y"], s=40, zorder=3, **shades, **outline)
+    canvas.colorbar(dots, ax=axes, label=f"Percent “same” as {charts.short(target)}", shrink=0.7)
+    _finish_map(axes, points, joined)
+
+
+def _finish_map(axes: "Axes", points: pd.DataFrame, joined: Sequence[str]) -> None:
+    chosen = points.set_index("name")[["x", "y"]].reindex(list(joined)).dropna()
+    loop = chosen.iloc[[*range(len(chosen)), *[0] * (len(chosen) > 2)]]
+    axes.plot(loop["x"], loop["y"], ":", color=charts.INK, linewidth=1, zorder=1)
     axes.set(xlabel="Dimension 1", ylabel="Dimension 2")
     axes.margins(0.25)
     axes.set_aspect(1, adjustable="datalim")

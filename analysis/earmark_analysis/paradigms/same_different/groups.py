@@ -12,7 +12,7 @@ from earmark_analysis.paradigms.same_different import figures
 from earmark_analysis.paradigms.same_different.accuracy import SHOWN, Accuracy
 from earmark_analysis.paradigms.same_different.comparisons import Comparisons
 from earmark_analysis.paradigms.same_different.discrimination import Discrimination
-from earmark_analysis.paradigms.same_different.effects import Effect
+from earmark_analysis.paradigms.same_different.effects import MOST_LEVELS, Effect
 from earmark_analysis.paradigms.same_different.sample import OVERALL, Sample
 
 
@@ -86,5 +86,15 @@ class Groups(Topic):
                 f"Discrimination, pooled over the groups. {self._sample.caption}",
                 "pooled_discrimination",
             ),
+            *self._pooled_boxes(),
         ]
         yield Section("Discrimination", blocks)
+
+    def _pooled_boxes(self) -> Iterator[Figure]:
+        """Only where all groups heard the same conditions, since otherwise each has its own."""
+        own = [one.listener_discrimination for one in self.groups.values()]
+        conditions = {frozenset(rows["condition"]) for rows in own}
+        if len(conditions) == 1 and 2 < (boxes := len(conditions.pop())) <= MOST_LEVELS + 1:
+            caption = f"Each listener’s percent correct, in all groups together. {figures.BOXES}"
+            draw = partial(figures.box_plots, pd.concat(own), "condition", ["percent_correct"])
+            yield Figure("percent-correct-pooled", caption, draw, height_for(boxes))

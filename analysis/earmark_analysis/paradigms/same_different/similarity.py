@@ -86,7 +86,7 @@ class Similarity(Topic):
         return partners
 
     @cached_property
-    def _targets(self) -> dict[str, pd.DataFrame]:
+    def targets(self) -> dict[str, pd.DataFrame]:
         rows = {target: self._percent_same(names) for target, names in self._partners.items()}
         return {
             target: own.sort_values("estimate", ascending=False, kind="stable")
@@ -95,7 +95,7 @@ class Similarity(Topic):
 
     @table
     def similarity_to_target(self) -> pd.DataFrame | None:
-        pieces = [rows.assign(target=target) for target, rows in self._targets.items()]
+        pieces = [rows.assign(target=target) for target, rows in self.targets.items()]
         return pd.concat(pieces)[["target", "name", *PERCENT_SAME]] if pieces else None
 
     @property
@@ -125,13 +125,13 @@ class Similarity(Topic):
             yield MEASURE, said.assign(name=self._pair_names(self._pair_codes))
 
     def headlines(self) -> Iterator[Headline]:
-        for target, rows in self._targets.items():
+        for target, rows in self.targets.items():
             yield Headline(f"{MEASURE} as {target}", headline_rows(rows, "name", "percent_same"))
 
     def measures(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        for target, rows in self._targets.items():
+        for target, rows in self.targets.items():
             yield f"{MEASURE} as {target}", rows
-        if not self._targets:
+        if not self.targets:
             yield MEASURE, self._pairs
 
     @cached_property
@@ -142,10 +142,10 @@ class Similarity(Topic):
     def findings(self) -> Iterator[str]:
         # These figures describe the answers, and no test takes them further.
         whom = replace(self.sample, random=False).whom
-        for target, rows in self._targets.items():
+        for target, rows in self.targets.items():
             if len(others := rows[rows["name"] != target]):
                 yield f"Against {target}, listeners {_said_same(others['name'], others)}{whom}."
-        if len(pairs := self._most_alike) and not self._targets:
+        if len(pairs := self._most_alike) and not self.targets:
             names = pairs["first"] + " with " + pairs["second"]
             yield f"Listeners {_said_same(names, pairs)}{whom}."
         if pairs.empty:
@@ -159,7 +159,7 @@ class Similarity(Topic):
         yield Section("Similarity", list(self._blocks()))
 
     def _blocks(self) -> Iterator[Block]:
-        for target, rows in self._targets.items():
+        for target, rows in self.targets.items():
             caption = f"How often each was called the same as {target}, with 95% intervals."
             caption += f" {self.sample.caption}"
             draw = partial(figures.similarity_to_target, rows, target)

@@ -1,12 +1,14 @@
 """The map of the voices, where the answers fix one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from typing import Any
 
 import pandas as pd
 
 from earmark_analysis.document.blocks import Block, Figure, Paragraph, Section
-from earmark_analysis.document.wording import number
+from earmark_analysis.document.wording import joined, number
 from earmark_analysis.paradigms.base import Topic, table
 from earmark_analysis.paradigms.same_different import figures
 from earmark_analysis.paradigms.same_different.similarity import Similarity
@@ -14,6 +16,28 @@ from earmark_analysis.statistics.checked_map import CheckedMap, PairAnswers, che
 from earmark_analysis.statistics.sammon import SEED
 
 MOST_POINTS = 300
+
+
+def read_kinds(table: Any) -> Any:
+    """
+    >>> read_kinds("Ahocoder=A|E, other=C")
+    {'Ahocoder': ['A', 'E'], 'other': ['C']}
+    """
+    if isinstance(table, str):
+        entries = [entry.partition("=") for entry in table.split(",") if entry.strip()]
+        if not all(sign for _, sign, _ in entries):
+            raise ValueError("write it like Ahocoder=A|E, other=C")
+        table = {kind.strip(): names for kind, _, names in entries}
+    if not isinstance(table, dict):
+        return table
+    kinds = {
+        kind: [name.strip() for name in own.split("|")] if isinstance(own, str) else own
+        for kind, own in table.items()
+    }
+    counts = Counter(str(n) for own in kinds.values() if isinstance(own, list | tuple) for n in own)
+    if twice := [name for name, times in counts.items() if times > 1]:
+        raise ValueError(f"'{twice[0]}' is listed twice. Give it one kind")
+    return kinds
 
 
 class SimilarityMap(Topic):
@@ -79,8 +103,18 @@ class SimilarityMap(Topic):
         )
         if not found.steady:
             caption += " Some circles are very wide, and the place of their points means little."
+        if len(linked := [name for name in self.joined if name in set(points["name"])]) > 1:
+            caption += f" Dotted lines join {joined(linked)}."
+        if self.shades is not None and (absent := {*self.shades.index} - {*points["name"]}):
+            caption += f" The option kinds also names {joined(sorted(absent))}, not heard here."
+        height = 3.6 if len(points) < 12 else 5.4
         draw = partial(figures.similarity_map, points, self.shades, self.joined)
-        yield Figure("map", caption, draw, 3.6 if len(points) < 12 else 5.4)
+        yield Figure("map", caption, draw, height)
+        for target, rows in self.source.targets.items():
+            scores = rows.set_index("name")["percent_same"]
+            draw = partial(figures.map_by_score, points, scores, target, self.joined)
+            caption = f"The same map, shaded by how often each was called the same as {target}."
+            yield Figure(f"map-by-score {target}", caption, draw, height)
         order = points.sort_values("x")["name"].tolist()
         half = self.source.similarity.pivot(index="first", columns="second", values="percent_same")
         cells = half.reindex(index=order, columns=order)

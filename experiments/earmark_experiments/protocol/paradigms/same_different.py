@@ -1,10 +1,11 @@
 """Discrimination: two clips in turn, then same or different."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter
 
+from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.designs.against import Against
 from earmark_experiments.protocol.designs.all_pairs import AllPairs
@@ -15,6 +16,7 @@ from earmark_experiments.protocol.paradigms.capabilities import RanksConditions
 from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
 from earmark_experiments.protocol.paradigms.suggestions import balanced_pairs
 from earmark_experiments.protocol.types.answers import Answer
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import Attribute
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -72,6 +74,18 @@ class SameDifferent(PairPart, RanksConditions):
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:
         return _("Is it the same speaker, or two different speakers?")
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from super().remarks(dealt)
+        names = set(map(self.compared, dealt.clips))
+        for option in ("target", "join"):
+            if unknown := sorted(self.named_in(option) - names):
+                yield Remark(
+                    "option-names-nothing",
+                    f"The analysis option {option} names {joined(unknown)}, which no pair will "
+                    "hold. Correct the option, or remove it.",
+                    ("analysis", option),
+                )
 
     def display(self) -> dict[str, Any]:
         return super().display() | {"confidence": self.confidence}
