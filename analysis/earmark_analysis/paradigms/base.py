@@ -131,6 +131,8 @@ class Analysis(Topic, Generic[OptionsT]):
     #: How other people's files write its answers.
     coding: ClassVar[Coding] = Coding()
     options_type: ClassVar[type[Options]] = Options
+    #: The names of its tables that quote what listeners typed.
+    quoting: ClassVar[tuple[str, ...]] = ()
     #: The names of its own rules for excluding listeners.
     own_rules: ClassVar[tuple[str, ...]] = ()
     #: The columns that hold labels, which the option `names` may rename.

@@ -30,6 +30,8 @@ from earmark_analysis.reports.renaming import (
 from earmark_analysis.reports.report import Report, TableMakers
 from earmark_analysis.reports.study_listeners import as_analyzed, study_listeners
 
+_UNANSWERED = "Nobody has answered this part."
+
 
 def analyze(
     responses: Responses, paradigm: str | None = None, *, part: str | None = None, **options: Any
@@ -104,6 +106,7 @@ def analyze(
         merge_mirrors: True counts the conditions A/B and B/A as one.
         target: Names to which every other is compared. By default, one that is in every pair.
         color: The attribute that colors the map.
+        kinds: The names that share a color on the map, as {"Ahocoder": ["A", "E"]}.
         join: Points of the map to join with dotted lines.
 
     Options of classification and tagging:
@@ -177,16 +180,19 @@ def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
     context = replace(context, parts=parts)
     tables = _study_tables(context, analyzed, listeners)
     attachments = partial(refitting_files, analyzed.values())
+    failures = {
+        n: why for n, why in outcomes.items() if isinstance(why, str) and why != _UNANSWERED
+    }
     if not any(part.options.names for part in analyzed.values()):
-        return Report(tables, partial(study_document, context, outcomes, listeners), attachments)
+        document = partial(study_document, context, outcomes, listeners)
+        return Report(tables, document, attachments, parts=analyzed, failures=failures)
 
     printed, notes = study_as_printed(analyzed)
     _introduce(list(printed.values()))
     context = supplements_as_printed(context, printed)
     document = partial(study_document, context, {**outcomes, **printed}, listeners, notes)
-    return Report(
-        tables, document, attachments, partial(_study_tables, context, printed, listeners)
-    )
+    renamed = partial(_study_tables, context, printed, listeners)
+    return Report(tables, document, attachments, renamed, parts=printed, failures=failures)
 
 
 def _study_tables(
@@ -208,7 +214,7 @@ def _study_part(sheet: Sheet, part: PartContext) -> PartAnalysis | str | None:
     if (kind := find_analysis(part.paradigm)) is None:
         return None
     if "part" not in sheet.cells or not (rows := sheet.cells["part"] == part.name).any():
-        return "Nobody has answered this part."
+        return _UNANSWERED
     try:
         return PartAnalysis(kind, sheet.where(rows).named(role_names(kind.roles), {}), part)
     except InputError as error:

@@ -1,14 +1,16 @@
 """A report: tables on demand, and the files of every format."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
-from earmark_analysis.document.blocks import Document
+from earmark_analysis.document.blocks import Chapter, Document, Section, TableBlock
 from earmark_analysis.errors import listing
 from earmark_analysis.progress import Progress, unwatched
+from earmark_analysis.reports.parts import PartAnalysis
 
 TableMakers = Mapping[str, Callable[[], pd.DataFrame | None]]
 
@@ -42,13 +44,33 @@ class Report:
         document: Callable[[], Document],
         attachments: Callable[[], Mapping[str, str]] = dict,
         printed: Callable[[], TableMakers] | None = None,
+        *,
+        parts: Mapping[str, PartAnalysis] | None = None,
+        failures: Mapping[str, str] | None = None,
     ) -> None:
         """`printed` gives the tables for LaTeX, if the report prints other names than these."""
-        self._printed = printed
+        self._makers, self._printed = tables, printed
+        #: In a whole study, each part's analysis as printed, and why an answered part has none.
+        self.parts, self.failures = parts or {}, failures or {}
         self.tables: Mapping[str, pd.DataFrame] = LazyTables(tables)
         self.document = cache(document)
         #: The text of further files, by name.
         self.attachments = attachments
+
+    def without_quotations(self) -> "Report":
+        """A study's report without the tables that quote listeners. No figure changes."""
+        quoting = {name for part in self.parts.values() for name in part.whole.quoting}
+
+        def kept(makers: TableMakers) -> TableMakers:
+            return {n: make for n, make in makers.items() if n.rpartition("/")[2] not in quoting}
+
+        printed = self._printed
+        return Report(
+            kept(self._makers),
+            lambda: _without_tables(self.document(), quoting),
+            self.attachments,
+            printed and (lambda: kept(printed())),
+        )
 
     def write(self, directory: str | Path, progress: Progress | None = None) -> None:
         """Write report.html, report.pdf, results.xlsx, tables/, figures/ and any analysis.R.
@@ -65,3 +87,14 @@ class Report:
         write_report(
             self.document(), tables, dict(printed), Path(directory), progress, self.attachments()
         )
+
+
+def _without_tables(document: Document, names: set[str]) -> Document:
+    def sections(chapter: Chapter) -> Iterator[Section]:
+        for one in chapter.sections:
+            blocks = [b for b in one.blocks if not (isinstance(b, TableBlock) and b.name in names)]
+            if blocks:
+                yield replace(one, blocks=blocks)
+
+    chapters = [replace(one, sections=list(sections(one))) for one in document.chapters]
+    return replace(document, chapters=[one for one in chapters if one.sections])

@@ -60,6 +60,7 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
     )
     coding = Transcripts()
     options_type = TranscriptionOptions
+    quoting = ("substitutions", "transcripts")
 
     def check(self) -> None:
         for _, cells in self.answers[["truth", "answer"]].items():

@@ -26,6 +26,8 @@ class Part(Schema):
     words: ClassVar[dict[str, str]] = {}
     #: For one of the few tests that a new study offers first: the question that it answers.
     purpose: ClassVar[str] = ""
+    #: For a codebook: what its `answer` holds, where its question and choices do not tell.
+    answer_note: ClassVar[str] = ""
 
     # Planning
 

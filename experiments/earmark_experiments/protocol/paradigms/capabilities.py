@@ -16,6 +16,10 @@ class DescribesListener:
     def listener_attributes(self) -> list[str]:
         raise NotImplementedError
 
+    def meanings(self) -> dict[str, str]:
+        """What each of its attributes holds, for a codebook."""
+        raise NotImplementedError
+
     def free_text(self) -> set[str]:
         """Those of its attributes that a listener typed, and that could tell who they are."""
         return set()
@@ -63,6 +67,14 @@ class RecordsTakes:
 
     def take_seconds(self) -> float:
         """The longest that a take may last."""
+        raise NotImplementedError
+
+
+class TakesText:
+    """Its answers are typed, and so could tell who the listener is."""
+
+    def masked(self, trial: Trial, answer: Answer) -> Answer:
+        """With nothing left of the listener's own words."""
         raise NotImplementedError
 
 

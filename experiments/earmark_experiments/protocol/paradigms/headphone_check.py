@@ -42,6 +42,7 @@ class HeadphoneCheck(Part, DescribesListener, MakesClips):
     attempts: int = Field(default=2, ge=1, le=5)
     """How many tries does a listener get?"""
 
+    answer_note: ClassVar[str] = "It is the sound chosen in each turn, from 1 to 3, joined by |."
     words: ClassVar[dict[str, str]] = {
         "headphones": _("Headphone check"),
         "headphones_text": _(
@@ -73,6 +74,9 @@ class HeadphoneCheck(Part, DescribesListener, MakesClips):
 
     def listener_attributes(self) -> list[str]:
         return [self.name]
+
+    def meanings(self) -> dict[str, str]:
+        return {self.name: "How the listener's last attempt at the headphone check ended."}
 
     @property
     def _trials(self) -> list[str]:

@@ -47,6 +47,9 @@ class Questionnaire(Part, DescribesListener):
     def listener_attributes(self) -> list[str]:
         return [question.name for question in self.questions]
 
+    def meanings(self) -> dict[str, str]:
+        return {one.name: f"The listener's answer to “{one.question}”" for one in self.questions}
+
     def free_text(self) -> set[str]:
         return {question.name for question in self.questions if question.type == "text"}
 

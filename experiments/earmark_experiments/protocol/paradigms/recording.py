@@ -37,6 +37,7 @@ class Recording(ListeningPart, RecordsTakes, HasOwnRules):
     """How many seconds may a recording last?"""
 
     answer_seconds: ClassVar[float] = 6.0
+    answer_note: ClassVar[str] = "It is the length of the recording, in seconds."
     words: ClassVar[dict[str, str]] = {
         "microphone": _("This part records your voice"),
         "microphone_text": _(

@@ -9,7 +9,11 @@ from pydantic import Field
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.scoring.transcripts import Normalizer, read_spellings, word_error_rate
-from earmark_experiments.protocol.paradigms.capabilities import RanksConditions, ScoresClips
+from earmark_experiments.protocol.paradigms.capabilities import (
+    RanksConditions,
+    ScoresClips,
+    TakesText,
+)
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.text_attribute import require_text, text_attribute
 from earmark_experiments.protocol.types.answers import Answer, Judgment
@@ -25,7 +29,7 @@ MOST_CHARACTERS = 1000
 NEAR_ENOUGH = 0.25
 
 
-class Transcription(ListeningPart, ScoresClips, RanksConditions):
+class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
     """Listeners type what they hear, for word and character error rates."""
 
     paradigm: Literal["transcription"] = "transcription"
@@ -94,6 +98,12 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions):
         # Control codes and half characters, which no table can hold.
         kept = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
         return {"answer": " ".join("".join(kept).split())}
+
+    def masked(self, trial: Trial, answer: Answer) -> Answer:
+        """The count of word errors stays as it was."""
+        words, said = self._normalizer.words, self._said(trial).replace("|", " ")
+        known = set(words(said))
+        return {"answer": " ".join(one if one in known else "×" for one in words(answer["answer"]))}
 
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
         (clip,) = self.judged(trial)

@@ -1,5 +1,6 @@
 """What differs between two protocols, and whether it would change what an answer means."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -17,6 +18,15 @@ class Change(NamedTuple):
 
     def __str__(self) -> str:
         return f"Changed {self.location} from {_quoted(self.before)} to {_quoted(self.after)}."
+
+
+def without_values(text: str) -> str:
+    """A change as the log has it, with only its location. The values may be codes or links.
+
+    >>> without_values(str(Change("welcome", "Hello", "Your code is 7", True)))
+    'Changed welcome.'
+    """
+    return re.sub(r"(?s)^(Changed .*?) from .*", r"\1.", text)
 
 
 def changes(

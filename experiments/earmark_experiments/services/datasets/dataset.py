@@ -50,7 +50,8 @@ class ListenerRecord:
     minutes: float | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
     parameters: Mapping[str, str] = field(default_factory=dict)
-    flags: Sequence[str] = ()
+    #: Each one's kind and text.
+    flags: Sequence[tuple[str, str]] = ()
     consent: str = ""
     consented_at: str = ""
 
@@ -87,6 +88,10 @@ class Dataset:
     plans_at_opening: Mapping[str, Mapping[str, Any]] | None = None
     #: Its planned looks, if it may stop early.
     stopping: Stopping | None = None
+    #: Questions whose answers are left out, besides free text.
+    withheld_questions: frozenset[str] = frozenset()
+    #: In anonymous data, the listeners whose records are left out. None in any other.
+    screened_out: frozenset[str] | None = None
 
     @property
     def finishers(self) -> list[ListenerRecord]:
@@ -107,6 +112,7 @@ class Dataset:
     def analysis_options(self, part: ListeningPart) -> dict[str, Any]:
         """What any analysis of the part must be given."""
         options, rule = self.protocol.as_analyzed(part).analysis_options(), self.protocol.stop_early
+        options = self.with_public_exclusions(options)
         stopping = self.stopping_as_reported() if rule and rule.part == part.name else None
         if stopping and stopping.shares:
             return options | {"looks": self.after_unplanned_looks(stopping.shares)}
@@ -118,8 +124,17 @@ class Dataset:
         looks = max(self.looks, own) if isinstance(own, int) else self.after_unplanned_looks(own)
         return options | {"looks": looks}
 
-    def anonymized(self) -> "Dataset":
-        """Without participant ids, free text, or times that a panel's records could match."""
+    def with_public_exclusions(self, options: dict[str, Any]) -> dict[str, Any]:
+        """In anonymous data, `exclude` names nobody who is left out, and no id typed in error."""
+        if self.screened_out is None or not (named := options.get("exclude")):
+            return options
+        names = map(str.strip, named.split(",")) if isinstance(named, str) else named
+        known = {record.listener for record in self.records}
+        kept = [name for name in names if name and name not in self.screened_out]
+        return options | {"exclude": [name if name in known else "(withheld)" for name in kept]}
+
+    def without_ids(self) -> "Dataset":
+        """For a report: no participant ids, free text or clock times. See also `anonymized`."""
         records = [
             replace(record, participant="", parameters={}, joined_at="", finished_at="")
             for record in self.records
@@ -133,4 +148,4 @@ class Dataset:
 
     def hidden_attributes(self) -> set[str]:
         parts = self.protocol.parts_with(DescribesListener) if self.anonymous else ()
-        return {name for part in parts for name in part.free_text()}
+        return {name for part in parts for name in part.free_text()} | self.withheld_questions

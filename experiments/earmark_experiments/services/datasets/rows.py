@@ -29,7 +29,7 @@ def listener_rows(dataset: Dataset) -> Rows:
     attributes = _listener_attributes(dataset)
     rows = (
         [getattr(record, column) for column in OF_LISTENERS]
-        + ["; ".join(record.flags), str(record.outcome), record.excluded_by]
+        + ["; ".join(text for _, text in record.flags), str(record.outcome), record.excluded_by]
         + [record.attributes.get(name) for name in attributes]
         for record in dataset.records
     )

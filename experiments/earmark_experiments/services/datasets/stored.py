@@ -45,7 +45,7 @@ def stored_dataset(study: Study) -> Dataset:
             minutes=_minutes(listener),
             attributes=listener.attributes,
             parameters=listener.parameters,
-            flags=listener.flag_texts,
+            flags=[(flag.get("kind", ""), flag["text"]) for flag in listener.flags],
             consent=listener.consent_text or "",
             consented_at=_timestamp(listener.consented_at),
         )

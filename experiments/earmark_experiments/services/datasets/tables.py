@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark_analysis.tables.writing import write_csv
+from earmark_experiments.services.datasets.anonymous import anonymized
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.payments import consent_rows, payment_rows
 from earmark_experiments.services.datasets.rows import Rows, listener_rows, response_rows
@@ -17,8 +18,8 @@ _RECORDS = {"payments.csv": payment_rows, "consents.csv": consent_rows}
 #: Every table that can be downloaded, by its file's name.
 TABLES: dict[str, Callable[[Dataset], Rows]] = {
     **_ANSWERS,
-    "anonymous-responses.csv": lambda dataset: response_rows(dataset.anonymized()),
-    "anonymous-listeners.csv": lambda dataset: listener_rows(dataset.anonymized()),
+    "anonymous-responses.csv": lambda dataset: response_rows(anonymized(dataset)),
+    "anonymous-listeners.csv": lambda dataset: listener_rows(anonymized(dataset)),
     **_RECORDS,
 }
 

@@ -1,10 +1,12 @@
 """A study's recorded takes, as stimuli for another study or for a comparison of groups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from earmark_analysis.tables.writing import csv_chunks
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.capabilities import RecordsTakes
+from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.stored import stored_dataset
 
@@ -29,19 +31,30 @@ def has_takes(study: Study) -> bool:
     return bool(study.protocol.parts_with(RecordsTakes))
 
 
+def is_take(clip: Stimulus) -> bool:
+    """Whether a stimulus came from another study's table of takes, as its columns tell."""
+    return all(clip[name] for name in ("clipped", "silent", "retakes"))
+
+
+def takes_table(takes: Sequence[Take]) -> bytes:
+    names = list(takes[0].attributes) if takes else ["speaker", "text"]
+    rows = ([take.file, *take.attributes.values(), take.role, take.analyzed] for take in takes)
+    return "".join(csv_chunks(["file", *names, "role", "analyzed"], rows)).encode()
+
+
 def list_takes(study: Study) -> list[Take]:
     """The takes that count, speaker by speaker."""
     return [take for take in all_takes(study) if take.analyzed]
 
 
 def all_takes(study: Study) -> list[Take]:
-    return list(_takes(stored_dataset(study))) if has_takes(study) else []
+    return list(takes_of(stored_dataset(study))) if has_takes(study) else []
 
 
-def _takes(dataset: Dataset) -> Iterator[Take]:
+def takes_of(dataset: Dataset) -> Iterator[Take]:
     parts = dataset.protocol.parts_by_name
     # The table travels with the audio, so it holds nothing that a speaker typed.
-    typed = dataset.anonymized().hidden_attributes()
+    typed = dataset.without_ids().hidden_attributes()
     asked = dataset.protocol.listener_attributes()
     taken = {*_OWN, *_MEASURES, "group", "seconds"}
     lines = {part.columns(())["line"] for part in parts.values() if isinstance(part, RecordsTakes)}

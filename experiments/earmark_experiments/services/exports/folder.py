@@ -1,8 +1,11 @@
 """Writes all that a study has collected into a folder."""
 
+import shutil
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from zipfile import ZipFile
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
@@ -13,11 +16,17 @@ from earmark_experiments.apps.results.archives import open_archive
 from earmark_experiments.apps.results.freshness import fresh_report
 from earmark_experiments.apps.results.models import StoredReport
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.apps.studies.storage import scratch_folder
+from earmark_experiments.services.datasets.anonymous import anonymized
+from earmark_experiments.services.datasets.stored import stored_dataset
 from earmark_experiments.services.datasets.tables import table_names
 from earmark_experiments.services.datasets.takes import has_takes
 from earmark_experiments.services.exports.files import TAKES, WHOLE, export_file, log_export
 from earmark_experiments.services.exports.takes import write_takes
+from earmark_experiments.services.reports.clips import write_ranking
 from earmark_experiments.services.reports.status import KIND
+from earmark_experiments.services.reports.writing import write_report
+from earmark_experiments.services.screening import screen_finishers
 from earmark_experiments.services.worker.jobs import run_job
 
 
@@ -32,7 +41,7 @@ def export_folder(
     # The report comes first, since making it runs the last of the screening rules.
     if study.state == Study.State.CLOSED:
         try:
-            with open_archive(ensure_report(study, progress).archive) as files:
+            with _report_files(study, progress, anonymous) as files:
                 files.extractall(folder)
                 for name in files.namelist():
                     if excel and name.endswith(".csv"):
@@ -55,6 +64,22 @@ def export_folder(
         yield table.relative_to(folder).as_posix()
     if failure:
         raise failure
+
+
+@contextmanager
+def _report_files(study: Study, progress: Progress, anonymous: bool) -> Iterator[ZipFile]:
+    if not anonymous:
+        with open_archive(ensure_report(study, progress).archive) as files:
+            yield files
+        return
+    # The stored report describes those who were screened out, and quotes the experimenter.
+    screen_finishers(study)
+    dataset = anonymized(stored_dataset(study)).in_memory()
+    with scratch_folder() as scratch:
+        report = scratch / "report"
+        write_ranking(dataset, write_report(dataset, report, progress), report)
+        with ZipFile(shutil.make_archive(str(report), "zip", report)) as files:
+            yield files
 
 
 def ensure_report(study: Study, progress: Progress) -> StoredReport:

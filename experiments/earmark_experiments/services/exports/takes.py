@@ -3,20 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from earmark_analysis.tables.writing import csv_chunks
 from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.apps.studies.storage import fetch
-from earmark_experiments.services.datasets.takes import Take, all_takes
+from earmark_experiments.services.datasets.takes import Take, all_takes, takes_table
 from earmark_experiments.services.exports.streams import Members
 
 FOLDER, TABLE = "takes", "stimuli.csv"
-
-
-def _table(takes: Sequence[Take]) -> bytes:
-    names = list(takes[0].attributes) if takes else ["speaker", "text"]
-    rows = ([take.file, *take.attributes.values(), take.role, take.analyzed] for take in takes)
-    return "".join(csv_chunks(["file", *names, "role", "analyzed"], rows)).encode()
 
 
 def write_takes(study: Study, folder: Path) -> Path:
@@ -25,10 +18,13 @@ def write_takes(study: Study, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for take in takes:
         fetch(take.stored, folder / take.file)
-    (folder / TABLE).write_bytes(_table(takes))
+    (folder / TABLE).write_bytes(takes_table(takes))
     return folder / TABLE
 
 
 def packed_takes(takes: Sequence[Take]) -> Members:
     """What `write_takes` writes, for a zip."""
-    return [(TABLE, [_table(takes)]), *((one.file, stored_chunks(one.stored)) for one in takes)]
+    return [
+        (TABLE, [takes_table(takes)]),
+        *((one.file, stored_chunks(one.stored)) for one in takes),
+    ]

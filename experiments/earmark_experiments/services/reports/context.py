@@ -31,12 +31,14 @@ def describe(dataset: Dataset) -> StudyContext:
     lists = list(_analyzed_lists(dataset))
     for row in audit_by_round(dataset, lists):
         audits[row.pop("part")].append(row)
-    changes = [{"when": when, "change": change} for when, change in dataset.changes]
+    changes = [
+        ({"when": when} if when else {}) | {"change": change} for when, change in dataset.changes
+    ]
     problems = [
         {"listener": who, "part": step.part, "clips": ", ".join(c.file for c in step.trial.stimuli)}
         for who, step in dataset.problems
     ]
-    flags = [{"listener": s.listener, "flag": flag} for s in dataset.records for flag in s.flags]
+    flags = [{"listener": s.listener, "flag": text} for s in dataset.records for _, text in s.flags]
     parts = (_describe_part(part, dataset, lists, audits[part.name]) for part in protocol.parts)
     return StudyContext(
         title=protocol.title or protocol.slug,
@@ -90,7 +92,7 @@ def _describe_part(
 def _summary(part: DescribesListener, dataset: Dataset) -> list[dict[str, Any]]:
     """A part that can turn listeners away is summed up for them too."""
     groups = {"analyzed": dataset.finishers}
-    if part.decides():
+    if part.decides() and dataset.screened_out is None:
         groups["screened out"] = [r for r in dataset.records if r.state == "screened-out"]
     return [
         {"among": among, **row}
@@ -113,12 +115,18 @@ def _methods(dataset: Dataset) -> list[str]:
         part.checks for part in protocol.parts if isinstance(part, ListeningPart)
     )
     return [
+        *_screened_out(len(dataset.screened_out or ())),
         describe_rules(protocol.screening, has_checks),
         f"Stimuli were presented in a web browser without lossy coding, at "
         f"{dataset.sample_rate / 1000:g} kHz, {_level(dataset)}.",
         *_dither(dataset),
         f"Lists were drawn with seed {protocol.seed}.",
     ]
+
+
+def _screened_out(people: int) -> list[str]:
+    who = "1 person who was" if people == 1 else f"{people:,} people who were"
+    return [f"These figures and the data leave out {who} not eligible."] * bool(people)
 
 
 def _dither(dataset: Dataset) -> list[str]:

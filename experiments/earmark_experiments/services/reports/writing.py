@@ -10,20 +10,23 @@ from earmark_experiments.services.datasets.tables import as_frame
 from earmark_experiments.services.reports.context import describe
 
 if TYPE_CHECKING:
-    pass
+    from earmark_analysis.reports.report import Report
 
 
 def write_report(dataset: Dataset, folder: Path, progress: Progress) -> Rows:
-    """From the very table that is exported, so that `earmark analyze` gives the same numbers.
+    """Returns the table of answers that it rests on."""
+    progress(0, "Reading the answers")
+    report, table = analyzed(dataset)
+    report.write(folder, progress)
+    return table
 
-    Returns that table.
-    """
+
+def analyzed(dataset: Dataset) -> "tuple[Report, Rows]":
+    """From the very table that is exported, so that `earmark analyze` gives the same numbers."""
     from earmark_analysis import analyze_study
 
-    progress(0, "Reading the answers")
     # A report gets passed around.
-    dataset = dataset.anonymized()
+    dataset = dataset.without_ids()
     table = response_rows(dataset)
     table = Rows(table.columns, list(table.rows))
-    analyze_study(as_frame(table), describe(dataset)).write(folder, progress)
-    return table
+    return analyze_study(as_frame(table), describe(dataset)), table

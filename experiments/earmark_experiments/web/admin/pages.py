@@ -107,6 +107,7 @@ def file_links(archive: str, link_to: Callable[[str], str]) -> dict[str, object]
     links = {name: link_to(name) for name in archive_names(archive)}
     return {
         "html": links.get("report.html"),
+        "site": "index.html" in links,
         "pdf": links.get("report.pdf"),
         "workbook": links.get("results.xlsx"),
         "zip": link_to(WHOLE),

@@ -1,0 +1,1 @@
+"""Makes a folder to put on the web: samples, anonymous answers, the study file and the report."""
