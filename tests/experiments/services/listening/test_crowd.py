@@ -33,7 +33,7 @@ ABOUT = {
         {"name": "remarks", "question": "?", "optional": True},
     ],
 }
-ELIGIBLE = {"native": "English", "age": 30, "also": ["fi", "de"], "ease": 2, "remarks": "I am Q7"}
+ELIGIBLE = {"native": "English", "age": 30, "also": ["fi", "de"], "ease": 2, "remarks": "I am Q_7"}
 HEADPHONES = {"name": "phones", "paradigm": "headphone-check"}
 
 
@@ -152,12 +152,12 @@ def test_a_questionnaire_gates_the_rest_and_gives_attributes(load, http, exporte
     adult.finish()
     assert [row["reason"] for row in exported(study, "listeners")] == ["not eligible: age", ""]
     rating = exported(study)[-1]
-    assert (rating["listener_also"], rating["listener_remarks"]) == ("de|fi", "I am Q7")
+    assert (rating["listener_also"], rating["listener_remarks"]) == ("de|fi", "I am Q_7")
 
     report = report_of(study)
     assert "analyzed,?,English,1,100" in report.read("tables/about/summary.csv").decode()
     assert not any(
-        b"Q7" in report.read(n) for n in report.namelist() if n.endswith((".csv", ".html"))
+        b"Q_7" in report.read(n) for n in report.namelist() if n.endswith((".csv", ".html"))
     )
 
 
@@ -254,7 +254,7 @@ def test_withdrawing_erases_the_answers_and_takes_no_more(load, http, exported):
     assert listener.withdraw().status_code == 200
     assert listener.put(step).json()["code"] == "withdrawn"
     assert exported(study) == []
-    assert "Q7" not in everything_exported(study)
+    assert "Q_7" not in everything_exported(study)
     assert ApiListener(http, participant="p1").status()["state"] == "withdrawn"
 
 
@@ -279,7 +279,7 @@ def test_an_anonymous_export_has_no_ids_or_free_text(load, http):
     listener.finish()
     named = everything_exported(study, ["responses.csv", "listeners.csv"])
     anonymous = everything_exported(study, ["anonymous-responses.csv", "anonymous-listeners.csv"])
-    for private in ("person-1", "Q7"):
+    for private in ("person-1", "Q_7"):
         assert private in named
         assert private not in anonymous
     assert "de|fi" in anonymous
