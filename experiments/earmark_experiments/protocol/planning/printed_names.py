@@ -15,7 +15,7 @@ def check_printed_names(
     if not (names := part.printed_names()):
         return
     known = {value for clip in stimuli for value in clip.attributes.values()}
-    known.update(protocol.groups or ())
+    known.update(protocol.groups if isinstance(protocol.groups, dict) else ())
     for one in protocol.listening_parts.values():
         known.update(one.choices(), one.comparable(stimuli))
     for name in names:
