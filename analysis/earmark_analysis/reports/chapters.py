@@ -22,7 +22,7 @@ from earmark_analysis.document.charts import PAGE_HEIGHT
 from earmark_analysis.document.wording import count
 from earmark_analysis.reports.account import Account
 from earmark_analysis.reports.looks import findings_on_looks
-from earmark_analysis.reports.main_table import main_figure, main_tables, measures_of
+from earmark_analysis.reports.main_table import leaders, main_figure, main_tables, measures_of
 from earmark_analysis.reports.methods import (
     SIMULATED,
     part_methods,
@@ -151,7 +151,7 @@ def _claims(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Find
     """Groups share the main table, so page one keeps only their planned answers and cautions."""
     claiming = [one for one in told if one.piece in part.claiming]
     groups = {one.group for one in claiming} - {""}
-    if len(groups) < 2 or not measures_of([part]):
+    if len(groups) < 2 or not (measures := measures_of([part])):
         return labeled_findings(part.claiming, heading)
     leading, others = list[Told](), list[Told]()
     for one in claiming:
@@ -163,10 +163,11 @@ def _claims(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Find
     )
     cautions = set(notes).intersection(text for one in each for text in one.sentences)
     found = labeled_findings((one.piece for one in leading), heading)
-    sentences = [
-        f"The main table sets the {len(groups):,} groups side by side, and the report’s appendix "
-        "has the findings in each."
-    ] * (not found)
+    pointer = (
+        f"The main table sets the {len(groups):,} groups side by side with their uncertainty, and "
+        "the report’s appendix has the findings in each."
+    )
+    sentences = [] if found else [*(text for one in measures for text in leaders(one)), pointer]
     for caution in sorted(cautions):
         whose = [one.heading for one in each if caution in one.sentences]
         sentences.append(caution + f" ({'; '.join(whose)})" * (len(whose) < len(each)))
@@ -194,7 +195,8 @@ def _page_one(
     taken = take_first_figure(own, TALLEST_IN_PAIRS if measures else PAGE_HEIGHT)
     figure = taken or main_figure(measures)
     if figure and len(measures) == len(tables) == 1 and tables[0].narrow:
-        figure = replace(figure, narrow=True)
+        # Where it only stands in for a taller one, that one serves as the wide drawing.
+        figure = replace(figure, narrow=True, both_widths=bool(taken) or not own)
     if figure and taken:
         # In its part's chapter, it keeps its place among the files.
         own.append(Section("", [figure], Place.ANSWER))

@@ -180,6 +180,20 @@ def _best_is_adjusted(headline: Headline) -> bool:
     return bool(printed.min() < printed[headline.best[0]] < printed.max())
 
 
+def leaders(measure: Measure) -> Iterator[str]:
+    """A sentence on which came first in each group."""
+    where: dict[str, list[str]] = {}
+    for column in measure:
+        if best := column.headline.best:
+            where.setdefault(joined(best, 3), []).append(column.group)
+    firsts = [
+        f"{name} in {'every group' if len(groups) == len(measure) else joined(groups)}"
+        for name, groups in where.items()
+    ]
+    if 0 < len(firsts) <= MOST_COLUMNS:
+        yield f"{measure[0].title}: the best was {'; '.join(firsts)}."
+
+
 def main_figure(measures: Sequence[Measure]) -> Figure | None:
     shown = [one for one in measures if len(one) <= MOST_COLUMNS][:MOST_PANELS]
     if not shown:
@@ -187,13 +201,14 @@ def main_figure(measures: Sequence[Measure]) -> Figure | None:
     most = max(len(_names(one)) for one in shown)
     groups = max(map(len, shown))
     height = min(charts.height_for(most) + 0.03 * most * (groups - 1), 1.6 + 0.1 * most, TALLEST)
-    caption = f"{joined(one[0].title for one in shown)}, with 95% intervals."
-    caption = caption if len(shown) == 1 else "The main results, with 95% intervals."
+    subject = shown[0][0].title if len(shown) == 1 else "The main results"
+    has_intervals = any(np.isfinite(_sides(one.headline)).any() for own in shown for one in own)
+    caption = subject + ", with 95% intervals" * has_intervals + "."
     return Figure("main", caption, partial(_draw, shown), height, both_widths=True)
 
 
 def _draw(measures: list[Measure], canvas: "Canvas") -> None:
-    if canvas.get_figwidth() < charts.PAGE_WIDTH:
+    if canvas.get_figwidth() < charts.PAGE_WIDTH and len(measures) > 1:
         heights = [charts.height_for(len(_names(one))) for one in measures]
         panels = canvas.subplots(len(measures), squeeze=False, height_ratios=heights)[:, 0]
         canvas.set_figheight(min(charts.PAGE_HEIGHT, sum(heights)))

@@ -16,6 +16,9 @@ from earmark_analysis.document.blocks import (
 from earmark_analysis.reports.parts import Slice
 from earmark_analysis.reports.shared_sections import shared_blocks
 
+#: In inches.
+TALLEST_IN_A_COLUMN = 6.5
+
 
 class Told(NamedTuple):
     """A slice with its sections, which are made once."""
@@ -61,7 +64,11 @@ def _for_files(section: Section, label: str) -> Section:
     """Figures are named for their slice. Those that a paper may want are drawn for a column too."""
     both = section.place != Place.APPENDIX
     blocks = [
-        replace(block, name=f"{block.name} {label}", both_widths=both)
+        replace(
+            block,
+            name=f"{block.name} {label}",
+            both_widths=both and block.height <= TALLEST_IN_A_COLUMN,
+        )
         if isinstance(block, Figure)
         else block
         for block in section.blocks

@@ -100,6 +100,7 @@ def test_scripts_keep_the_given_names_and_latex_gets_the_printed_ones(study):
     assert [row[:3] for row in rows] == [r"R\&", "Pro", "clo"]
 
 
+@pytest.mark.slow
 def test_the_latex_compiles_into_a_paper_s_columns(study, tmp_path):
     def written(table, name):
         (tmp_path / f"{name}.tex").write_text(render_main_table(table), encoding="utf-8")
@@ -181,6 +182,7 @@ def test_groups_share_tables_and_keep_only_their_cautions_on_page_one():
     leading = [
         s for one in report.document().findings if one.place == Place.ANSWER for s in one.sentences
     ]
+    assert re.match("Mean rating: the best was (ckpt_40k|close) in ", leading[0])
     assert not any("pairs of" in sentence for sentence in leading)
     assert any("only 3 listeners" in text and "Group m" in text for text in leading)
     assert {"scores group f", "scores group m"} <= {one.name for one in blocks(report, Figure)}
