@@ -52,6 +52,8 @@ class Figure:
     height: float = 3.2
     #: Whether the report shows it at a column's width, beside the next figure or table.
     narrow: bool = False
+    #: How many narrow figures share its line.
+    across: int = 2
     #: Whether it is also drawn at the width that the report does not show, for its files.
     both_widths: bool = False
 

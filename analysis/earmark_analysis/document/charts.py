@@ -32,8 +32,10 @@ _ORDER: ContextVar[Sequence[str]] = ContextVar("order", default=())
 
 def ranks(names: Iterable[object], order: Sequence[str]) -> list[int]:
     """Each name's place in `order`. Others come after, but a row for them all stays on top."""
-    places = {"overall": -1, **{name: place for place, name in enumerate(order)}} if order else {}
-    return [places.get(str(name), len(order)) for name in names]
+    places: dict[object, int] = {name: place for place, name in enumerate(order)}
+    if order:
+        places.setdefault("overall", -1)
+    return [places.get(name, len(order)) for name in names]
 
 
 def draw_in_order(

@@ -90,6 +90,8 @@ def _fit_column(canvas: Canvas) -> None:
             size = min(float(names[0].get_fontsize()), NARROW_TEXT, NARROW_NAMES / EM / longest)
             size = min(size, 62 * canvas.get_figheight() / len(names))
             axes.tick_params(axis="y", labelsize=size)
+        for second_scale in axes.child_axes:
+            second_scale.tick_params(labelsize=5)
         if grid := axes.get_gridspec():
             axes.set_xlabel(fill(axes.get_xlabel(), max(14, 36 // grid.ncols)))
     legends = [*canvas.legends, *filter(None, (axes.get_legend() for axes in canvas.axes))]

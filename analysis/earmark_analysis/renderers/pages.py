@@ -40,7 +40,8 @@ def lay_out(
                 return {"kind": "note", "text": text}
             case Figure():
                 about = {"label": f"Figure {next(figure_numbers)}.", "text": item.caption}
-                return {"kind": "figure", "narrow": item.narrow, **about, **drawn(item)}
+                room = {"narrow": item.narrow, "across": item.across}
+                return {"kind": "figure", **room, **about, **drawn(item)}
             case Sound():
                 text = f"{item.caption} Its file is {sound_files[item]}."
                 return {"kind": "sound", "text": text, "wav": b64encode(item.wav).decode()}
@@ -99,13 +100,12 @@ def _within(chapter: Chapter, title: str) -> str:
 
 
 def _side_by_side(blocks: Iterable[Pages]) -> Iterator[Pages]:
-    """Narrow figures and tables share a line: two, or three where that leaves none over."""
-    for narrow, same in groupby(blocks, lambda item: item.get("narrow")):
+    """Narrow figures and tables share a line."""
+    for across, same in groupby(blocks, lambda item: item.get("narrow") and item.get("across", 2)):
         run = list(same)
-        if not narrow or (len(run) == 1 and run[0]["kind"] == "main"):
+        if not across or (len(run) == 1 and run[0]["kind"] == "main"):
             yield from run
             continue
-        across = 3 if len(run) % 3 == 0 and all(one["kind"] == "figure" for one in run) else 2
         for start in range(0, len(run), across):
             yield {"kind": "line", "across": across, "blocks": run[start : start + across]}
 

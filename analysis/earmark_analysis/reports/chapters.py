@@ -191,7 +191,8 @@ def _page_one(
     """The main figure and tables. A lone analysis gives up its own first figure for this."""
     measures = measures_of(parts)
     tables = list(main_tables(measures))
-    own = sections[parts[0].context.name] if [len(one.analyses) for one in parts] == [1] else []
+    is_alone = len(parts) == 1 and (len(parts[0].analyses) == 1 or not measures)
+    own = sections[parts[0].context.name] if is_alone else []
     taken = take_first_figure(own, TALLEST_IN_PAIRS if measures else PAGE_HEIGHT)
     figure = taken or main_figure(measures)
     if figure and len(measures) == len(tables) == 1 and tables[0].narrow:

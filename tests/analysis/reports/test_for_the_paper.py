@@ -224,6 +224,42 @@ def test_a_printed_name_changes_no_result():
     assert [named[name] for name in ("Studio", "new", "Reference")] == list(plain.values())
 
 
+def answers_of(paradigm):
+    rows = ratings().drop(columns="group")
+    good = rows["answer"] > 3
+    pairs = rows[rows["system"] != "old"].rename(columns={"system": "second"}).assign(first="old")
+    swapped = pairs.assign(first=pairs["second"], second="old", answer=3 - pairs["answer"])
+    truth = np.where(rows["sentence"] < "3", "a", "b")
+    return {
+        "transcription": rows.assign(truth="a b c", answer=np.where(good, "a b c", "a x c")),
+        "preference": pd.concat([pairs.assign(answer=pairs["answer"] - 3), swapped]),
+        "classification": rows.assign(
+            stimulus=rows["system"] + rows["sentence"],
+            truth=truth,
+            answer=np.where(good, truth, "a"),
+        ),
+        "detection": rows.assign(score=rows["answer"] + (truth == "a")).assign(
+            truth=np.where(truth == "a", "target", "nontarget")
+        ),
+        "abx": rows.rename(columns={"system": "condition"}).assign(
+            truth="first", answer=np.where(good, "first", "second")
+        ),
+    }[paradigm].reset_index(drop=True)
+
+
+@pytest.mark.parametrize(
+    "paradigm", ["transcription", "preference", "classification", "detection", "abx"]
+)
+def test_every_paradigm_has_a_main_table_that_names_leave_as_it_is(paradigm):
+    rows, planned = answers_of(paradigm), {"planned": "ckpt_40k vs old"}
+    options = {} if paradigm == "detection" else planned
+    plain = cells(analyze(rows, paradigm, **options))
+    named = analyze(rows, paradigm, names="close=Z, ckpt_40k=Proposed", **options)
+    assert [name for name in cells(named) if name != "overall"][:2] == ["Z", "Proposed"]
+    assert cells(named)["Proposed"] == plain["ckpt_40k"]
+    assert "ckpt_40k" not in said(named) + " ".join(named.document().methods)
+
+
 def test_options_and_conditions_follow_their_names():
     names = "Eng=English, A=Anna"
     report = analyze(balanced_pairs(3), "same-different", names=names, target="A")

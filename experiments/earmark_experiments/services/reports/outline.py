@@ -16,12 +16,12 @@ class Outline(NamedTuple):
     #: By part and result, the worst first.
     clips: dict[str, dict[str, list[RankedClip]]]
 
-    def figures(self) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-        """Those after page one, by chapter."""
+    def later(self, kind: str) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+        """The blocks of one kind that come after page one, by chapter."""
         for chapter in self.pages.get("chapters", ()):
             blocks = flat(block for section in chapter["sections"] for block in section["blocks"])
-            if figures := [block for block in blocks if block["kind"] == "figure"]:
-                yield chapter["title"], figures
+            if found := [block for block in blocks if block["kind"] == kind]:
+                yield chapter["title"], found
 
     def results_of(self, part: str, name: str, keys: Mapping[str, str]) -> list[str]:
         """Which of the part's results lie behind a cell. A system may be in several pairs."""

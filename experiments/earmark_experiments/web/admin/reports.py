@@ -60,7 +60,8 @@ def _shown(access: Access, outline: Outline) -> dict[str, object]:
     return {
         "pages": outline.pages,
         "answer": answer,
-        "figures": list(outline.figures()),
+        "figures": list(outline.later("figure")),
+        "in_groups": [one for _, own in outline.later("findings") for one in own],
         "results": {part: list(own) for part, own in outline.clips.items()},
     }
 
