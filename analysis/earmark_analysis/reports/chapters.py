@@ -171,7 +171,8 @@ def _claims(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Find
     for caution in sorted(cautions):
         whose = [one.heading for one in each if caution in one.sentences]
         sentences.append(caution + f" ({'; '.join(whose)})" * (len(whose) < len(each)))
-    return [*found, *[Findings("" if found else heading, sentences)] * bool(sentences), *each]
+    title = labeled(heading, "cautions") if found else heading
+    return [*found, *[Findings(title, sentences)] * bool(sentences), *each]
 
 
 def _sections(part: PartAnalysis, told: Sequence[Told]) -> list[Section]:
