@@ -117,7 +117,7 @@ def map_by_score(
         "vmax": 100,
     }
     outline: dict[str, Any] = {"edgecolors": charts.INK, "linewidths": 0.5, "plotnonfinite": True}
-    dots = axes.scatter(points["x"], points["y"], s=40, zorder=3, **shades, **outline)
+    dots = axes.scatter(points["x"], points["y"], s=28, zorder=3, **shades, **outline)
     canvas.colorbar(dots, ax=axes, label=f"Percent “same” as {charts.short(target)}", shrink=0.7)
     _finish_map(axes, points, joined)
 
