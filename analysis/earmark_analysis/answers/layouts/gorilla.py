@@ -42,8 +42,9 @@ class Gorilla(Layout):
         # The first version puts the spreadsheet's columns last, under their own names.
         last = headers[headers.index("display") + 1 :] if "display" in headers else []
         own = [header for header in headers if header.startswith(SPREADSHEET)] or last
+        clips = own or [header for header in headers if header != "Response"]
         columns = {role: SPREADSHEET + role for role in SPREADSHEET_ROLES}
-        columns |= {"listener": LISTENER, "answer": "Response", **as_stimulus(sheet, own)}
+        columns |= {"listener": LISTENER, "answer": "Response", **as_stimulus(sheet, clips)}
         return Preset(sheet, columns, own=own)
 
     def trials(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Sheet:

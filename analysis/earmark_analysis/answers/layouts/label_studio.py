@@ -29,6 +29,7 @@ FIXED = (
 SKIPPED = "was_cancelled"
 #: The key under which each control that judges a whole clip saves its value.
 CONTROLS = ("choices", "rating", "number", "text")
+_UPLOAD_CODE = r"(\bupload/(?:\d+/)?)[0-9a-f]{8}-"
 
 
 class LabelStudio(Layout):
@@ -45,6 +46,7 @@ class LabelStudio(Layout):
             sheet, results = _annotations(sheet)
         sheet = sheet.without(sheet.cells[ANNOTATION] == "", "of tasks that nobody annotated")
         own = [header for header in sheet.cells.columns if header not in FIXED]
+        sheet = _with_own_names(sheet, asked, own)
         columns = {"listener": LISTENER, "stimulus": TASK, **as_stimulus(sheet, own)}
         name = chosen_question(sheet, asked, results or _results(sheet, own))
         if not (named := name or asked.header_for("answer")):
@@ -62,6 +64,22 @@ class LabelStudio(Layout):
         told = _paradigm(list(values), answers[answers != ""].tolist())
         sheet = sheet.with_columns({header: answers})
         return Preset(sheet, columns | {"answer": header}, told, own=own)
+
+
+def _with_own_names(sheet: Sheet, asked: Reading, own: list[str]) -> Sheet:
+    """The code before an uploaded file's name would end up in the first blank of a pattern."""
+    patterns = [pattern.rpartition("/")[2] for pattern in asked.split.values()]
+    if all(pattern.startswith("*") for pattern in patterns):
+        return sheet
+    names = {
+        header: sheet.cells[header].str.replace(_UPLOAD_CODE, r"\1", regex=True)
+        for header in clip_columns(sheet, own)
+    }
+    if all(cells.equals(sheet.cells[header]) for header, cells in names.items()):
+        return sheet
+    return sheet.with_columns(names).telling(
+        "The code that Label Studio puts before the name of an uploaded file was taken off."
+    )
 
 
 def _annotations(sheet: Sheet) -> tuple[Sheet, list[str]]:

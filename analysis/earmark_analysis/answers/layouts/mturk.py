@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from earmark_analysis.answers.codings import NOTHING
 from earmark_analysis.answers.layouts.asking import chosen_question, is_chosen
 from earmark_analysis.answers.layouts.base import Layout, Preset
 from earmark_analysis.answers.layouts.unpacking import (
@@ -40,9 +41,7 @@ class MechanicalTurk(Layout):
     def preset(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Preset:
         sheet = _without_earlier_downloads(sheet)
         if STATUS in sheet.cells and not is_chosen(asked, STATUS):
-            sheet = sheet.without(
-                sheet.cells[STATUS].str.casefold() == "rejected", "of rejected work"
-            )
+            sheet = _without_rejected(sheet)
         sheet = _with_choices(_unpacked(sheet), asked)
         answers, own = _under(sheet, ANSWER), _under(sheet, INPUT)
         played = clip_columns(sheet, answers)
@@ -80,6 +79,16 @@ class MechanicalTurk(Layout):
 
 def _under(sheet: Sheet, prefix: str) -> list[str]:
     return [header for header in sheet.cells.columns if header.startswith(prefix)]
+
+
+def _without_rejected(sheet: Sheet) -> Sheet:
+    """Work is reviewed offline by writing a reason under Reject, and uploading the file."""
+    sheet = sheet.without(sheet.cells[STATUS].str.casefold() == "rejected", "of rejected work")
+    if "Reject" not in sheet.cells:
+        return sheet
+    marked = ~sheet.cells["Reject"].str.casefold().isin([*NOTHING, "", "0", "false", "no"])
+    waiting = sheet.cells[STATUS].str.casefold() == "submitted"
+    return sheet.without(marked & waiting, "of work that is marked in the column “Reject”")
 
 
 def _without_earlier_downloads(sheet: Sheet) -> Sheet:

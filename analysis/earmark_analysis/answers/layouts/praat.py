@@ -28,6 +28,9 @@ class Praat(Layout):
         skipped = sheet.cells["response"].isin(["", "?"] if "?" not in asked.keep else [""])
         if "reactionTime" in sheet.cells:
             skipped &= sheet.cells["reactionTime"] == "0"
+        # Goodness is counted from 1, and stays 0 where none was given.
+        if (asked.header_for("answer") or "").casefold() == "goodness":
+            skipped |= sheet.cells[sheet.require("goodness")] == "0"
         sheet = sheet.without(skipped, "with no answer")
         responses = set(sheet.cells["response"].str.casefold())
         # A stimulus names its sounds with commas between them, and then any text after a bar.

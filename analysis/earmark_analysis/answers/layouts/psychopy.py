@@ -7,8 +7,10 @@ import pandas as pd
 from earmark_analysis.answers.layouts.asking import chosen_question, is_given, refuse_pooling
 from earmark_analysis.answers.layouts.base import Layout, Preset
 from earmark_analysis.answers.layouts.unpacking import as_stimulus, begins_a_file, with_sessions
+from earmark_analysis.answers.listeners import FILE_NAME
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.errors import Ambiguous, Cure
 
 #: A column that is added, with the names of the loops that a row is in.
 LOOP = "trial loop"
@@ -34,6 +36,7 @@ class PsychoPy(Layout):
         columns = as_stimulus(sheet, own)
         if "participant" in sheet.cells and all(sheet.cells["participant"][loops != ""]):
             columns["listener"] = "participant"
+            _refuse_one_name(sheet, asked)
         elif "participant" in sheet.cells and not is_given(sheet, asked, "listener"):
             sheet = with_sessions(sheet, begins_a_file(sheet), "with each file")
         name = chosen_question(sheet, asked, _questions(sheet, loops))
@@ -42,12 +45,32 @@ class PsychoPy(Layout):
             asks = (sheet.cells[header] != "").groupby(loops).transform("any")
             if _RESPONSE.fullmatch(header) and not header.endswith(".text"):
                 sheet = sheet.with_columns({header: _unwrapped(sheet.cells[header])})
+            if header.endswith(".keys") and paradigm == "rating" and not asked.recode:
+                # The number pad's 4 is num_4.
+                digits = sheet.cells[header].str.replace(r"^num_?(\d)$", r"\1", regex=True)
+                sheet = sheet.with_columns({header: digits})
             sheet = sheet.with_columns({LOOP: loops}).without(~asks, "of other routines")
         return Preset(sheet, columns, own=own)
 
     def trials(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Sheet:
         refuse_pooling(sheet, asked, [LOOP])
         return sheet
+
+
+def _refuse_one_name(sheet: Sheet, asked: Reading) -> None:
+    """The opening dialog offers a name, which everyone may have left as it was."""
+    if is_given(sheet, asked, "listener") or "date" not in sheet.cells:
+        return
+    rows = sheet.cells[sheet.cells["participant"] != ""]
+    runs = min(rows["date"].nunique(), sheet.places["file"].nunique())
+    if runs > 1 and rows["participant"].nunique() == 1:
+        raise Ambiguous(
+            f"{sheet.origin.name}: every file has the participant '{rows['participant'].iloc[0]}'.",
+            [
+                Cure("If each file is another listener's", "columns", (f"listener={FILE_NAME}",)),
+                Cure("If they are all one listener's", "columns", ("listener=participant",)),
+            ],
+        )
 
 
 def _loops(sheet: Sheet) -> "pd.Series[str]":

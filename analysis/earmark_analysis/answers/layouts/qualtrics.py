@@ -16,10 +16,12 @@ from earmark_analysis.answers.layouts.asking import (
 from earmark_analysis.answers.layouts.base import Layout, Preset
 from earmark_analysis.answers.layouts.unpacking import as_stimulus, stacked_as
 from earmark_analysis.answers.listeners import with_a_listener_a_row
+from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.document.wording import count
-from earmark_analysis.errors import Cure, InputError
+from earmark_analysis.errors import Cure, InputError, listing
+from earmark_analysis.tables.patterns import compile_pattern
 
 LOOP, STATEMENT = "loop", "statement"
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']:\s*["']([^"']*)""")
@@ -54,11 +56,12 @@ class Qualtrics(Layout):
     def fits(self, sheet: Sheet) -> bool:
         if sheet.cells.empty:
             return False
-        top = sheet.cells.iloc[:2, 0]
+        top, key = sheet.cells.iloc[:2, 0], sheet.find("ResponseId")
         return (
             any(map(_IMPORT_ID.match, top))
             or (top.name == "V1" and list(top[:1]) == ["ResponseID"])
-            or bool(sheet.find("ResponseId") and (sheet.find("StartDate") or _texts_row(sheet)))
+            or bool(key and (sheet.find("StartDate") or _texts_row(sheet)))
+            or bool(key and sheet.find("Status") and sheet.cells[key].iloc[0].startswith("R_"))
         )
 
     def preset(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Preset:
@@ -67,6 +70,7 @@ class Qualtrics(Layout):
         unread = [h for h in sheet.cells.columns if _ABOUT_A_QUESTION.search(ids.get(h, h))]
         if asked.wide:
             sheet = replace(sheet, cells=sheet.cells.drop(columns=unread))
+            sheet = _with_statements_aligned(sheet, asked, texts)
         if not (is_given(sheet, asked, "listener") or sheet.find("ResponseId") or asked.wide):
             sheet = with_a_listener_a_row(sheet)
         questions = _questions(sheet, ids, unread)
@@ -149,6 +153,30 @@ def _as_wide(headers: Sequence[str]) -> list[Cure]:
         for form, (when, pattern) in patterns.items()
         if sum(bool(re.fullmatch(form, header)) for header in headers) > 1
     ]
+
+
+def _with_statements_aligned(sheet: Sheet, asked: Reading, texts: Mapping[str, str]) -> Sheet:
+    """A matrix numbers its own statements, so Q1_1 and Q2_1 need not be one system."""
+    if not asked.wide.casefold().endswith("_{system}"):
+        return sheet
+    pattern, ignored = compile_pattern(asked.wide), matching(list(texts), asked.ignore)
+    statements = {
+        header: text.rpartition(" - ")[2]
+        for header, text in texts.items()
+        if header in sheet.cells and header not in ignored and " - " in text
+        if pattern.fullmatch(header) and header.rpartition("_")[2].isdecimal()
+    }
+    places = {(text, header.rpartition("_")[2]) for header, text in statements.items()}
+    numbers = {text: n for n, text in enumerate(dict.fromkeys(statements.values()), 1)}
+    renamed = {h: f"{h.rpartition('_')[0]}_{numbers[text]}" for h, text in statements.items()}
+    cells = sheet.cells.rename(columns=renamed)
+    if len(places) == len(numbers) or not cells.columns.is_unique:
+        return sheet
+    key = listing((f"{n} is “{text}”" for text, n in numbers.items()), len(numbers))
+    return replace(sheet, cells=cells).telling(
+        f"The questions list their statements in different orders, so they were numbered anew by "
+        f"their texts: {key}."
+    )
 
 
 def _is_embedded(header: str, ids: Mapping[str, str]) -> bool:

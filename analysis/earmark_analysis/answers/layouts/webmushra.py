@@ -25,6 +25,7 @@ MUSHRA, ABX, BS1116, LIKERT = JUDGED = (
 DIFFERENCE = "difference grade"
 #: Some change the MUSHRA page's sliders to a scale that goes no higher than this.
 SHORT_SCALE = 10
+_TRAINING = re.compile(r"(?i)(?<![a-z])(train(ing)?|practi[cs]e)(?![a-z])")
 
 
 class WebMushra(Layout):
@@ -64,11 +65,16 @@ class WebMushra(Layout):
     def trials(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Sheet:
         if not asked.header_for("answer"):
             refuse_pooling(sheet, asked, [TEST])
+        pages = sheet.cells[PAGE].unique() if PAGE in sheet.cells else ()
+        if training := [page for page in pages if _TRAINING.search(page)]:
+            cure = Cure("To leave training out", "without", (f"{PAGE}={','.join(training)}",))
+            return sheet.telling(f"Every page counts, even “{training[0]}”. {cure}")
         return sheet
 
 
 def _mushra(sheet: Sheet, asked: Reading) -> Preset:
-    scores = pd.to_numeric(sheet.cells[sheet.require("rating_score")], errors="coerce")
+    texts = sheet.cells[sheet.require("rating_score")]
+    scores = pd.to_numeric(texts.str.replace(",", "."), errors="coerce")
     paradigm = "rating" if scores.max() <= SHORT_SCALE else "mushra"
     return Preset(sheet, {"answer": "rating_score"}, paradigm)
 
@@ -133,17 +139,39 @@ def _starts(sheet: Sheet, judged: str) -> "pd.Series[bool]":
     starts = pd.Series(flags, cells.index)
     # Where only a repeat tells two sessions apart, they must hold the same trials.
     heard = trials.groupby(starts.cumsum()).transform(lambda own: hash(frozenset(own)))
+    cures = [
+        Cure(f"If '{header}' names the listeners", "columns", (f"listener={header}",))
+        for header in person.columns.drop(TEST, errors="ignore")
+    ]
     if (unclear := starts & ~changes & (heard != heard.shift(fill_value=0))).any():
-        cures = [
-            Cure(f"If '{header}' names the listeners", "columns", (f"listener={header}",))
-            for header in person.columns.drop(TEST, errors="ignore")
-        ]
         cause = (
             "{} comes again, but among other pages than before, so it is unclear where a session "
             "begins. Add a column named listener."
         )
         raise sheet.origin.error(cells[page][unclear], cause, *cures)
+    if _seems_sorted(sheet, judged, starts, person):
+        raise Ambiguous(
+            f"{sheet.origin.name}: the rows seem to have been sorted, so it is unclear where a "
+            "session begins. Use the file as webMUSHRA wrote it, or add a column named listener.",
+            cures,
+        )
     return starts
+
+
+def _seems_sorted(
+    sheet: Sheet, judged: str, starts: "pd.Series[bool]", person: pd.DataFrame
+) -> bool:
+    """Sorting scatters a session, so that its questionnaire's answers come again and again."""
+    again = person[starts].duplicated() & ~begins_a_file(sheet)[starts]
+    if person.empty or 2 * again.sum() < starts.sum():
+        return False
+    pages, stimuli = sheet.cells[sheet.require(PAGE)], sheet.cells[judged]
+    if any(1 < (one != one.shift()).sum() == one.nunique() for one in (pages, stimuli)):
+        return True
+    # A MUSHRA page is saved with all its stimuli.
+    own = stimuli.groupby([starts.cumsum(), pages]).transform("size")
+    alone = (own == 1) & (stimuli.groupby(pages).transform("nunique") > 1)
+    return judged == MUSHRA and bool(alone.mean() > 1 / 3)
 
 
 LAYOUT = WebMushra()
