@@ -20,7 +20,7 @@ from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.document.wording import count
-from earmark_analysis.errors import Cure, InputError, listing
+from earmark_analysis.errors import Cure, InputError
 from earmark_analysis.tables.patterns import compile_pattern
 
 LOOP, STATEMENT = "loop", "statement"
@@ -170,13 +170,22 @@ def _with_statements_aligned(sheet: Sheet, asked: Reading, texts: Mapping[str, s
     numbers = {text: n for n, text in enumerate(dict.fromkeys(statements.values()), 1)}
     renamed = {h: f"{h.rpartition('_')[0]}_{numbers[text]}" for h, text in statements.items()}
     cells = sheet.cells.rename(columns=renamed)
-    if len(places) == len(numbers) or not cells.columns.is_unique:
+    if len(places) == len(numbers):
+        named = {number: text for text, number in sorted(places, key=lambda one: int(one[1]))}
+        if not named or len(named) < len(places):
+            return sheet
+        return sheet.telling(f"The systems are the statements: {_key(named)}.")
+    if not cells.columns.is_unique:
         return sheet
-    key = listing((f"{n} is “{text}”" for text, n in numbers.items()), len(numbers))
+    key = _key({str(number): text for text, number in numbers.items()})
     return replace(sheet, cells=cells).telling(
-        f"The questions list their statements in different orders, so they were numbered anew by "
+        "The questions list their statements in different orders, so they were numbered anew by "
         f"their texts: {key}."
     )
+
+
+def _key(texts: Mapping[str, str]) -> str:
+    return ", ".join(f"{number} is “{text}”" for number, text in texts.items())
 
 
 def _is_embedded(header: str, ids: Mapping[str, str]) -> bool:

@@ -106,3 +106,10 @@ def test_webmushra_files_with_pages_of_their_own_do_not_seem_sorted(saved, tmp_p
 def test_a_short_webmushra_scale_is_told_despite_decimal_commas(saved):
     header = "session_uuid;trial_id;rating_stimulus;rating_score"
     assert means(analyze(saved(header, "x;p;reference;4,5"))) == {"reference": 4.5}
+
+
+def test_the_report_says_which_statement_a_qualtrics_systems_number_is(saved):
+    path = saved("ResponseId,Q1_4,Q1_7", "Response ID,Rate - vits,Rate - real", "R_1,1,5")
+    report = analyze(path, "rating", wide="Q{sentence}_{system}")
+    assert means(report) == {"4": 1, "7": 5}
+    assert "4 is “vits”, 7 is “real”" in told(report)
