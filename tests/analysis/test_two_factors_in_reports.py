@@ -207,7 +207,7 @@ def test_what_holds_only_for_the_voices_tested_says_so():
     ("kind", "told"),
     [
         (lambda rows: "one", "All answers had the same kind (one)"),
-        (lambda rows: rows.system, "That takes two systems that were both heard with the same two"),
+        (lambda rows: rows.system, "no two systems were both heard with the same two values"),
         (lambda rows: rows.listener, "there are too few listeners"),
         (lambda rows: rows.sentence, "hold only for those sentences"),
         (lambda rows: rows.gender.mask(rows.sentence < 2, ""), "leave out 48 answers without a"),
@@ -236,3 +236,10 @@ def test_the_values_of_two_clips_take_their_printed_names_and_order():
     blocks = [b for c in document.chapters for s in c.sections for b in s.blocks]
     (cells,) = [b.rows for b in blocks if isinstance(b, TableBlock) and b.name == "cells"]
     assert cells["value"].unique().tolist() == ["Men", "Donne"]
+
+
+def test_without_conditions_the_main_effect_is_the_result():
+    answers = answers_of("abx")[0].drop(columns="condition")
+    assert "Percent correct depended on gender" in said(analyze(answers, "abx", by="gender"))
+    alone = analyze(answers[answers.listener == 0], "abx", by="gender")
+    assert "The effect of gender cannot be tested, since there are too few" in said(alone)

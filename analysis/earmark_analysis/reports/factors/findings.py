@@ -30,17 +30,8 @@ def interaction(crossing: Crossing, correct: Correction) -> Iterator[str]:
     name, test, kinds = crossing.name, crossing.interaction, crossing.two_way.kinds
     if crossing.values.nunique() < 2:
         yield f"All answers had the same {name} ({crossing.values.iloc[0]}), so it was not tested."
-    elif not test.df1:
-        if crossing.cells["system"].nunique() > 1:
-            yield (
-                f"Whether the differences between {kinds} depend on {name} cannot be tested. That "
-                f"takes two {kinds} that were both heard with the same two values."
-            )
     elif pd.isna(test.f):
-        yield (
-            f"Whether the differences between {kinds} depend on {name} cannot be tested, since "
-            "there are too few listeners or their answers do not vary."
-        )
+        yield from _untested(crossing)
     else:
         claim = f"the differences between {kinds} depended on {name}"
         told = list(_verdict(crossing, claim, correct, lambda own: own.interaction))
@@ -58,13 +49,29 @@ def interaction(crossing: Crossing, correct: Correction) -> Iterator[str]:
             yield example
 
 
+def _untested(crossing: Crossing) -> Iterator[str]:
+    name, kinds, main = crossing.name, crossing.two_way.kinds, crossing.main_effect
+    lacking = "there are too few listeners, or their answers do not vary"
+    if not crossing.two_way.testable.all():
+        lacking = "too few cells can be used"
+    if main is not None and crossing.cells["system"].nunique() == 1:
+        # There are no differences to ask about, and the main effect is the whole result.
+        yield from [f"The effect of {name} cannot be tested, since {lacking}."] * pd.isna(main.f)
+        return
+    if crossing.two_way.testable.all() and not crossing.interaction.df1:
+        lacking = f"no two {kinds} were both heard with the same two values"
+    question = f"Whether the differences between {kinds} depend on {name}"
+    yield f"{question} cannot be tested, since {lacking}."
+
+
 def main_effect(crossing: Crossing, correct: Correction) -> Iterator[str]:
     if (test := crossing.main_effect) is None or pd.isna(test.f):
         return
     two_way = crossing.two_way
     means = crossing.cells.pivot(index="value", columns="system", values="mean")
     over = f", averaged over the {two_way.kinds}," * (means.shape[1] > 1)
-    claim = f"the {two_way.gap.measure}{over} depended on {crossing.name}"
+    article = "" if two_way.gap.measure.startswith("percent") else "the "
+    claim = f"{article}{two_way.gap.measure}{over} depended on {crossing.name}"
     told = list(_verdict(crossing, claim, correct, lambda own: own.main_effect or FTest(0)))
     if correct(test.p) < ALPHA and (shared := means.dropna(axis=1)).size:
         over_shared = shared.mean(axis=1)
