@@ -7,7 +7,7 @@ from scipy import stats
 
 from benchmarks.simulated_ratings import complete
 from earmark_analysis import analyze
-from earmark_analysis.document.blocks import Figure, TableBlock
+from earmark_analysis.document.blocks import Figure, Place, TableBlock
 from earmark_analysis.errors import InputError
 
 
@@ -243,3 +243,12 @@ def test_without_conditions_the_main_effect_is_the_result():
     assert "Percent correct depended on gender" in said(analyze(answers, "abx", by="gender"))
     alone = analyze(answers[answers.listener == 0], "abx", by="gender")
     assert "The effect of gender cannot be tested, since there are too few" in said(alone)
+
+
+def test_only_an_interaction_that_is_shown_has_its_plot_at_the_front():
+    answers = ratings().assign(hand=lambda rows: rows.listener % 2)
+    chapters = analyze(answers, "rating", by="gender, hand").document().chapters
+    front = [b for c in chapters for s in c.sections if s.place == Place.ANSWER for b in s.blocks]
+    names = [block.name.strip() for block in front]
+    assert "cells gender" in names
+    assert "cells hand" not in names

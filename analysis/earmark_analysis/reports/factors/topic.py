@@ -13,6 +13,7 @@ from earmark_analysis.paradigms.base import Analysis, Topic, table
 from earmark_analysis.reports.factors import figure, findings
 from earmark_analysis.reports.factors.attributes import attributes, follows_groups, together
 from earmark_analysis.reports.factors.crossing import Crossing
+from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
 from earmark_analysis.statistics.two_way import FTest
 
@@ -81,7 +82,8 @@ class Factors(Topic):
         if not self._crossings:
             return
         two_way, names = self._crossings[0].two_way, joined(one.name for one in self._crossings)
-        yield f"The {two_way.kinds} were crossed with {names}, one attribute at a time."
+        in_turn = ", one attribute at a time" * (len(self._crossings) > 1)
+        yield f"The {two_way.kinds} were crossed with {names}{in_turn}."
         for one in self._crossings:
             yield from one.two_way.methods()
         several = ", and so were the attributes’ F tests" * (len(self._crossings) > 1)
@@ -90,7 +92,13 @@ class Factors(Topic):
     def sections(self) -> Iterator[Section]:
         for one in self._crossings:
             title = f"Results by {one.name}"
-            yield Section(title, [*_plot(one), *self._tables(one)])
+            plot, tables = list(_plot(one)), list(self._tables(one))
+            # An interaction qualifies the main result, and so stands beside it.
+            if plot and self._adjusted(self.interactions, one, one.interaction.p) < ALPHA:
+                yield Section(title, plot, Place.ANSWER)
+                yield Section(title, tables)
+            else:
+                yield Section(title, [*plot, *tables])
             if len(one.pairs):
                 caption = (
                     f"The first minus the second, within each value of {one.name}. Each interval "
@@ -132,7 +140,7 @@ def _plot(one: Crossing) -> Iterator[Figure]:
         caption = f"{two_way.label}, by {two_way.kind} and {one.name}{intervals}."
         titles = {"system": two_way.kind, "value": one.name}
         draw = partial(figure.draw, cells, two_way.label, titles)
-        yield Figure(f"cells {one.name}", caption, draw)
+        yield Figure(f"cells {one.name}", caption, draw, 2.6)
 
 
 def factor_topics(
