@@ -65,7 +65,7 @@ def clips(random, listeners):
 SPREAD = (-2, 0, 0, 1, 4)
 CASES = [
     Case("Latin square, 10 listeners", partial(ratings, trials=latin_square(10))),
-    Case("complete, 12 listeners", partial(ratings, trials=complete(12, 5, 6)), quick=25),
+    Case("complete, 12 listeners", partial(ratings, trials=complete(12, 5, 6)), quick=15),
     Case("two systems, 6 sentences", partial(ratings, trials=complete(12, 2, 6), truth=(0, 0))),
     Case("one near the ceiling", partial(ratings, trials=latin_square(30), truth=SPREAD)),
     Case("ragged, 40 listeners", partial(ratings, trials=ragged(40), truth=SPREAD)),
