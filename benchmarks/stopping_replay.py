@@ -20,6 +20,7 @@ False alarms are measured by benchmarks/calibration.py.
 """
 
 import argparse
+import math
 import sys
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -38,6 +39,8 @@ from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
 #: The source speakers' own recordings. The target speakers' are `ref`, which is in neither task.
 NATURAL = "team34"
 POWER, LOOKS, POOL = 0.8, 4, 119
+#: The listeners of a balanced set, with two systems.
+SET = 2
 #: The columns that each of the model's random effects belongs to.
 EFFECTS = {
     "listener": ("listener",),
@@ -68,14 +71,15 @@ class Test:
         return self._first(listeners).tables()["planned"]()["verdict"].item()
 
     def stopping(self, most):
-        """The look at which it ends, and its verdict there."""
+        """The listeners with whom it ends, and its verdict there."""
         shares = ()
         for look in range(1, LOOKS + 1):
-            share, rows = look_at(self._first(most * look // LOOKS), shares, look / LOOKS)
+            listeners = SET * math.ceil(most * look / LOOKS / SET)
+            share, rows = look_at(self._first(listeners), shares, listeners / most)
             shares = tuple(dict.fromkeys([*shares, share]))
             if rows["settled"].item():
                 break
-        return look, rows["verdict"].item()
+        return listeners, rows["verdict"].item()
 
 
 def pairs_of(answers, count, rng):
@@ -127,9 +131,9 @@ def equal_power(tests, least, step):
 
 
 def compare(tests, size, most):
-    rows = pd.DataFrame([test.stopping(most) for test in tests], columns=["look", "verdict"])
+    rows = pd.DataFrame([test.stopping(most) for test in tests], columns=["used", "verdict"])
     rows["fixed"] = [test.fixed(size) for test in tests]
-    rows["share"] = rows["look"] * most // LOOKS / size
+    rows["share"] = rows["used"] / size
     margins = np.array([abs(test.gap) / test.margin for test in tests])
     print(f"Share of the fixed test's {size} listeners, with at most {most}")
     for name, own in {
@@ -145,7 +149,7 @@ def compare(tests, size, most):
             f"Settled: {(own['verdict'] != UNDECIDED).mean():.1%}, "
             f"fixed {(own['fixed'] != UNDECIDED).mean():.1%}"
         )
-    print("Ended at each look:", rows["look"].value_counts().sort_index().to_dict())
+    print("Tests by the listeners used:", rows["used"].value_counts().sort_index().to_dict())
     return rows["share"].mean()
 
 
@@ -161,8 +165,7 @@ def main():
     asked = parser.parse_args()
     answers = pd.read_csv(asked.answers)
     answers = answers[~answers["system"].str.startswith(NATURAL)]
-    # Every quarter of a square is whole sets of two.
-    make, step = (square, 2 * LOOKS) if asked.ratings == "square" else (real, LOOKS)
+    make, step = (square, SET) if asked.ratings == "square" else (real, 2 * SET)
     tests = list(make(answers, asked.tests, np.random.default_rng(0)))
     print(f"Pairs are a median of {np.median([abs(test.gap) for test in tests]):.2f} points apart")
     size, most = asked.sizes or equal_power(tests, asked.least, step)
