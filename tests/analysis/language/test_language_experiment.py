@@ -53,7 +53,10 @@ def test_mismatch_hurts_and_training_on_both_types_repairs_it(tmp_path):
 
     report.write(tmp_path / "out")
     figures = {path.stem for path in (tmp_path / "out/figures").glob("*.svg")}
-    assert figures == {"scores", "det-news", "det-phone", "confusion"}
+    assert figures == {"scores", "det-news", "det-phone", "confusion"} | {
+        "det-news-column",
+        "det-phone-column",
+    }
     assert "Training on several types" in (tmp_path / "out/report.html").read_text()
 
 

@@ -144,6 +144,7 @@ AWKWARD = {
         pytest.param("tagging", written(a=["", "", ""], b=["", "", ""]), id="no tags"),
     ],
 )
+@pytest.mark.slow
 def test_awkward_studies_still_give_every_table_and_figure(paradigm, answers):
     report = analyze(answers, paradigm)
     assert len(dict(report.tables)["consensus"]) == answers["stimulus"].nunique()

@@ -67,6 +67,7 @@ PARADIGMS = ["rating", "mushra", "transcription", "abx", "classification", "same
 
 
 @pytest.mark.parametrize("kind", [*PARADIGMS, "preference", "graded preference"])
+@pytest.mark.slow
 def test_each_paradigm_gives_its_own_comparisons_as_named_and_corrected_alone(kind):
     answers, paradigm = answers_for(kind), kind.split()[-1]
     report = analyze(answers, paradigm, planned="new vs base, poor vs base")

@@ -37,6 +37,7 @@ def scores(*systems):
     return analyze(pd.DataFrame(rows, columns=["system", "score", "truth"]), "detection")
 
 
+@pytest.mark.slow
 def test_progress_rises_to_one(written):
     shares = written[2]
     assert shares == sorted(shares)
@@ -113,6 +114,7 @@ def test_a_character_that_no_font_has_is_named(tmp_path):
     assert "U+18B00" in pdf_text(tmp_path)
 
 
+@pytest.mark.slow
 def test_reports_written_at_once_in_threads_are_those_written_alone(tmp_path):
     scores("a", "b").write(tmp_path / "alone")
     with ThreadPoolExecutor() as pool:

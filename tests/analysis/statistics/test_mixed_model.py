@@ -58,6 +58,7 @@ def test_a_complete_design_gives_the_quasi_f_test(rng):
 
 
 @pytest.mark.parametrize("design", simulated.DESIGNS)
+@pytest.mark.slow
 def test_differences_agree_with_lmertest(design, rng, tmp_path):
     ratings = rate(simulated.DESIGNS[design](33), rng)
     ratings.assign(replication=1).to_csv(tmp_path / "ratings.csv", index=False)

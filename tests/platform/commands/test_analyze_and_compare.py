@@ -26,7 +26,14 @@ def test_analyze_writes_the_report_and_prints_the_findings(run, tmp_path):
     assert "Listeners were right in" in result.stdout
     assert "Computing the tables" in result.stderr
     written = {path.name for path in (tmp_path / "new/out").iterdir()}
-    assert written == {"report.html", "report.pdf", "results.xlsx", "figures", "tables"}
+    assert written == {
+        "report.html",
+        "report.pdf",
+        "report.json",
+        "results.xlsx",
+        "figures",
+        "tables",
+    }
     assert len(pd.read_csv("new/out/tables/discrimination.csv")) == 4
 
 

@@ -24,7 +24,7 @@ CONTINUUM = {"paradigm": "classification", "labels": ["ba", "pa"], "continuum": 
     [
         (CONTINUUM, "identification", r"“ba” and “pa” lay at position (2[6-9]|3[0-3])\."),
         (CONTINUUM | {"timing": {"deadline_ms": 700}}, "reaction_times", "deadline was missed"),
-        ({"paradigm": "transcription"}, "scores", "word error rate ranged"),
+        ({"paradigm": "transcription"}, "scores", "had the lowest word error rate"),
         ({"paradigm": "recording"}, "levels", "3 speakers recorded 60 takes"),
     ],
 )

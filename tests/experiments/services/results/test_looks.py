@@ -47,6 +47,7 @@ def play(load, http):
         ("listen responses.csv add listen responses.csv add listen", 3),
     ],
 )
+@pytest.mark.slow
 def test_only_a_top_up_that_follows_a_look_counts(play, story, looks):
     assert looks_at(play(story)).number == looks
 
