@@ -62,6 +62,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.no_cover)
     if config.postgres:
         keep(lambda item: {"transactional_db", "new_installation"} & {*item.fixturenames})
+        # The papers' examples are about their reports, which no database changes.
+        keep(lambda item: item.path.name != "test_examples.py")
         # What a page does is the same on any database, so only the main job needs a browser here.
         keep(lambda item: "browser" not in item.fixturenames or item.get_closest_marker("main_job"))
 

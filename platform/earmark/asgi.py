@@ -1,5 +1,6 @@
 """The application that granian serves: Django behind the gateway, in three pools of threads."""
 
+import gc
 import multiprocessing
 import os
 
@@ -18,6 +19,9 @@ from earmark_experiments.web.listeners.fast_path import with_fast_path  # noqa: 
 
 # Loaded now, so that the first listener does not wait for it.
 get_resolver().check()
+# Requests leave few cycles, and searching all of Django for them would slow every answer.
+gc.freeze()
+gc.set_threshold(20_000)
 if parent := multiprocessing.parent_process():
     exit_after(parent.join)
 

@@ -128,6 +128,10 @@ class Kind(ShelfEndpoint):
             value = field.initial if name not in sent else given
             if value is not None and not isinstance(field, forms.FileField):
                 data.setlist(name, list(map(str, value if isinstance(value, list) else [value])))
+            # Django would take a script's "no" or 0 for a tick.
+            tick = isinstance(field, forms.BooleanField) and data.get(name, "").lower()
+            if tick and tick not in ("on", "true", "false"):
+                raise ValidationError({name: ["Give true or false."]})
         form = analysis(self.shelf, data, request.FILES)
         if not form.is_valid():
             raise ValidationError({name: [*map(str, own)] for name, own in form.errors.items()})

@@ -64,7 +64,7 @@ def test_a_backup_under_way_only_delays_it(study, found):
     assert found() == OTHER
 
 
-def test_on_postgresql_the_documented_commands_clear_the_tables_files(study, zelda, pytestconfig):
+def test_on_postgresql_the_documented_commands_clear_the_tables_files(study, zelda):
     if connection.vendor != "postgresql":
         pytest.skip("needs --database postgresql")
 
@@ -72,7 +72,8 @@ def test_on_postgresql_the_documented_commands_clear_the_tables_files(study, zel
         with connection.cursor() as cursor:
             for statement in statements:
                 cursor.execute(statement)
-        return marks_in(pytestconfig.postgres.folder / "data" / "base", ZELDA | OTHER)
+            cursor.execute("SHOW data_directory")
+            return marks_in(Path(cursor.fetchone()[0], "base"), ZELDA | OTHER)
 
     after("ANALYZE")
     erase(study.listeners.last())

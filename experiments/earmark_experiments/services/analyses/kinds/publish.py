@@ -72,10 +72,6 @@ class Publish(FurtherAnalysis):
         self.fields = {name: one for name, one in self.fields.items() if applies.get(name, True)}
 
     def clean(self) -> dict[str, Any]:
-        for name in self.fields.keys() & {"clips", "takes", "transcripts"}:
-            # Django would take a script's "no" or 0 for a tick.
-            if self.data.get(name, "").lower() not in ("", "on", "true", "false"):
-                self.add_error(name, "Give true or false.")
         if not self.errors:
             try:
                 _choice(self.cleaned_data).check(self.study)
