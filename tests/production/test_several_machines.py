@@ -179,6 +179,17 @@ def test_a_crash_of_postgresql_loses_no_acknowledged_answer(cluster, postgres):
             postgres.start()
 
 
+def test_no_call_fails_once_postgresql_is_back(cluster, postgres):
+    listener = ApiListener(cluster.web.http, "hanging")
+    # Enough for every thread to hold a connection.
+    before = [listener.steps() for _ in range(20)]
+    postgres.stop()
+    postgres.start()
+    assert [len(listener.steps()) for _ in range(20)] == [*map(len, before)]
+    for _ in range(6):
+        cluster.api.ask("GET", "/hanging")
+
+
 def test_without_redis_answers_and_closing_work_and_the_report_follows(cluster, redis):
     ApiListener(cluster.web.http, "waiting").finish()
     wait_for(lambda: not query(cluster.web, "SELECT 1 FROM jobs_job WHERE state <> 'done'"))
