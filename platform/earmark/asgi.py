@@ -7,6 +7,7 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from earmark.connections import with_checked_connection
 from earmark.gateway.application import Gateway
 from earmark.gateway.pool import Pool
 from earmark.processes import exit_after
@@ -39,4 +40,4 @@ def pool_for(method: str, path: str) -> Pool:
     return _listeners if arrives else _experimenters
 
 
-application = Gateway(with_fast_path(_django), pool_for)
+application = Gateway(with_checked_connection(with_fast_path(_django)), pool_for)

@@ -41,6 +41,7 @@ class NewAnswer:
 
 _waiting: deque[NewAnswer] = deque()
 _committing = threading.Lock()
+_commit_ended = threading.Condition()
 
 
 def insert_answer(answer: NewAnswer) -> None:
@@ -56,14 +57,27 @@ def insert_answer(answer: NewAnswer) -> None:
 def _commit_with_others(answer: NewAnswer) -> None:
     """Several rows cost little more than one, so whoever has the turn commits all that wait.
 
-    If that fails, each of the others tries again in its own turn.
+    Those wait for the end of the commit and not for the turn, or they would stand in line behind
+    the next commit too. If it fails, each of them tries again in its own turn.
     """
-    _waiting.append(answer)
-    with _committing:
-        if answer.all_added is None:
-            with write_turn():
-                queued = [_waiting.popleft() for _ in range(len(_waiting))]
-                _insert([answer, *(other for other in queued if other is not answer)])
+    with _commit_ended:
+        _waiting.append(answer)
+        _commit_ended.wait_for(lambda: answer.all_added is not None or not _committing.locked())
+        if answer.all_added is not None:
+            return
+        _committing.acquire()
+    try:
+        with write_turn():
+            queued = [_waiting.popleft() for _ in range(len(_waiting))]
+            _insert([answer, *(other for other in queued if other is not answer)])
+    finally:
+        _end_commit()
+
+
+def _end_commit() -> None:
+    with _commit_ended:
+        _committing.release()
+        _commit_ended.notify_all()
 
 
 def _insert(answers: Sequence[NewAnswer]) -> None:

@@ -5,7 +5,6 @@ signals, DRF's own checks, and looking the listener up. `services.listening.shar
 answers that arrive together share one commit.
 """
 
-import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.core.exceptions import ObjectDoesNotExist
 from django.core.handlers.exception import response_for_exception
 from django.core.handlers.wsgi import WSGIRequest
-from django.db import close_old_connections, connection
+from django.db import close_old_connections
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, get_resolver
 from django.utils.log import log_response
@@ -35,9 +34,6 @@ from earmark_experiments.protocol.types.refusals import RefusedError
 LISTENERS_KEPT = 8192
 #: How long a process goes without asking whether a listener was erased, or their study deleted.
 TRUST_SECONDS = 4
-#: Less than a restart of the database takes, and more than a busy thread waits between calls.
-REST_SECONDS = 0.1
-_thread = threading.local()
 _METHODS = ("get", "head", "post", "put", "delete")
 
 
@@ -49,7 +45,6 @@ def with_fast_path(django: WSGIApplication) -> WSGIApplication:
     resolver = get_resolver(f"{__package__}.api_urls")
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        _check_connection()
         path = environ["PATH_INFO"]
         if not path.startswith(("/api/v1/listener", "/api/v1/audio/")):
             return django(environ, start_response)
@@ -69,17 +64,6 @@ def with_fast_path(django: WSGIApplication) -> WSGIApplication:
         return response if response.streaming else [response.content]
 
     return application
-
-
-def _check_connection() -> None:
-    """Otherwise each thread would fail one call after a restart of the database, however late.
-
-    Django's own CONN_HEALTH_CHECKS would cost a query for every call, and need its signals.
-    """
-    last, _thread.called_at = getattr(_thread, "called_at", 0), time.monotonic()
-    rested = _thread.called_at - last > REST_SECONDS
-    if rested and connection.connection is not None and not connection.is_usable():
-        connection.close()
 
 
 class BareView(APIView):

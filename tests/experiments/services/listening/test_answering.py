@@ -155,9 +155,12 @@ def queue_up(sends):
             connection.close()
 
     with ThreadPoolExecutor(len(sends)) as pool:
-        with shared_commit._committing:
+        shared_commit._committing.acquire()
+        try:
             replies = [pool.submit(send, *one) for one in sends]
             wait_for(lambda: len(shared_commit._waiting) == len(sends))
+        finally:
+            shared_commit._end_commit()
         return [reply.result() for reply in replies]
 
 
