@@ -39,9 +39,17 @@ WORDS = {
         "again from where you were invited."
     ),
     "no_participant": _("Your participant id is missing"),
-    "no_participant_text": _("Please open this study from the site that recruited you."),
+    "no_participant_text": _(
+        "Please open this study from the site that recruited you. If you are only previewing it "
+        "there, accept it first."
+    ),
     "took_part": _("You have taken part before"),
     "took_part_text": _("Thank you. This study needs listeners who did not take an earlier one."),
+    "repeated": _("You have taken part before"),
+    "repeated_text": _(
+        "This study can be taken only once. If you were not paid or credited the first time, "
+        "please write to the researchers."
+    ),
     "reworded": _("The consent text has changed"),
     "reworded_text": _("Please read it again."),
     "retry": _("Try again"),

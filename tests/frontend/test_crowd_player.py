@@ -80,6 +80,9 @@ def test_a_prolific_study_from_link_to_code_for_four_kinds_of_listener(server, p
     arrive("careful")
     rate("5")
     leave_with("DONE")
+    page.goto(f"{link}?PROLIFIC_PID=careful&STUDY_ID=y&SESSION_ID=again")
+    expect(page.get_by_text("can be taken only once")).to_be_visible()
+    expect(page.locator("code")).to_have_count(0)
     arrive("ineligible", "Other")
     leave_with("OUT")
     arrive("careless")
@@ -110,7 +113,8 @@ def test_a_prolific_study_from_link_to_code_for_four_kinds_of_listener(server, p
         ("leaver", "withdrawn", "false", "false"),
         ("replacement", "finished", "true", "true"),
     ]
-    assert read_csv(out / "payments.csv")[0]["SESSION_ID"] == "session-careful"
+    careful = read_csv(out / "payments.csv")[0]
+    assert (careful["SESSION_ID"], careful["other_ids"]) == ("session-careful", "y|again")
     answers = read_csv(out / "responses.csv")
     assert "leaver" not in {row["participant"] for row in answers}
     ratings = [row for row in answers if row["part"] == "mos"]

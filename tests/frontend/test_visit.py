@@ -189,7 +189,7 @@ def test_the_last_page_returns_to_the_panel_by_itself_but_only_once(panel_link, 
     assert page.evaluate("navigator.clipboard.readText()") == "DONE"
 
 
-def test_withdrawing_on_the_last_page_stops_the_return_and_says_what_to_do(panel_link, page):
+def test_withdrawing_on_the_last_page_stops_the_return_and_keeps_the_code(panel_link, page):
     page.clock.install()
     begin(page, f"{panel_link}?pid=stays")
     rate(page, 1)
@@ -197,7 +197,7 @@ def test_withdrawing_on_the_last_page_stops_the_return_and_says_what_to_do(panel
     page.clock.fast_forward("01:00")
     press(page, "Erase my answers")
     see(page, "You have withdrawn")
-    expect(page.get_by_text(LEAVE)).to_be_visible()
+    expect(page.locator("code")).to_have_text("DONE")
 
 
 def test_an_old_browser_is_told_so_and_runs_no_module(link, page):

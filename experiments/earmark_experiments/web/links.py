@@ -3,12 +3,12 @@
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.public_address import public_origin
 
 
 def study_path(study: Study) -> str:
@@ -22,7 +22,7 @@ def invitation_path(listener: Listener) -> str:
 
 
 def public_link(request: HttpRequest, path: str) -> str:
-    return (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
+    return (public_origin() or request.build_absolute_uri("/").rstrip("/")) + path
 
 
 def is_local(link: str) -> bool:

@@ -8,6 +8,8 @@ import { Steps } from "./steps.js";
 const query = new URLSearchParams(location.search);
 const participant = study.id_parameters.map((name) => query.get(name)?.trim()).find(Boolean) ?? "";
 const invitation = new URLSearchParams(location.hash.slice(1)).get("invitation") ?? "";
+const kept = study.kept_parameters.filter((name) => query.get(name));
+const parameters = Object.fromEntries(kept.map((name) => [name, query.get(name)]));
 
 /** Whether the link itself says who the listener is. */
 export const linkIsPersonal = Boolean(participant || invitation);
@@ -42,6 +44,8 @@ export function otherListeners() {
 export async function arrive() {
   // The tab's own listener comes first, in case another has since begun in a second tab.
   const known = history.state?.[TOKEN] ?? tabMemory.get(TOKEN) ?? browserMemory.get(TOKEN);
+  // The link may be that of another submission, which the server must know of.
+  if (known && kept.length) await askToEnter("arrivals", {});
   let steps = known && (await comeBack(known));
   while (!steps) steps = await join();
   pinToPage(steps.token);
@@ -79,7 +83,7 @@ async function comeBack(token, text = "back_text") {
  * @returns {Promise<string>}
  */
 async function askToEnter(path, fields) {
-  const body = { participant, invitation, ...fields };
+  const body = { participant, invitation, parameters, ...fields };
   for (;;) {
     try {
       return (await call("POST", `studies/${study.slug}/${path}`, "", body)).token;
@@ -129,11 +133,9 @@ async function join() {
     // If the reply is lost, or two tabs join at once, the same key gives the same listener.
     const key = browserMemory.get(JOIN_KEY) ?? crypto.getRandomValues(new Uint32Array(5)).join("-");
     browserMemory.set(JOIN_KEY, key);
-    const kept = study.kept_parameters.map((name) => [name, query.get(name) ?? ""]);
     const token = await askToEnter("listeners", {
       consent: true,
       consent_version: study.consent_version,
-      parameters: Object.fromEntries(kept),
       join_key: key,
     });
     if (!joinedInAnotherTab()) return new Steps(token);

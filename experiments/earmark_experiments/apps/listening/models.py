@@ -70,8 +70,12 @@ class Listener(models.Model):
     invited = models.BooleanField(default=False)
     #: What questionnaires and checks found out about them.
     attributes = models.JSONField(default=dict)
-    #: Their panel's other ids, from the link.
+    #: Their panel's other ids, from the link of the submission that their work counts for.
     parameters = models.JSONField(default=dict)
+    #: The key of `completion` that applied when they first reached an end, and the code that they
+    #: were given for it. Neither follows a later exclusion or withdrawal.
+    ending = models.CharField(max_length=20, default="")
+    code = models.TextField(default="")
     #: What screening noticed: each flag's `kind` and `text`, whether it `excludes`, and whether
     #: the experimenter has `overruled` that.
     flags = models.JSONField(default=list)
@@ -132,6 +136,26 @@ class Listener(models.Model):
     @property
     def flag_texts(self) -> list[str]:
         return [flag["text"] for flag in self.flags]
+
+    @property
+    def other_parameters(self) -> list[dict[str, str]]:
+        """The other ids that they came with, for which nothing is owed. Prefetch `visits`."""
+        came_with = (visit.parameters for visit in self.visits.all())
+        return [ids for ids in came_with if not ids.items() <= self.parameters.items()]
+
+
+class Visit(models.Model):
+    """One set of a panel's ids that a listener came with, and when they first did."""
+
+    listener = models.ForeignKey(Listener, models.CASCADE, related_name="visits")
+    parameters = models.JSONField()
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"A visit of {self.listener}"
 
 
 class Consent(models.Model):

@@ -59,7 +59,7 @@ def _arriving(protocol: Protocol, plan: Plan) -> Iterator[str]:
 
 
 def _leaving(protocol: Protocol, lists: list[PlannedList]) -> Iterator[str]:
-    code = protocol.completion.ending("finished", excluded=False).code
+    code = protocol.completion.ending("finished", protocol.panel).code
     yield f"They will be given the code {code}." if code else "They will be thanked."
     rules, checks = protocol.screening, min(one.checks for one in lists)
     if checks and rules.checks == "exclude" and rules.most_failed < 1:

@@ -131,7 +131,7 @@ def _of_settings(protocol: Protocol, plan: Plan, lists: list[PlannedList]) -> It
             "give each listener a share of the trials, and take more listeners.",
             ("parts", _longest_part(protocol, lists), "design", "per_listener"),
         )
-    ending = protocol.completion.ending("finished", excluded=False)
+    ending = protocol.completion.ending("finished", protocol.panel)
     if protocol.panel and not (ending.code or ending.url):
         yield Remark(
             "panel-without-code",

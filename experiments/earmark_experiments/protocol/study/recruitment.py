@@ -1,5 +1,8 @@
 """How listeners arrive from a recruitment panel, and what they take back to it."""
 
+import re
+import secrets
+from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -14,24 +17,42 @@ PANELS: dict[str, dict[str, Any]] = {
     "prolific": {
         "participant": "PROLIFIC_PID",
         "keep": ["STUDY_ID", "SESSION_ID"],
+        "submission": ["STUDY_ID", "SESSION_ID"],
         "return_url": "https://app.prolific.com/submissions/complete?cc={code}",
-    }
+    },
+    "sona": {"participant": "id"},
+    "mturk": {
+        "participant": "workerId",
+        "keep": ["hitId", "assignmentId"],
+        "submission": ["hitId", "assignmentId"],
+    },
 }
+#: In a code, it becomes characters that differ for each listener.
+RANDOM = "{random}"
+#: Without those that are mistaken for each other, or vowels, which could spell words.
+_CHARACTERS = "34679CDFGHJKMNPRTWX"
+#: MTurk has no codes of its own, and workers could pass a shared one on.
+_MTURK_CODES = {"finished": f"DONE-{RANDOM}", "screened_out": f"OUT-{RANDOM}"}
+#: SONA shows its link with XXXX where the student's id belongs.
+_SONA_ID = re.compile(r"(?<=[?&]survey_code=)[^&#]*")
 
 
 class Panel(Schema):
     """A recruitment panel that passes an id in the link. Nobody can join without one."""
 
     preset: str | None = Field(default=None, examples=list(PANELS))
-    """Which panel is it? Choosing Prolific fills in the rest."""
+    """Which panel is it? Choosing one fills in the rest, except for SONA's own address."""
     participant: Text = "participant"
     """Which parameter of the link holds the participant's id?"""
     keep: OneOrMany[Text] = ()
     """Which other parameters of the link should be stored? They appear in the list of whom to
     pay."""
+    submission: OneOrMany[Text] = ()
+    """Which parameters of the link tell one paid submission from another? Someone who has reached
+    an end, and comes again with other values in them, gets no second code."""
     return_url: Url | None = None
-    """To which address are listeners with a code sent? In it, {code} and {participant} are filled
-    in."""
+    """To which address are listeners sent at the end? In it, {code} and {participant} are filled
+    in. For SONA, paste the study's client-side completion URL."""
 
     @model_validator(mode="before")
     @classmethod
@@ -43,10 +64,21 @@ class Panel(Schema):
             raise ValueError(f"there is no preset '{preset}'. {suggestion(name, PANELS)}")
         return PANELS[name] | keys | {"preset": name}
 
+    @property
+    def kept(self) -> list[str]:
+        """The parameters of the link that are stored."""
+        return list(dict.fromkeys(self.keep + self.submission))
+
+    def is_another_submission(self, one: Mapping[str, str], other: Mapping[str, str]) -> bool:
+        """A link that lacks an id could be any submission's."""
+        return any(
+            one.get(key) and other.get(key) and one[key] != other[key] for key in self.submission
+        )
+
 
 class Ending(Schema):
     code: Text | None = None
-    """Which code are they shown?"""
+    """Which code are they shown? Write {random} in it, and each listener gets their own."""
     url: Url | None = None
     """Which link are they offered? In it, {code} and {participant} are filled in."""
 
@@ -55,9 +87,14 @@ class Ending(Schema):
     def _read_bare_code(cls, data: Any) -> Any:
         return {"code": data} if isinstance(data, str | int) else data
 
-    def link(self, panel: Panel | None, participant: str) -> str | None:
-        url = self.url or (panel.return_url if panel and self.code else None)
-        for name, value in {"{code}": self.code or "", "{participant}": participant}.items():
+    def draw_code(self) -> str:
+        """For one listener."""
+        own = "".join(secrets.choice(_CHARACTERS) for _ in range(8))
+        return (self.code or "").replace(RANDOM, own)
+
+    def link(self, code: str, participant: str) -> str | None:
+        url = self.url
+        for name, value in {"{code}": code, "{participant}": participant}.items():
             url = url and url.replace(name, quote(value, safe=""))
         return url
 
@@ -76,10 +113,17 @@ class Completion(Schema):
     withdrawn: Ending | None = None
     """Is there a code for those who withdraw?"""
 
-    def ending(self, state: str, excluded: bool) -> Ending:
-        endings = {
-            "finished": (excluded and self.excluded) or self.finished,
-            "screened-out": self.screened_out,
-            "withdrawn": self.withdrawn,
-        }
-        return endings.get(state) or Ending()
+    def ending(self, name: str, panel: Panel | None) -> Ending:
+        """That of one of the keys above, with whatever the panel supplies."""
+        own: Ending = getattr(self, name) or Ending()
+        if name == "excluded" and own == Ending():
+            return self.ending("finished", panel)
+        if panel is None:
+            return own
+        code = own.code or (_MTURK_CODES.get(name) if panel.preset == "mturk" else None)
+        # A link that needs no code gives credit by itself, and withdrawing earns none.
+        is_enough = "{code}" not in (panel.return_url or "") and name != "withdrawn"
+        url = own.url or (panel.return_url if code or is_enough else None)
+        if url and panel.preset == "sona":
+            url = _SONA_ID.sub("{participant}", url)
+        return own.model_copy(update={"code": code, "url": url})

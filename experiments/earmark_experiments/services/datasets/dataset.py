@@ -50,6 +50,10 @@ class ListenerRecord:
     minutes: float | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
     parameters: Mapping[str, str] = field(default_factory=dict)
+    #: The other ids of their panel that they came with, for which nothing is owed.
+    other_parameters: Sequence[Mapping[str, str]] = ()
+    #: The completion code that they were given.
+    code: str = ""
     #: Each one's kind and text.
     flags: Sequence[tuple[str, str]] = ()
     consent: str = ""
@@ -135,10 +139,8 @@ class Dataset:
 
     def without_ids(self) -> "Dataset":
         """For a report: no participant ids, free text or clock times. See also `anonymized`."""
-        records = [
-            replace(record, participant="", parameters={}, joined_at="", finished_at="")
-            for record in self.records
-        ]
+        ids: dict[str, Any] = {"participant": "", "parameters": {}, "other_parameters": ()}
+        records = [replace(r, **ids, code="", joined_at="", finished_at="") for r in self.records]
         return replace(self, records=records, anonymous=True)
 
     def in_memory(self) -> "Dataset":

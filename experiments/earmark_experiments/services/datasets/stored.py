@@ -45,13 +45,15 @@ def stored_dataset(study: Study) -> Dataset:
             minutes=_minutes(listener),
             attributes=listener.attributes,
             parameters=listener.parameters,
+            other_parameters=listener.other_parameters,
+            code=listener.code,
             flags=[(flag.get("kind", ""), flag["text"]) for flag in listener.flags],
             consent=listener.consent_text or "",
             consented_at=_timestamp(listener.consented_at),
         )
-        for listener in study.listeners.select_related("trial_list").annotate(
-            consent_text=F("consent__text"), consented_at=F("consent__given_at")
-        )
+        for listener in study.listeners.select_related("trial_list")
+        .prefetch_related("visits")
+        .annotate(consent_text=F("consent__text"), consented_at=F("consent__given_at"))
     ]
     changes = [(_timestamp(event.at), event.text) for event in study.events.filter(reported=True)]
     problems = list(_problems(study, stimuli))

@@ -19,6 +19,7 @@ from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.types.digest import digest
 from earmark_experiments.protocol.types.refusals import RefusedError
+from earmark_experiments.services.listening.visits import note_visit
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,22 @@ def join(
     with locked(study_id) as study:
         if consent_version and consent_version != digest(study.protocol.consent_text()):
             raise RefusedError(409, "reworded", "The consent text has changed. Reload the page.")
-        if known := _known_by_key(study, invitation, join_key):
-            return _admit(known, study, may_withdraw=True)
-        if known := _known_by_id(study, participant):
-            return _admit(known, study, may_withdraw=False)
-        _require_newcomer_is_wanted(study, participant)
-        listener = new_listener(study, _list_for_newcomer(study), participant, join_key)
-        kept = study.protocol.panel.keep if study.protocol.panel else ()
-        listener.parameters = {k: v for k, v in (parameters or {}).items() if k in kept}
-        return _admit(listener, study, may_withdraw=True)
+        by_key = _known_by_key(study, invitation, join_key)
+        known = by_key or _known_by_id(study, participant)
+        if known is None:
+            _require_newcomer_is_wanted(study, participant)
+        listener = known or new_listener(study, _list_for_newcomer(study), participant, join_key)
+        admission = _admit(listener, study, parameters, may_withdraw=bool(by_key or not known))
+    return _unless_repeated(admission)
 
 
 def recognize(
-    study_id: int, *, participant: str = "", invitation: str = "", join_key: str = ""
+    study_id: int,
+    *,
+    participant: str = "",
+    invitation: str = "",
+    join_key: str = "",
+    parameters: Mapping[str, str] | None = None,
 ) -> str | None:
     """What a join would do, short of taking a list, so that it can be asked before consent.
 
@@ -68,9 +72,18 @@ def recognize(
     else:
         with locked(study_id):
             # Unless they were erased while this waited for the lock.
-            if study.listeners.filter(pk=known.pk, joined_at__isnull=False).exists():
-                return _admit(known, study, may_withdraw=by_key is not None).token
+            if not (known := study.listeners.filter(pk=known.pk, joined_at__isnull=False).first()):
+                return None
+            admission = _admit(known, study, parameters, may_withdraw=by_key is not None)
+        return _unless_repeated(admission).token
     return None
+
+
+def _unless_repeated(admission: Admission | None) -> Admission:
+    """Called once the lock is given up, since a refusal within it would undo the visit's record."""
+    if admission is None:
+        raise RefusedError(403, "repeated", "You have taken this study under another submission.")
+    return admission
 
 
 def _known_by_key(study: Study, invitation: str, join_key: str) -> Listener | None:
@@ -143,7 +156,10 @@ def new_listener(study: Study, trial_list: TrialList, participant: str, key: str
     )
 
 
-def _admit(listener: Listener, study: Study, *, may_withdraw: bool) -> Admission:
+def _admit(
+    listener: Listener, study: Study, parameters: Mapping[str, str] | None, *, may_withdraw: bool
+) -> Admission | None:
+    """None for someone who has reached an end already, under another submission."""
     is_new = listener.state == Listener.State.INVITED
     listener.seen_at = timezone.now()
     if is_new:
@@ -153,6 +169,8 @@ def _admit(listener: Listener, study: Study, *, may_withdraw: bool) -> Admission
     if is_new:
         text = study.protocol.consent_text()
         Consent.objects.create(listener=listener, text=text, given_at=listener.seen_at)
+    if not note_visit(listener, study.protocol.panel, parameters or {}):
+        return None
     token = secrets.token_urlsafe(32)
     Token.objects.create(digest=digest(token), listener=listener, may_withdraw=may_withdraw)
     return Admission(token, is_new)

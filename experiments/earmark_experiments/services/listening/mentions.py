@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.studies.models import Event, Study
@@ -23,6 +23,7 @@ def forget_mentions(study: Study, listeners: Iterable[Listener]) -> None:
     Needs the study's lock.
     """
     listeners = list(listeners)
+    prefetch_related_objects(listeners, "visits")
     labels = set(map(str, listeners))
 
     def without_reason(text: str) -> str:
@@ -59,7 +60,8 @@ def _renaming(listeners: list[Listener], *, plain_words: bool = True) -> Callabl
     labels = {
         name.lower(): str(one)
         for one in listeners
-        for name in (one.participant, *one.parameters.values())
+        for ids in (one.parameters, *one.other_parameters)
+        for name in (one.participant, *ids.values())
         if name and not _SHORT_NUMBER.fullmatch(name) and (plain_words or not name.isalpha())
     }
     # So that a text is not searched for each of thousands of ids.

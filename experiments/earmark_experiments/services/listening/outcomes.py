@@ -21,6 +21,7 @@ from earmark_experiments.apps.listening.study_audio import study_audio_of
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.screening.one_listener import screen_listener
+from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.answers import ListenerFacts
 from earmark_experiments.protocol.types.digest import digest
 from earmark_experiments.protocol.types.refusals import RefusedError
@@ -45,7 +46,17 @@ def finish(assignment: Assignment) -> None:
     with locked(assignment.study_id) as study:
         if listening.update(state=Listener.State.FINISHED, finished_at=now):
             raise_flags(listener.pk, flags)
+            listener.refresh_from_db(fields=["excluded"])
+            _give_code(listener, "excluded" if listener.excluded else "finished", study.protocol)
+            listener.save(update_fields=["ending", "code"])
             request_report(study)
+
+
+def _give_code(listener: Listener, ending: str, protocol: Protocol) -> None:
+    """Only the first end counts. So a finisher who withdraws keeps the code that they earned."""
+    if not listener.ending:
+        listener.ending = ending
+        listener.code = protocol.completion.ending(ending, protocol.panel).draw_code()
 
 
 def act_on(assignment: Assignment, position: int, facts: ListenerFacts) -> None:
@@ -63,6 +74,7 @@ def act_on(assignment: Assignment, position: int, facts: ListenerFacts) -> None:
     elif not retries:
         listener.state, listener.finished_at = Listener.State.SCREENED_OUT, timezone.now()
         listener.excluded, listener.reason = True, facts.failure
+        _give_code(listener, "screened_out", assignment.protocol)
     listener.save()
 
 
@@ -90,7 +102,8 @@ def erase(listener: Listener, by: str = "") -> None:
             request_report(study)
         forget_mentions(study, [current])
         own.update(participant="", return_key="", parameters={}, reason=_WITHDREW)
-        own.update(joined_at=None, finished_at=None)
+        own.update(joined_at=None, finished_at=None, ending="", code="")
+        listener.visits.all().delete()
         Consent.objects.filter(listener=listener).delete()
         listener.tokens.all().delete()
         study.log(Event.Kind.ERASED, f"Erased {listener}.", by)
@@ -105,6 +118,7 @@ def _erase_answers(study: Study, listener_id: int) -> None:
         listener.state = Listener.State.WITHDRAWN
         listener.excluded, listener.reason = True, _WITHDREW
         listener.attributes, listener.flags = {}, []
+        _give_code(listener, "withdrawn", study.protocol)
         listener.save()
         listener.answers.all().delete()
         listener.problems.all().delete()

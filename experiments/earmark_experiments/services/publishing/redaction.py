@@ -22,7 +22,12 @@ def public_protocol(named: Dataset, anonymous: Dataset) -> Protocol:
     """Without recruitment, which bears on no result. `named` tells which ids to look for."""
     protocol = named.protocol
     codes = (ending.code for _, ending in protocol.completion if ending and ending.code)
-    ids = (text for one in named.records for text in (one.participant, *one.parameters.values()))
+    ids = (
+        text
+        for one in named.records
+        for parameters in (one.parameters, *one.other_parameters)
+        for text in (one.participant, *parameters.values())
+    )
     keys = _cleaned(protocol, _cleaning({*codes, *ids}))
     for part in keys["parts"]:
         if "analysis" in part:

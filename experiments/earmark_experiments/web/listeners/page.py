@@ -87,7 +87,7 @@ def page_of(study: Study, request: HttpRequest, paradigms: Collection[str]) -> d
             "words": words,
             "consent_version": digest(protocol.consent_text()),
             "id_parameters": [panel.participant] if panel else ["participant", "PROLIFIC_PID"],
-            "kept_parameters": panel.keep if panel else [],
+            "kept_parameters": panel.kept if panel else [],
         },
     }
 

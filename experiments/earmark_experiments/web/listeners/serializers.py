@@ -5,7 +5,11 @@ from typing import Any
 
 from rest_framework import serializers
 
+from earmark_experiments.protocol.types.refusals import RefusedError
+
 _PLACEHOLDER = re.compile(r"\{.*\}|%[A-Za-z_]{3,}%")
+#: MTurk's assignmentId for a worker who is only previewing.
+_HIT_NOT_ACCEPTED = "ASSIGNMENT_ID_NOT_AVAILABLE"
 
 
 class ArrivalRequest(serializers.Serializer[Any]):
@@ -20,6 +24,11 @@ class ArrivalRequest(serializers.Serializer[Any]):
         default="",
         help_text="A random secret. A join repeated with it gives the same listener.",
     )
+    parameters = serializers.DictField(
+        child=serializers.CharField(max_length=200, allow_blank=True),
+        default=dict,
+        help_text="The link's parameters. Only those that the study's panel keeps are stored.",
+    )
 
     def validate_participant(self, participant: str | None) -> str:
         if participant and _PLACEHOLDER.search(participant):
@@ -29,6 +38,11 @@ class ArrivalRequest(serializers.Serializer[Any]):
             )
         return participant or ""
 
+    def validate_parameters(self, parameters: dict[str, str]) -> dict[str, str]:
+        if _HIT_NOT_ACCEPTED in parameters.values():
+            raise RefusedError(400, "no_participant", "Accept the HIT, and then open the study.")
+        return {key: value for key, value in parameters.items() if not _PLACEHOLDER.search(value)}
+
 
 class ArrivalReply(serializers.Serializer[Any]):
     token = serializers.CharField(allow_null=True, help_text="Null for a newcomer.")
@@ -36,11 +50,6 @@ class ArrivalReply(serializers.Serializer[Any]):
 
 class JoinRequest(ArrivalRequest):
     consent = serializers.BooleanField()
-    parameters = serializers.DictField(
-        child=serializers.CharField(max_length=200, allow_blank=True),
-        default=dict,
-        help_text="The link's parameters. Only those that the study's panel keeps are stored.",
-    )
     consent_version = serializers.CharField(
         max_length=64,
         allow_blank=True,

@@ -30,7 +30,6 @@ def status_of(assignment: Assignment) -> dict[str, Any]:
         assignment.note_seen()
     positions = steps_to_hand_out(assignment, window) if listening else ()
     steps = [_step(assignment, protocol, position) for position in positions]
-    ending = protocol.completion.ending(listener.state, listener.excluded)
     return {
         "state": listener.state,
         "steps": steps,
@@ -40,9 +39,16 @@ def status_of(assignment: Assignment) -> dict[str, Any]:
         },
         "answered": window.answered,
         "total": assignment.length,
-        "completion_code": ending.code,
-        "return_url": ending.link(protocol.panel, listener.participant),
+        "completion_code": listener.code or None,
+        "return_url": _way_back(listener, protocol),
     }
+
+
+def _way_back(listener: Listener, protocol: Protocol) -> str | None:
+    if not listener.ending:
+        return None
+    ending = protocol.completion.ending(listener.ending, protocol.panel)
+    return ending.link(listener.code, listener.participant)
 
 
 def audio_url(assignment: Assignment, kind: str, *numbers: int) -> str:

@@ -11,7 +11,16 @@ const WORDS = { paused: "study_paused", unauthorized: "removed", not_found: "unk
 /** Refusals that another try may get past. */
 const PASSING = ["full", "paused", "reworded"];
 /** Those that leave a panel's worker with a task that they cannot do. */
-const LEAVING = ["full", "paused", "closed", "took_part", "insecure", "unauthorized", "not_found"];
+const LEAVING = [
+  "full",
+  "paused",
+  "closed",
+  "took_part",
+  "repeated",
+  "insecure",
+  "unauthorized",
+  "not_found",
+];
 
 /** @param {string} name */
 const paragraph = (name) => element("p", {}, word(name));
