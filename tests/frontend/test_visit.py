@@ -159,7 +159,8 @@ def test_a_paused_study_says_so_before_consent_in_its_language_with_a_retry(publ
     def german(name):
         return translate(WORDS[name], "de")
 
-    link = publish("pausing", rows=grid()[:2], language="de", panel="prolific")
+    prolific = {"panel": "prolific", "completion": {"finished": "DONE"}}
+    link = publish("pausing", rows=grid()[:2], language="de", **prolific)
     site.run("pause", "pausing")
     page.goto(f"{link}?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}")
     expect(page.locator("#screen")).to_have_text(german("refused") + german("refused_text"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.planning.clip_problems import cell_problems, refuse_left_out
 from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.review.dead_ends import dead_ends
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.study.schema import Protocol
@@ -35,9 +36,13 @@ class CheckedStudy:
     doubts: Sequence[str] = ()
 
     def warnings(self) -> list[str]:
-        """What looks unintended about its clips, though it can run."""
+        """What looks unintended about its clips, and what would keep it from opening."""
         gaps = cell_problems(self.protocol, list(self.sources.paths))
-        return [*self.doubts, *(one.text for one in unlisted_problems(self.unlisted) + gaps)]
+        return [
+            *self.doubts,
+            *(one.text for one in unlisted_problems(self.unlisted) + gaps),
+            *(f"The study cannot open yet. {text}" for text in dead_ends(self.protocol)),
+        ]
 
     def remarks(self) -> list[Remark]:
         return remarks(self.protocol, list(self.sources.paths), self.plan)

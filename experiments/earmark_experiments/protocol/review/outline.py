@@ -7,6 +7,7 @@ from earmark_analysis.document.wording import count, joined
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.planning.stopping import foretell_looks
+from earmark_experiments.protocol.study.recruitment import RANDOM, Ending
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.locations import Location
 from earmark_experiments.protocol.types.trial import PlannedList
@@ -58,9 +59,19 @@ def _arriving(protocol: Protocol, plan: Plan) -> Iterator[str]:
     yield from foretell_looks(protocol, plan)
 
 
+def _given(ending: Ending) -> str:
+    code = "a code of their own" if RANDOM in (ending.code or "") else f"the code {ending.code}"
+    host = (ending.url or "//").split("/")[2]
+    return " and ".join([f"given {code}"] * bool(ending.code) + [f"sent to {host}"] * bool(host))
+
+
 def _leaving(protocol: Protocol, lists: list[PlannedList]) -> Iterator[str]:
-    code = protocol.completion.ending("finished", protocol.panel).code
-    yield f"They will be given the code {code}." if code else "They will be thanked."
+    finished, screened_out = (
+        protocol.completion.ending(name, protocol.panel) for name in ("finished", "screened_out")
+    )
+    yield f"They will be {_given(finished) or 'thanked'}."
+    if _given(screened_out) and protocol.screening_parts:
+        yield f"Whoever is screened out will be {_given(screened_out)}."
     rules, checks = protocol.screening, min(one.checks for one in lists)
     if checks and rules.checks == "exclude" and rules.most_failed < 1:
         yield (

@@ -131,14 +131,6 @@ def _of_settings(protocol: Protocol, plan: Plan, lists: list[PlannedList]) -> It
             "give each listener a share of the trials, and take more listeners.",
             ("parts", _longest_part(protocol, lists), "design", "per_listener"),
         )
-    ending = protocol.completion.ending("finished", protocol.panel)
-    if protocol.panel and not (ending.code or ending.url):
-        yield Remark(
-            "panel-without-code",
-            "Listeners will come from a panel, but get no code or link to take back to it, and "
-            "so cannot show that they finished. Enter the panel's completion code.",
-            ("completion", "finished"),
-        )
     if protocol.panel and protocol.stop_early:
         first = lists_at_looks(plan, protocol.listeners)[0]
         yield Remark(

@@ -64,6 +64,13 @@ class Panel(Schema):
             raise ValueError(f"there is no preset '{preset}'. {suggestion(name, PANELS)}")
         return PANELS[name] | keys | {"preset": name}
 
+    def without_supplied(self, keys: dict[str, Any]) -> dict[str, Any]:
+        """Of keys that choose another preset, those that this panel did not fill in by itself."""
+        if keys.get("preset") in (None, "", self.preset):
+            return keys
+        supplied = Panel(preset=self.preset).model_dump(mode="json")
+        return {key: value for key, value in keys.items() if (key, value) not in supplied.items()}
+
     @property
     def kept(self) -> list[str]:
         """The parameters of the link that are stored."""

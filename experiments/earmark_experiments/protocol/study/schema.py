@@ -175,6 +175,11 @@ class Protocol(Schema):
     def parts_with(self, capability: type[Kind]) -> list[Kind]:
         return [part for part in self.parts if isinstance(part, capability)]
 
+    @property
+    def screening_parts(self) -> list[str]:
+        """The names of those that can turn a listener away."""
+        return [part.name for part in self.parts_with(DescribesListener) if part.decides()]
+
     def as_analyzed(self, part: ListeningPart) -> ListeningPart:
         """The part with the margin by which the study stops among its analysis options."""
         if (rule := self.stop_early) and rule.part == part.name and rule.margin:

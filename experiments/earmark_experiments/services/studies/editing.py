@@ -110,6 +110,8 @@ def _check_new_analyses(study: Study, protocol: Protocol) -> None:
 
 
 def _with_settled(stored: Protocol, keys: dict[str, Any]) -> dict[str, Any]:
+    if stored.panel and isinstance(keys.get("panel"), dict):
+        keys = keys | {"panel": stored.panel.without_supplied(keys["panel"])}
     if not isinstance(keys.get("parts"), list):
         return keys
     known = {(part.name, part.paradigm): part for part in stored.parts}

@@ -11,6 +11,7 @@ from earmark_experiments.apps.studies.locking import write_turn
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
 from earmark_experiments.protocol.checked_study import CheckedStudy
+from earmark_experiments.protocol.review.dead_ends import refuse_dead_ends
 from earmark_experiments.protocol.study.sources import refuse
 from earmark_experiments.services.studies.lifecycle import open_with, prepare_opening
 
@@ -21,6 +22,8 @@ def load_study(
     """Replaces a draft of the same slug, and refuses any other."""
     protocol = checked.protocol
     _refuse_unless_draft(Study.objects.filter(slug=protocol.slug).first())
+    if opened:
+        refuse_dead_ends(protocol)
     # Imported here, since its filters take a second to load and a refusal should not wait.
     from earmark_experiments.services.stimuli.audio_import import import_audio
 

@@ -18,6 +18,7 @@ from earmark_experiments.apps.stopping.models import keep_look, next_look, plan_
 from earmark_experiments.apps.studies.locking import locked, require_state, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.planning.stopping import lists_at_looks
+from earmark_experiments.protocol.review.dead_ends import refuse_dead_ends
 from earmark_experiments.protocol.rounds.cascade import checked_plan, numbered_after
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.screening import screen_finishers
@@ -33,6 +34,7 @@ class Opening(NamedTuple):
 
 def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> Opening:
     """Check that the study may open, and draw its lists. Stores nothing in the database."""
+    refuse_dead_ends(study.protocol)
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     plan = checked_plan(study.protocol, stimuli)
     refuse_uneven_loudness(study.protocol, stimuli, clips)

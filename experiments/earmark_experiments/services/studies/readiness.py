@@ -8,6 +8,7 @@ from earmark_experiments.apps.stimuli.loudness import uneven_loudness
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.audit import AuditRow, audit
 from earmark_experiments.protocol.planning.duration import list_seconds
+from earmark_experiments.protocol.review.dead_ends import dead_ends
 from earmark_experiments.protocol.review.outline import Stage, outline
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
@@ -27,6 +28,8 @@ class Readiness:
     location: Location = ()
     #: Which conditions differ in loudness, if the study must say what to do about that.
     uneven: str = ""
+    #: Who would have no way back to their panel. A draft cannot open while there is anyone.
+    dead_ends: tuple[str, ...] = ()
     lists: int = 0
     #: The lists, in each group, of one balanced set.
     set_size: int = 1
@@ -46,6 +49,10 @@ class Readiness:
     @property
     def problem_in_words(self) -> str:
         return in_form_words(self.problem, location=self.location)
+
+    @property
+    def dead_ends_in_words(self) -> list[str]:
+        return [in_form_words(text, location=("completion",)) for text in self.dead_ends]
 
 
 def readiness_of(study: Study, *, audited: bool = False) -> Readiness:
@@ -73,6 +80,7 @@ def _readiness(study: Study, audited: bool, version: object) -> Readiness:
     minutes = [max(1, round(list_seconds(protocol, one) / 60)) for one in lists]
     return Readiness(
         uneven=uneven_loudness(protocol, stimuli, clips),
+        dead_ends=tuple(dead_ends(protocol)),
         lists=protocol.listeners * len(plan.groups),
         set_size=plan.set_size,
         trials=(min(trials), max(trials)),

@@ -73,7 +73,6 @@ def remarks_on(parts, clips, **keys):
         case("empty-page", {"name": "page", "paradigm": "text"}, MOS),
         case("incomplete-set", SQUARE, listeners=5),
         case("long-list", MOS | {"repeats": 100}, TAGS | {"repeats": 100}),
-        case("panel-without-code", MOS, panel="prolific"),
         case("", MOS, panel="prolific", completion={"finished": "C0DE"}),
     ],
 )

@@ -6,10 +6,14 @@ import re
 import pytest
 from django.apps import apps
 
+from earmark_analysis.errors import InputError
 from earmark_experiments.apps.listening.models import Visit
+from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.screening.flags import Flag
 from earmark_experiments.services.listening.outcomes import erase, exclude, restore
 from earmark_experiments.services.screening import raise_flags
+from earmark_experiments.services.studies.lifecycle import open_study, pause_study, reopen_study
+from earmark_experiments.services.studies.readiness import readiness_of
 from tests.support.listeners import ApiListener, join
 from tests.support.studies import RATING, grid
 
@@ -41,6 +45,35 @@ def way_back(listener):
 def arrive(http, participant, **parameters):
     body = {"participant": participant, "parameters": parameters}
     return http.post("/api/v1/studies/study/arrivals", json=body)
+
+
+@pytest.mark.parametrize(
+    ("panel", "completion", "told"),
+    [
+        ("prolific", {}, "who finish would have nothing.*\n.*screened out by about"),
+        ("prolific", {"finished": "OK"}, "yet.\nListeners who are screened out.*`screened_out`"),
+        ("prolific", CODES | {"excluded": "X{random}"}, "only fixed codes.*`excluded`"),
+        ("sona", CODES, "no credit in SONA"),
+        ({"preset": "sona", "return_url": "https://uni.example/"}, {}, "no credit in SONA"),
+        ({}, CODES | {"withdrawn": {"url": "https://a.example/{code}"}}, "none.*`withdrawn`"),
+    ],
+)
+def test_a_study_with_a_dead_end_does_not_open(opened, panel, completion, told):
+    with pytest.raises(InputError, match=told):
+        opened(panel=panel, completion=completion)
+    assert not Study.objects.exists()
+
+
+def test_a_draft_with_a_dead_end_is_stored_and_one_that_opened_before_goes_on(opened, http):
+    draft = opened(panel="prolific", opened=False)
+    assert len(readiness_of(draft).dead_ends) == 2
+    with pytest.raises(InputError, match="cannot open yet"):
+        open_study(draft)
+    study = opened()
+    Study.objects.filter(pk=study.pk).update(protocol_json=draft.protocol_json)
+    pause_study(study)
+    reopen_study(study)
+    assert ApiListener(http, participant="p").finish(aged(30)).status()["state"] == "finished"
 
 
 def test_sona_credits_whoever_reaches_an_end_by_its_link_as_it_was_pasted(opened, http):

@@ -126,6 +126,21 @@ def test_unions_and_optional_settings_are_chosen_and_then_filled_in(own, client)
     assert saved.breaks.minutes is None
 
 
+def test_choosing_another_panel_replaces_what_the_first_filled_in(own, client):
+    own(opened=False, panel={"keep": "wave"})
+    for preset, participant, submission in [
+        ("prolific", "PROLIFIC_PID", ("STUDY_ID", "SESSION_ID")),
+        ("sona", "id", ()),
+    ]:
+        assert Form(client, SETTINGS).send({"panel.on.preset": preset}) is None
+        panel = protocol().panel
+        assert (panel.participant, panel.submission) == (participant, submission)
+    assert (panel.keep, panel.return_url) == (("wave",), None)
+    review = client.get(SETTINGS.replace("design/settings", "check")).text
+    assert "would get no credit in SONA" in review
+    assert "Open to listeners" not in review
+
+
 def test_a_question_shows_only_the_fields_of_its_type(own, client):
     def shown(form):
         names = set(re.findall(r'id="keys\.questions\.0\.(\w+)"', form.html))
