@@ -30,6 +30,6 @@ def readings(run, match):
         )
         for cure in cures
         for values in [
-            cure.values[0] if cure.option in ("separator", "letter_case") else cure.values
+            cure.values[0] if cure.option in ("separator", "letter_case", "copies") else cure.values
         ]
     ]

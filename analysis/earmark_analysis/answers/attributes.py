@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from earmark_analysis.answers.numbers import numbers_in
 from earmark_analysis.answers.sheet import Origin, Sheet, sheet_from_frame
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import Cure, InputError
+from earmark_analysis.tables.encodings import encoding_warnings
 from earmark_analysis.tables.patterns import compile_pattern, read_names
 from earmark_analysis.tables.reading import read_table
 
@@ -70,13 +72,19 @@ def _fields(cells: "pd.Series[str]", pattern: str) -> "dict[str, pd.Series[str]]
     }
 
 
-def with_stimuli(sheet: Sheet, header: str, path: Path) -> Sheet:
-    """Add the columns of the table at `path`, whose `file` is the clip under `header`."""
+def read_clips(path: Path) -> tuple[Sheet, str]:
+    """A table of clips, and the header of its files."""
     table = read_table(path, likely=_FILE_HEADERS)
     frame = pd.DataFrame(table.rows, columns=table.columns, dtype=object)
     clips = sheet_from_frame(frame, Origin(str(path)), table.row_numbers)
     file = next(filter(None, map(clips.find, _FILE_HEADERS)), None) or clips.require("file")
-    clips = _with_numbers_checked(clips, file)
+    told = encoding_warnings(path.name, table.encoding, chain(table.columns, *table.rows))
+    return replace(_with_numbers_checked(clips, file), told=tuple(told)), file
+
+
+def with_stimuli(sheet: Sheet, header: str, path: Path) -> Sheet:
+    """Add the columns of the table at `path`, whose `file` is the clip under `header`."""
+    clips, file = read_clips(path)
     files = (own := clips.cells.drop_duplicates())[file]
     if (twice := files.duplicated()).any():
         raise clips.origin.error(files[twice], "{} is in an earlier row too. Delete one of them.")
@@ -95,7 +103,7 @@ def with_stimuli(sheet: Sheet, header: str, path: Path) -> Sheet:
     told = f"{path.name} gave the clips their {joined(columns, most=12)}."
     if unknown := [text for text in heard if text not in found]:
         told += f" It lacks {count(len(unknown), 'clip')}: {joined(unknown, most=3)}."
-    return sheet.with_columns(columns).telling(told)
+    return sheet.with_columns(columns).telling(" ".join([told, *clips.told]))
 
 
 def _with_numbers_checked(clips: Sheet, file: str) -> Sheet:

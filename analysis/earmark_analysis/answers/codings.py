@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.answers.codes import CODES, as_missing, codes_apart
+from earmark_analysis.answers.codes import CODES, as_it_stands, as_missing, codes_apart
 from earmark_analysis.answers.matching import among, matching
 from earmark_analysis.answers.numbers import numbers_in
 from earmark_analysis.answers.reading import Reading
@@ -42,13 +42,13 @@ class Coding:
     #: The role that holds the answers.
     column: str = "answer"
 
-    def read(self, sheet: Sheet, reading: Reading, *, exact: bool) -> Sheet:
-        """If the file is `exact`, only what `reading` asks for is done."""
+    def read(self, sheet: Sheet, reading: Reading) -> Sheet:
+        """In a study's own answers, only what `reading` asks for is done."""
         if reading.missing:
             marked = among(sheet.cells[self.column], reading.missing)
             sheet = self._without(sheet, marked, "with no answer")
         sheet = self.recoded(sheet, reading)
-        return sheet if exact else self.tidied(sheet, reading)
+        return sheet if sheet.origin.exact else self.tidied(sheet, reading)
 
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
         """Rewrite what can mean only one thing, and refuse what could mean two."""
@@ -100,13 +100,13 @@ class Coding:
                 return [Cure("If only some rows are answers", "only", (kept,))]
         return []
 
-    def refuse_codes(self, sheet: Sheet, texts: Sequence[str], reading: Reading) -> None:
+    def refuse_codes(self, sheet: Sheet, texts: Sequence[str], keep: Sequence[str]) -> None:
         """Among words, too, a number such as 99 is set apart."""
         numbers = numbers_in(texts)
         words = np.isnan(numbers)
         found = codes_apart([*numbers[~words].tolist(), *[1.0, 2.0] * bool(words.any())])
         apart = compress(texts, np.isin(numbers, found))
-        if codes := [text for text in apart if not matching([text], reading.keep)]:
+        if codes := [text for text in apart if not matching([text], keep)]:
             cures = as_missing(codes), as_it_stands(codes, "If it is a real answer")
             self.refuse(sheet, codes, "{} is set apart from the other answers.", *cures)
 
@@ -175,7 +175,7 @@ class Scores(Numbers):
         sheet = super().tidied(sheet, reading)
         # Scores are many and all different, so only a file that holds a code is looked into.
         if sheet.cells[self.column].isin([f"{c}{end}" for c in CODES for end in ("", ".0")]).any():
-            self.refuse_codes(sheet, self.texts(sheet), reading)
+            self.refuse_codes(sheet, self.texts(sheet), reading.keep)
         return sheet
 
 
@@ -218,7 +218,3 @@ def number_with_words(text: str) -> str | None:
     ['4', '-3', None, None]
     """
     return next((found[1] for one in _NUMBER_AND_WORDS if (found := one.fullmatch(text))), None)
-
-
-def as_it_stands(values: Sequence[str], when: str) -> Cure:
-    return Cure(when, "keep", (",".join(values),))

@@ -46,8 +46,7 @@ def _copies(cells: pd.DataFrame, keys: list[str]) -> "pd.Series[bool]":
 
 def without_copied_files(sheet: Sheet, listener: str | None) -> Sheet:
     """Such as "ann (1).csv", ann.xlsx beside ann.csv, or all.csv beside the files that it joins."""
-    files = sheet.places["file"]
-    if sheet.origin.places is None or files.nunique() == 1:
+    if sheet.origin.places is None or (files := sheet.places["file"]).nunique() == 1:
         return sheet
     # Without a listener column, two people may well have given the same answers.
     stems = {file: "" if listener else _COPY.sub("", file) for file in files.unique()}

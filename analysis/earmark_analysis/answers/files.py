@@ -13,11 +13,12 @@ from pathlib import Path
 import pandas as pd
 
 from earmark_analysis.answers.matching import matching
+from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Origin, Sheet, sheet_from_frame
 from earmark_analysis.answers.stray_rows import without_stray_rows
 from earmark_analysis.document.wording import count, joined
-from earmark_analysis.errors import InputError, listing
-from earmark_analysis.tables.encodings import UTF_8, encoding_warnings
+from earmark_analysis.errors import Ambiguous, Cure, InputError, listing
+from earmark_analysis.tables.encodings import UTF_8, EncodingError, encoding_warnings
 from earmark_analysis.tables.grids import WORKBOOK_SUFFIXES
 from earmark_analysis.tables.limits import MOST_FILES, refuse_many_cells
 from earmark_analysis.tables.ordering import natural_order
@@ -26,6 +27,7 @@ from earmark_analysis.tables.reading import EmptyFileError, Table, read_sheets
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 Responses = pd.DataFrame | Paths
 SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".json", ".resultsmfc", *WORKBOOK_SUFFIXES}
+_NAME_IT = ", or name its encoding, as in --encoding GBK or --encoding Windows-1250"
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,14 @@ class Gathered:
     headers: Mapping[str, Sequence[str]]
 
 
-def gather(responses: Responses, likely: Sequence[str], chosen: Sequence[str] = ()) -> Gathered:
-    """The `likely` headers tell a table's header from a title. `chosen` are a workbook's sheets."""
+def gather(responses: Responses, likely: Sequence[str], reading: Reading) -> Gathered:
+    """The `likely` headers tell a table's header from a title."""
     if isinstance(responses, pd.DataFrame):
         sheet = sheet_from_frame(responses, Origin("The data frame"), range(len(responses)))
         return Gathered(sheet, f"{count(len(responses), 'row')} of a data frame", {})
     paths = paths_of(responses)
     with _collector_paused():
-        sheets, encodings = _read(paths, likely, chosen)
+        sheets, encodings = _read(paths, likely, reading)
     others = _other_tables(sheets, likely, named=_as_paths(responses))
     sheets = {name: sheet for name, sheet in sheets.items() if name not in others}
     whole = _stacked(sheets) if len(sheets) > 1 else next(iter(sheets.values()))
@@ -65,14 +67,17 @@ def gather(responses: Responses, likely: Sequence[str], chosen: Sequence[str] = 
 
 
 def _read(
-    paths: Sequence[Path], likely: Sequence[str], chosen: Sequence[str]
+    paths: Sequence[Path], likely: Sequence[str], reading: Reading
 ) -> tuple[dict[str, Sheet], dict[str, list[str]]]:
     """The sheets by name, and the encodings other than UTF-8, each with what to say of it."""
     sheets, encodings, rows = {}, {UTF_8: list[str]()}, 0
-    is_chosen = (lambda name: bool(matching([name], chosen))) if chosen else None
+    is_chosen = (lambda name: bool(matching([name], reading.sheets))) if reading.sheets else None
     for path in paths:
         try:
-            tables = read_sheets(path, likely, is_chosen)
+            tables = read_sheets(path, likely, is_chosen, reading.encoding)
+        except EncodingError as error:
+            named = Cure("To read it as it is, in an encoding such as GBK", "encoding", ("NAME",))
+            raise Ambiguous(str(error), [named]) from error
         except EmptyFileError:
             if len(paths) == 1:
                 raise
@@ -82,7 +87,9 @@ def _read(
             refuse_many_cells(path, rows, len(table.columns))
             if table.encoding not in encodings:
                 texts = chain(table.columns, *table.rows)
-                encodings[table.encoding] = encoding_warnings(path.name, table.encoding, texts)
+                encodings[table.encoding] = encoding_warnings(
+                    path.name, table.encoding, texts, _NAME_IT
+                )
             name = path / title if len(tables) > 1 else path
             sheets[str(name)] = _sheet_of(name, table)
     del encodings[UTF_8]

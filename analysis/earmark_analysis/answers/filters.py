@@ -1,10 +1,11 @@
-"""Keep or leave out rows by what one of their columns holds."""
+"""Keep rows, leave them out or empty their cells, by what one of their columns holds."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from earmark_analysis.answers.matching import items, matching, plain
+from earmark_analysis.answers.matching import among, items, matching, plain
 from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.document.wording import count
 from earmark_analysis.errors import InputError, suggestion
 
 #: How alike a value must be to one in the file to count as a slip in typing it.
@@ -30,3 +31,9 @@ def filtered(sheet: Sheet, header: str, values: Sequence[str], *, keep: bool) ->
         sheet = sheet.telling(f"No row had “{value}” in the column “{header}”.")
     hit, wanted = sheet.cells[header].isin(found), f"“{typed}”" if typed else "empty"
     return sheet.without(hit != keep, f"whose “{header}” is {'not ' * keep}{wanted}")
+
+
+def emptied(sheet: Sheet, header: str, values: Sequence[str]) -> Sheet:
+    hit = among(cells := sheet.cells[header], values)
+    told = f"It took “{', '.join(values)}” in “{header}” as unknown, in {count(hit.sum(), 'row')}."
+    return sheet.with_columns({header: cells.mask(hit, "")}).telling(told)

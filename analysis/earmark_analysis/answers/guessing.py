@@ -9,7 +9,8 @@ from collections.abc import Iterable
 #: For each role, the likeliest name first. Each is written as `_plain` leaves a header.
 USUAL_NAMES = {
     "listener": "listener participant subject rater worker annotator judge evaluator assessor "
-    "respondent labeler coder user subj pid prolificpid participantprivate person email",
+    "respondent labeler coder user subj pid prolificpid participantprivate person email "
+    "session",
     "system": "system model method vocoder codec algorithm engine sys condition version",
     "answer": "answer rating score response mos grade judgment judgement vote choice preference "
     "label labels tags tag transcript transcription typed resp value",
@@ -27,7 +28,7 @@ USUAL_NAMES = {
 }
 #: MTurk puts one of these before every header that the researcher chose.
 _PREFIX = re.compile(r"^(input|answer)\.")
-_SUFFIX = re.compile(r"(?<=...)(id|name|number|code|nr|no)$")
+_SUFFIX = re.compile(r"(?<=...)(uuid|id|name|number|code|nr|no)$")
 
 
 def guess_columns(headers: Iterable[str], roles: Iterable[str]) -> dict[str, str]:
@@ -50,6 +51,11 @@ def guess_columns(headers: Iterable[str], roles: Iterable[str]) -> dict[str, str
         if role not in guesses and header not in guesses.values():
             guesses[role] = header
     return {role: guesses[role] for role in roles if role in guesses}
+
+
+def usual_headers(headers: Iterable[str], role: str) -> list[str]:
+    """All those that could fill the role."""
+    return [header for header in headers if _plain(header) in USUAL_NAMES[role].split()]
 
 
 def _plain(header: str) -> str:

@@ -6,14 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from earmark_analysis.answers.codes import as_missing
-from earmark_analysis.answers.codings import (
-    MAYBE_NOTHING,
-    NEVER_WORDS,
-    Coding,
-    as_it_stands,
-    recode,
-)
+from earmark_analysis.answers.codes import as_it_stands, as_missing
+from earmark_analysis.answers.codings import MAYBE_NOTHING, NEVER_WORDS, Coding, recode
 from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.sheet import Sheet
@@ -44,8 +38,7 @@ class Labels(Coding):
             cause = "{} could be a label, or stand for no answer."
             whole = [text for text in self.texts(sheet) if text in doubted]
             self.refuse(sheet, whole, cause, *self.cures(doubted))
-        reading = reading.model_copy(update={"keep": (*reading.keep, *true)})
-        self.refuse_codes(sheet, self.texts(sheet), reading)
+        self.refuse_codes(sheet, self.texts(sheet), (*reading.keep, *true))
         sheet, chosen = settled(sheet, [self.column], [*true, *labels], reading.letter_case)
         for column in self.columns(sheet) if chosen else ():
             new = {text: self.each(text, chosen) for text in sheet.cells[column].unique()}

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from earmark_analysis.answers.attributes import read_clips
 from earmark_analysis.answers.guessing import guess_columns
 from earmark_analysis.answers.listeners import FILE_NAME
 from earmark_analysis.answers.pipeline import Opened
 from earmark_analysis.answers.selection import SHARED_ROLES
 from earmark_analysis.tables.patterns import compile_pattern
-from earmark_analysis.tables.reading import read_table
 
 
 def columns_on_offer(opened: Opened) -> list[str]:
@@ -25,7 +25,7 @@ def guess_roles(opened: Opened, roles: Sequence[str]) -> tuple[dict[str, str], d
         for role in roles
         if (header := by_name.get(role) or by_name.get(opened.columns.get(role, "").casefold()))
     }
-    if opened.exact:
+    if opened.layout.exact:
         return found, {}
     taken = {*found.values(), *reading.columns.values(), *map(by_name.get, SHARED_ROLES)}
     wanted = [role for role in roles if role not in found and not reading.header_for(role)]
@@ -39,6 +39,6 @@ def _added(opened: Opened) -> list[str]:
     if reading.wide:
         added.append("answer")
     if reading.stimuli:
-        clips = read_table(reading.stimuli, required=["file"])
-        added += [name for name in clips.columns if name.casefold() != "file"]
+        clips, file = read_clips(reading.stimuli)
+        added += [name for name in clips.cells.columns if name != file]
     return added

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from earmark_analysis.answers.codings import MAYBE_NOTHING, NOTHING, as_it_stands
+from earmark_analysis.answers.codes import as_it_stands
+from earmark_analysis.answers.codings import MAYBE_NOTHING, NOTHING
+from earmark_analysis.answers.layouts.asking import refuse_pooling
 from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.roles import Role
@@ -13,11 +15,13 @@ from earmark_analysis.errors import Cure, listing
 
 _KIND_OF_TRIAL = re.compile(r"(?i)phase|block|type|stage|task|kind|section|session|practice")
 _PRACTICE = re.compile(r"(?i)practi[cs]e.*|warm.?up.*|familiari[sz]ation")
+_EVENT = re.compile(r"(?i)(event|action)([ _.]?(type|name))?")
+_ANSWERING = ("respon*", "answer*", "rat*", "submit*")
 
 
 def with_other_roles_checked(sheet: Sheet, roles: Sequence[Role], reading: Reading) -> Sheet:
     for role in roles:
-        if role.name not in sheet.cells or role.name in ("answer", "score"):
+        if role.name not in sheet.cells or role.name == "answer":
             continue
         if role.blank and (role.number or role.choices):
             cells = sheet.cells[role.name]
@@ -31,7 +35,8 @@ def with_other_roles_checked(sheet: Sheet, roles: Sequence[Role], reading: Readi
     for header in sheet.cells.columns:
         if header.casefold() not in map(str.casefold, decided):
             _refuse_practice(sheet, header)
-            _refuse_other_events(sheet, header)
+            if _logs_events(sheet, header):
+                refuse_pooling(sheet, reading, [header])
     return sheet
 
 
@@ -80,16 +85,6 @@ def _refuse_practice(sheet: Sheet, header: str) -> None:
         )
 
 
-def _refuse_other_events(sheet: Sheet, header: str) -> None:
+def _logs_events(sheet: Sheet, header: str) -> bool:
     """In a log, a row for playing a clip may have a number where the answers stand."""
-    if not re.fullmatch(r"(?i)(event|action)([ _.]?(type|name))?", header):
-        return
-    kinds = sheet.cells[header]
-    answered = matching(kinds.unique(), ["respon*,answer*,rat*,submit*"])
-    if answered and len(others := kinds[~kinds.isin(answered)]):
-        raise sheet.origin.error(
-            others,
-            "{} seems to be an event other than an answer.",
-            Cure("To leave those out", "only", (f"{header}={','.join(answered)}",)),
-            Cure("If they count", "only", (f"{header}=*",)),
-        )
+    return bool(_EVENT.fullmatch(header) and matching(sheet.cells[header].unique(), _ANSWERING))

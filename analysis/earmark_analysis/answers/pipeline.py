@@ -12,7 +12,7 @@ from earmark_analysis.answers import attributes, listeners
 from earmark_analysis.answers.codings import Coding
 from earmark_analysis.answers.copies import without_copied_files, without_copies
 from earmark_analysis.answers.files import Gathered, Responses, gather, require_in_each_file
-from earmark_analysis.answers.filters import filtered
+from earmark_analysis.answers.filters import emptied, filtered
 from earmark_analysis.answers.layouts import PLAIN, all_layouts, layout_of
 from earmark_analysis.answers.layouts.asking import ask_for_roles
 from earmark_analysis.answers.layouts.base import Layout
@@ -21,6 +21,7 @@ from earmark_analysis.answers.other_roles import with_other_roles_checked
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.roles import Role, require_columns
 from earmark_analysis.answers.selection import SHARED_ROLES, one_part
+from earmark_analysis.answers.sessions import without_second_sessions
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.answers.spellings import with_one_spelling
 from earmark_analysis.answers.stray_rows import without_total_listeners
@@ -43,10 +44,6 @@ class Opened:
     own: Sequence[str]
     layout: Layout
 
-    @property
-    def exact(self) -> bool:
-        return self.layout.exact
-
     def header(self, sheet: Sheet, name: str) -> str | None:
         """A column is named by its role or its header."""
         role = name.strip().casefold()
@@ -65,16 +62,17 @@ def open_answers(
     responses: Responses, reading: Reading, paradigm: str | None, likely: Sequence[str]
 ) -> Opened:
     """The `likely` headers tell a table's header from a title above it."""
-    named = [*reading.columns.values(), *reading.split, *dict(reading.only + reading.without)]
+    named = [*reading.columns.values(), *reading.named]
     known = [header for layout in all_layouts().values() for header in layout.headers]
     # In a wide table, a word such as "first" is likelier an answer than a header.
     likely = ["listener"] if reading.wide else likely
-    gathered = gather(responses, [*likely, *named, *known], reading.sheets)
+    gathered = gather(responses, [*likely, *named, *known], reading)
     if (sheet := gathered.sheet).cells.empty:
         raise InputError(f"{sheet.origin.name}: there are no rows below the header.")
     layout = layout_of(sheet, reading.layout)
     first = f"Earmark read {gathered.source} as {layout.description}."
-    sheet = replace(sheet, told=(first, *sheet.told))
+    origin = replace(sheet.origin, exact=layout.exact, kept=reading.keep)
+    sheet = replace(sheet, origin=origin, told=(first, *sheet.told))
     if not layout.exact:
         own = sheet.find(reading.header_for("listener") or "listener")
         sheet = without_copied_files(without_copies(sheet, own), own)
@@ -110,15 +108,18 @@ def read_part(
     name, sheet = one_part(_named(opened, sheet, roles, coding), part)
     ask_for_roles(sheet, roles, opened.own)
     require_columns(sheet, roles)
-    sheet = sheet if opened.exact else without_total_listeners(sheet)
-    sheet = coding.read(sheet, reading, exact=opened.exact)
-    sheet = sheet if opened.exact else with_other_roles_checked(sheet, roles, reading)
+    if exact := opened.layout.exact:
+        sheet = coding.read(sheet, reading)
+    else:
+        sheet = coding.read(without_total_listeners(sheet), reading)
+        sheet = with_other_roles_checked(sheet, roles, reading)
     if sheet.cells.empty:
         reasons = "; ".join(f"{n:,} {reason}" for reason, n in sheet.left_out.items())
         raise InputError(f"{sheet.origin.name}: every row is left out ({reasons}).")
-    if reading.letter_case or not opened.exact:
+    if reading.letter_case or not exact:
         sheet = with_one_spelling(sheet, reading.letter_case, like)
-    return name, sheet
+    trial = [role for role in role_names(roles) if role in sheet.cells and role != coding.column]
+    return name, sheet if exact else without_second_sessions(sheet, trial, reading.copies)
 
 
 def _without_ignored(sheet: Sheet, names: Sequence[str]) -> Sheet:
@@ -133,7 +134,7 @@ def _reshaped(opened: Opened, roles: Sequence[Role]) -> Sheet:
     sheet, reading = opened.sheet, opened.reading
     made: set[str] = set()
     if reading.wide:
-        used = [*role_names(roles), *reading.split, *dict(reading.only + reading.without)]
+        used = [*role_names(roles), *reading.named]
         spared = {opened.header(sheet, name) for name in used if name != "answer"}
         spared |= {name for name in sheet.cells.columns if name.startswith("listener_")}
         patterns = (reading.wide, *reading.split.values())
@@ -156,6 +157,8 @@ def _selected(opened: Opened, sheet: Sheet) -> Sheet:
     for filters, keep in ((reading.only, True), (reading.without, False)):
         for name, values in filters:
             sheet = filtered(sheet, opened.required(sheet, name), values, keep=keep)
+    for name, values in reading.unknown:
+        sheet = emptied(sheet, opened.required(sheet, name), values)
     if len(sheet.cells):
         sheet = opened.layout.trials(sheet, reading, opened.paradigm)
     for name, pattern in reading.split.items():

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.tables.encodings import known_encoding
 
 
 def _texts(given: Any) -> tuple[str, ...]:
@@ -57,6 +58,9 @@ class Reading(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    #: Which encoding do the text files have? Name it, as GBK or Windows-1250, if it is not UTF-8,
+    #: UTF-16 or Windows-1252.
+    encoding: Annotated[str, AfterValidator(known_encoding)] = ""
     #: Which sheets of a workbook should be read? By default, the one that has the columns.
     sheets: Values = ()
     #: Which tool wrote the file? By default its headers tell, and "plain" means none.
@@ -76,6 +80,8 @@ class Reading(BaseModel):
     only: Filters = ()
     #: Which rows should be left out? Write it as status=rejected.
     without: Filters = ()
+    #: Which values in other columns stand for an empty cell? Write it as confidence=99.
+    unknown: Filters = ()
     #: Which answers mean that no answer was given? An example is -1.
     missing: Values = ()
     #: Which answers should be rewritten? Write each as A=first.
@@ -88,6 +94,11 @@ class Reading(BaseModel):
     #: `ignore`: Yes, they are the same
     #: `keep`: No, they are different
     letter_case: Literal["ignore", "keep"] | None = None
+    #: Is a session that comes twice, with the same answers, a copy? By default, such a file is
+    #: refused.
+    #: `drop`: Yes, count it once
+    #: `keep`: No, it is a real repeat
+    copies: Literal["drop", "keep"] | None = None
 
     @classmethod
     def out_of(cls, options: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
@@ -104,6 +115,11 @@ class Reading(BaseModel):
             cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
             raise InputError(f"Option '{fault['loc'][0]}': {cause}.") from error
         return reading, {k: v for k, v in options.items() if k not in cls.model_fields}
+
+    @property
+    def named(self) -> list[str]:
+        """The columns that the options work on, each by its header or its role."""
+        return [*self.split, *dict(self.only + self.without + self.unknown)]
 
     def header_for(self, role: str) -> str | None:
         """The header that `columns` gives a role."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from earmark_analysis.answers.codes import refuse_codes_in
 from earmark_analysis.answers.guessing import guess_columns
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.sheet import Origin, Sheet
@@ -19,7 +20,7 @@ class Role:
     name: str
     #: An optional role is left out of the answers when its column is missing or wholly empty.
     optional: bool = False
-    #: Whether a cell may be empty. It is then "", or NaN in a number.
+    #: Whether a cell may be empty. It is then "", or NaN in a number, where a code may stand too.
     blank: bool = False
     number: bool = False
     #: The only values allowed, in lower case. They match in any case.
@@ -78,7 +79,10 @@ def checked_column(cells: "pd.Series[str]", role: Role, origin: Origin) -> "pd.S
     if not role.blank and (empty := cells.isin([""])).any():
         raise origin.error(cells[empty], "the cell is empty. Fill it in, or delete the row.")
     if role.number:
-        return parse_numbers(cells, origin)
+        numbers = parse_numbers(cells, origin)
+        if role.blank:
+            refuse_codes_in(numbers, origin)
+        return numbers
     if role.choices:
         folded = cells.map({text: text.casefold() for text in cells.unique()}).astype(str)
         if (wrong := ~folded.isin(["", *role.choices])).any():

@@ -25,6 +25,10 @@ class Origin:
     places: pd.DataFrame | None = None
     #: The names that several columns had, case-folded. Those are now "Other (1)" and "Other (2)".
     repeated: frozenset[str] = frozenset()
+    #: Whether every value is meant as it stands, as in a study's own answers. None is then doubted.
+    exact: bool = False
+    #: In any other file, the values that the researcher says are meant.
+    kept: Sequence[str] = ()
 
     def error(self, bad: "pd.Series[Any]", cause: str, *cures: Cure) -> InputError:
         """An error at the first of the `bad` cells, in which `{}` stands for that cell's text."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from earmark_analysis.answers.numbers import numbers_in
+from earmark_analysis.answers.numbers import number_in, numbers_in
 from earmark_analysis.answers.sheet import Sheet
 
 MOST_TOTALS = 8
@@ -16,7 +16,6 @@ TOTALS = re.compile(
     r"|keskiarvo|mittelwert|moyenne|promedio|平均值?|合计)[:.]?",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"([-+−]?[\d.,]+%?|#DIV/0!)?")
 _UNIT = re.compile(
     r"[(\[][^()\[\]]*[)\]]|-?\d+ ?(-|–|to|\.\.) ?\d+"
     r"|ms|s|sec|seconds|hz|db|%|points|id|name|text|-",
@@ -44,11 +43,15 @@ def _without_row(sheet: Sheet, place: int, reason: str) -> Sheet:
     return sheet.without(pd.Series(index == index[place], index), reason)
 
 
+def _is_figure(text: str) -> bool:
+    return text == "#DIV/0!" or number_in(text.removesuffix("%")) is not None
+
+
 def _gives_units(cells: pd.DataFrame) -> bool:
     """Every cell looks like a unit, and one stands above a number."""
     pairs = [(top, below) for top, below in zip(cells.iloc[0], cells.iloc[1], strict=True) if top]
     return all(_UNIT.fullmatch(top) for top, _ in pairs) and any(
-        below and _NUMBER.fullmatch(below) for _, below in pairs
+        _is_figure(below) for _, below in pairs
     )
 
 
@@ -62,7 +65,7 @@ def _gives_totals(cells: pd.DataFrame) -> bool:
         TOTALS.fullmatch(word)
         # Max is a listener's name more often than it is the only total.
         and (word.casefold() != "max" or TOTALS.fullmatch(cells[column].iloc[-2]))
-        and all(_NUMBER.fullmatch(text) for _, text in rest)
+        and all(_is_figure(text) for _, text in rest if text)
         and (cells[column] == word).sum() == 1
     )
 

@@ -59,6 +59,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import pandas as pd
 
+from earmark_analysis.answers.codes import refuse_codes_in
 from earmark_analysis.answers.codings import Coding
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
@@ -234,5 +235,7 @@ class Analysis(Topic, Generic[OptionsT]):
         )
 
     def numbers(self, name: str) -> "pd.Series[float]":
-        """A column as numbers, with NaN for empty cells. Anything else is refused by row."""
-        return parse_numbers(self.column(name), self.origin)
+        """A column as numbers, with NaN for empty cells. Text and codes are refused by row."""
+        numbers = parse_numbers(self.column(name), self.origin)
+        refuse_codes_in(numbers, self.origin)
+        return numbers

@@ -49,6 +49,7 @@ def analyze(
         A `Report`. Its `tables` are data frames, and `write(folder)` writes every format.
 
     Options for reading, in the order in which they apply. In a value, * stands for any text:
+        encoding: That of text files, as "GBK", if it is not UTF-8, UTF-16 or Windows-1252.
         sheets: The sheets of a workbook to read as one table, or "*" for all.
         layout: The tool that wrote the file. By default its headers tell, and "plain" means none.
         columns: The header of each role that goes by another name, as {"system": "vocoder"}.
@@ -59,11 +60,13 @@ def analyze(
             answer's `stimulus`.
         only: The rows to keep, as {"status": ["approved", "submitted"]}.
         without: The rows to leave out, as {"trial": "training"}.
+        unknown: Values of other columns that stand for an empty cell, as {"confidence": 99}.
         missing: Further answers that mean no answer, as [-1, 99].
         recode: Answers to rewrite, as {"1": "first", "2": "second"}.
         separator: What stands between the tags of one answer, if it is not |.
         keep: Values that look like slips or codes, but are meant as they stand.
         letter_case: "ignore" makes vits and VITS one system, and "keep" makes them two.
+        copies: "drop" counts once a session that comes twice, and "keep" takes it as a repeat.
 
     Options of every paradigm:
         exclude: Listeners to leave out.
@@ -164,7 +167,8 @@ def analyze_study(responses: pd.DataFrame, context: StudyContext) -> Report:
 
     A part that cannot be analyzed says why in its chapter, and costs the others nothing.
     """
-    sheet = sheet_from_frame(responses, Origin("responses.csv"), range(2, len(responses) + 2))
+    origin = Origin("responses.csv", exact=True)
+    sheet = sheet_from_frame(responses, origin, range(2, len(responses) + 2))
     listeners = study_listeners(context)
     if "listener" in sheet.cells:
         for column, values in listeners.set_index("listener")[["outcome", "reason"]].items():

@@ -68,6 +68,8 @@ class PartAnalysis:
         if len(answers):
             self.whole.check()
             attributes(self.whole)
+            if missed is not None and self.whole.has("rt_ms"):
+                self.whole.numbers("rt_ms")
             self.analyses = self._split()
 
     def _asked_to_exclude(self, sheet: Sheet) -> dict[str, Exclusion]:

@@ -8,7 +8,7 @@ from earmark_analysis.reports.parts import PartAnalysis
 
 
 def what_was_read(part: PartAnalysis) -> list[str]:
-    return [*part.sheet.told, *_columns(part), rows_used([part]), *_extent(part), *_repeats(part)]
+    return [*part.sheet.told, *_columns(part), rows_used([part]), *_extent(part)]
 
 
 def _columns(part: PartAnalysis) -> Iterator[str]:
@@ -30,21 +30,6 @@ def _extent(part: PartAnalysis) -> Iterator[str]:
         if "answer" in answers and answers["answer"].dtype.kind == "f":
             span = f", and run from {answers['answer'].min():g} to {answers['answer'].max():g}"
         yield f"The answers are from {count(part.analyzed_listeners, 'listener')}{span}."
-
-
-def _repeats(part: PartAnalysis) -> Iterator[str]:
-    """Without a time or trial number that shows them to be copies, these count as repeats."""
-    answers = part.whole.answers
-    trial = [
-        role.name for role in part.whole.roles if role.name in answers and role.name != "answer"
-    ]
-    if "listener" in trial and len(answers):
-        twice = answers.duplicated(trial, keep=False).groupby(answers["listener"]).mean()
-        if twice.median() == 0 and len(doubled := twice.index[twice == 1]):
-            yield (
-                f"{joined(doubled)} answered every trial more than once, and most listeners did "
-                "not. All those answers count, so check that no session was saved twice."
-            )
 
 
 def rows_used(parts: Sequence[PartAnalysis]) -> str:

@@ -29,12 +29,12 @@ class Grid:
     encoding: str = UTF_8
 
 
-def grids(path: Path) -> list[Grid]:
+def grids(path: Path, encoding: str = "") -> list[Grid]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check its name and folder.")
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return [Grid(one.rows, len(one.cells), sheet=one.name) for one in read_worksheets(path)]
-    text, lines, encoding = read_text(path)
+    text, lines, encoding = read_text(path, encoding)
     if is_json(text) or is_praat(text):
         rows = json_rows(path, text) if is_json(text) else praat_rows(path, text)
         return [Grid(partial(iter, rows), len(rows), encoding=encoding)]

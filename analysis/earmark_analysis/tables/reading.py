@@ -73,10 +73,10 @@ def read_table(path: Path, *, required: Sequence[str] = (), likely: Sequence[str
 
 
 def read_sheets(
-    path: Path, likely: Sequence[str], chosen: Callable[[str], bool] | None
+    path: Path, likely: Sequence[str], chosen: Callable[[str], bool] | None, encoding: str
 ) -> dict[str, Table]:
     """The tables on the `chosen` sheets, by name, or the only one. Headers may be repeated."""
-    candidates = grids(path)
+    candidates = grids(path, encoding)
     if chosen and candidates[0].sheet:
         names = [grid.sheet for grid in candidates]
         if not (candidates := [grid for grid in candidates if chosen(grid.sheet)]):

@@ -7,6 +7,7 @@ process if that does not fit in memory. So the rectangle is measured first, in t
 import re
 import shutil
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
 from string import ascii_uppercase
@@ -29,29 +30,39 @@ _ODS_ROW = re.compile(rb"<table:table(?: |-row\b([^<>]*)>)")
 _ODS_REPEAT = re.compile(rb'-repeated="(\d{1,18})"')
 
 
-def has_wide_gaps(book: ZipFile) -> bool:
-    """Whether a sheet of this XLSX file may be mostly empty."""
-    return not all(_is_compact(book, name) for name in book.namelist() if _is_sheet(name))
+class Shape(Enum):
+    #: It may be mostly empty.
+    GAPS = auto()
+    MERGED_CELLS = auto()
+    PLAIN = auto()
+
+
+def shapes_in(book: ZipFile) -> set[Shape]:
+    """Those of the sheets of an XLSX file."""
+    return {_shape(book, name) for name in book.namelist() if _is_sheet(name)}
 
 
 def _is_sheet(name: str) -> bool:
     return "worksheets/" in name.lower().replace("\\", "/") and not name.endswith(".rels")
 
 
-def _is_compact(book: ZipFile, name: str) -> bool:
+def _shape(book: ZipFile, name: str) -> Shape:
     """A quick look, for sheets that are written in the usual way."""
-    height, width, cells = 1, 1, 0
+    height, width, cells, shape = 1, 1, 0, Shape.PLAIN
     for piece in _pieces(book, name):
         height = max(height, max(map(int, _ROW_NUMBER.findall(piece)), default=1))
         cells += piece.count(b"</c>")
+        if b"<mergeCell " in piece:
+            shape = Shape.MERGED_CELLS
         if b":c>" in piece:
-            return False
+            return Shape.GAPS
         while outside := _cell_outside(len(str(height)), width).search(piece):
             if not outside[1] or _column_number(outside[1]) <= width:
-                return False
+                return Shape.GAPS
             # A little more, so that a wide table needs few searches.
             width = _column_number(outside[1]) * 5 // 4
-    return height * width <= min(MOST_CELLS, max(SMALL, _PLACES_A_CELL * cells))
+    is_compact = height * width <= min(MOST_CELLS, max(SMALL, _PLACES_A_CELL * cells))
+    return shape if is_compact else Shape.GAPS
 
 
 @lru_cache(64)

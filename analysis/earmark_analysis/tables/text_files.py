@@ -19,8 +19,11 @@ LARGEST_MEGABYTES = 500
 _MEGABYTE = 2**20
 
 
-def read_text(path: Path) -> tuple[bytes, int, str]:
-    """The file's text as UTF-8, how many lines it has, and the name of its own encoding."""
+def read_text(path: Path, named: str) -> tuple[bytes, int, str]:
+    """The file's text as UTF-8, how many lines it has, and the name of its own encoding.
+
+    That is the `named` one, if any is.
+    """
     content, lines, holds_json = io.BytesIO(), 0, False
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
@@ -34,7 +37,7 @@ def read_text(path: Path) -> tuple[bytes, int, str]:
                 _refuse_large(path, content.tell(), lines)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read ({error}). {SAVE_AS}") from error
-    text, encoding = as_utf8(content.getvalue(), str(path), SAVE_AS)
+    text, encoding = as_utf8(content.getvalue(), str(path), SAVE_AS, named)
     if encoding != UTF_8:
         lines = _breaks(text)
         _refuse_large(path, len(text), lines)

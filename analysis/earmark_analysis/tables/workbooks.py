@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.limits import SAVE_AS
-from earmark_analysis.tables.stray_cells import close_gaps, has_wide_gaps, refuse_scattered_ods
+from earmark_analysis.tables.stray_cells import Shape, close_gaps, refuse_scattered_ods, shapes_in
 
 MOST_UNPACKED_BYTES = 5 * 10**9
 #: Real sheets pack 10 to 100 times. Any packing is allowed up to `_SMALL_BYTES`.
@@ -60,17 +60,18 @@ def read_worksheets(path: Path) -> list[Worksheet]:
     try:
         with path.open("rb") as file:
             is_zip = file.read(2) == b"PK"
-        if is_zip:
-            with ZipFile(path) as book:
-                _refuse_large(path, book)
-                if "content.xml" in book.namelist():
-                    refuse_scattered_ods(path, book.read("content.xml"))
-                elif has_wide_gaps(book):
-                    with tempfile.TemporaryFile() as copy:
-                        close_gaps(path, book, copy)
-                        copy.seek(0)
-                        return _worksheets(copy, numbered=True)
-        return _worksheets(path, numbered=False)
+        if not is_zip:
+            return _worksheets(path, merged=True)
+        with ZipFile(path) as book:
+            _refuse_large(path, book)
+            if "content.xml" in book.namelist():
+                refuse_scattered_ods(path, book.read("content.xml"))
+            if Shape.GAPS not in (shapes := shapes_in(book)):
+                return _worksheets(path, merged=Shape.MERGED_CELLS in shapes)
+            with tempfile.TemporaryFile() as copy:
+                close_gaps(path, book, copy)
+                copy.seek(0)
+                return _worksheets(copy, numbered=True)
     except InputError:
         raise
     except BaseException as error:
@@ -90,20 +91,30 @@ def _refuse_large(path: Path, book: ZipFile) -> None:
         )
 
 
-def _worksheets(source: Path | IO[bytes], *, numbered: bool) -> list[Worksheet]:
+def _worksheets(
+    source: Path | IO[bytes], *, numbered: bool = False, merged: bool = False
+) -> list[Worksheet]:
+    """Looking for `merged` cells makes calamine read a sheet twice."""
     from python_calamine import CalamineWorkbook
 
+    sheets = []
     with CalamineWorkbook.from_object(source) as book:
-        return [
-            Worksheet(
-                name,
-                book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                ),
-                numbered,
-            )
-            for name in book.sheet_names
-        ]
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
+            cells = sheet.to_python(skip_empty_area=False)
+            for (top, column), (bottom, _) in sheet.merged_cell_ranges if merged else ():
+                _fill_down(cells, column, top, min(bottom, len(cells) - 1))
+            sheets.append(Worksheet(name, cells, numbered))
+    return sheets
+
+
+def _fill_down(cells: list[list[Any]], column: int, top: int, bottom: int) -> None:
+    """A cell merged downward holds for each of its rows. One merged across is a title."""
+    for number in range(top + 1, bottom + 1):
+        row = cells[number]
+        if column >= len(row) or row[column] != "" or all(cell == "" for cell in row):
+            break
+        row[column] = cells[top][column]
 
 
 def cell_text(value: object) -> str:

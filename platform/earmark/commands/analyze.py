@@ -50,6 +50,7 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--paradigm", help="Such as rating or same-different, unless the file's tool tells it."
         ),
+        click.option("--encoding", help="That of text files, such as GBK, if names look garbled."),
         _reading_flag("sheets", "NAMES", "The sheets of a workbook to read, or * for all."),
         click.option("--layout", help="The tool that wrote the file. By default its headers tell."),
         click.option(
@@ -75,6 +76,7 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         _reading_flag("only", "COLUMN=VALUES", "Keep just these rows."),
         _reading_flag("without", "COLUMN=VALUES", "Leave these rows out."),
+        _reading_flag("unknown", "COLUMN=VALUES", "Codes for an empty cell, as confidence=99."),
         _reading_flag("missing", "VALUES", "Answers that mean no answer, such as -1."),
         _reading_flag("recode", "FROM=TO", "Rewrite an answer, as in 1=first."),
         click.option("--separator", help="What stands between tags, if it is not |."),
@@ -83,6 +85,11 @@ def report_options(command: Callable[..., None]) -> Callable[..., None]:
             "--letter-case",
             type=click.Choice(["ignore", "keep"]),
             help="Whether vits and VITS are one name, or two.",
+        ),
+        click.option(
+            "--copies",
+            type=click.Choice(["drop", "keep"]),
+            help="Whether a session that comes twice counts once, or is a real repeat.",
         ),
         options_flag("--option", "options", "An option of the paradigm's analysis."),
         click.option(

@@ -2,9 +2,14 @@
 
 from functools import partial
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from earmark_analysis import analyze
+from earmark_analysis.context import PartContext, StudyContext
 from earmark_analysis.errors import InputError
+from earmark_analysis.reports.analysis import analyze_study, load_part
 from tests.support.reading import counts, means, readings, told
 
 
@@ -205,9 +210,83 @@ def test_a_truth_in_other_words_is_recoded(rated):
     [
         ("listener,system,answer,phase / l,a,2,Practice / l,a,4,main", "practice trial"),
         ("listener,system,answer,is_practice / l,a,2,1 / l,a,4,0", "practice trial"),
-        ("listener,system,answer,event / l,a,2,play / l,a,4,response", "other than an answer"),
         ("listener,system,answer / NA,a,2 / l,a,4", "names that are missing"),
     ],
 )
 def test_rows_that_may_not_count_are_asked_about(rated, text, match):
     assert [*map(means, readings(partial(rated, text), match))] == [{"a": 4}, {"a": 3}]
+
+
+def test_a_logs_events_are_not_pooled_unasked(rated):
+    run = partial(rated, "listener,system,answer,event / l,a,2,play / l,a,4,response")
+    assert [means(one)["a"] for one in readings(run, "'event' has several values")] == [2, 4, 3]
+
+
+def on_a_scale(low, high, levels):
+    """Simulated listeners, who rate eight sentences of a system at each level."""
+    rows = pd.MultiIndex.from_product(
+        [range(20), range(len(levels)), range(8)], names=["listener", "system", "sentence"]
+    ).to_frame(index=False)
+    heard = np.random.default_rng(0).normal(np.array(levels)[rows.system], 0.9)
+    return rows.assign(answer=heard.round().clip(low, high))
+
+
+@pytest.mark.parametrize(
+    ("high", "code", "where"),
+    [
+        *((5, code, "index % 40 == 1") for code in (0, 6, 7)),
+        *((7, code, "index % 40 == 1") for code in (0, 8)),
+        (5, 0, "index == 3"),
+        # A clip of the worst system did not play.
+        (5, 0, "system == 0 and sentence == 0"),
+    ],
+)
+def test_a_rare_point_outside_a_usual_scale_may_be_a_code(high, code, where):
+    rows = on_a_scale(1, high, [1.8, 3, high - 0.8])
+    rows.loc[coded := rows.query(where).index, "answer"] = code
+    found = readings(partial(analyze, rows, "rating"), f"'{code}' is rare.* 1 to {high}")
+    assert [sum(counts(one).values()) for one in found] == [480 - len(coded), 480]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "levels"),
+    [
+        (0, 5, [1.4, 3, 4]),
+        (0, 5, [0.5, 0.5, 4]),
+        (0, 10, [2.5, 6, 8]),
+        (1, 6, [2, 3, 4.7]),
+        (1, 7, [2, 4, 4.8]),
+        (0, 4, [2, 2, 3]),
+    ],
+)
+def test_a_point_that_the_ratings_lead_up_to_is_part_of_the_scale(low, high, levels):
+    rows = on_a_scale(low, high, levels)
+    assert {low, high} <= set(rows.answer)
+    assert sum(counts(analyze(rows, "rating")).values()) == 480
+
+
+def test_a_studys_own_ratings_are_never_doubted():
+    rows = on_a_scale(1, 5, [2, 4]).assign(list=1, part="p", position=1, role="test", analyzed=True)
+    rows.loc[3, "answer"] = 0
+    assert counts(analyze(pd.concat([rows, rows.head(16)]), "rating")) == {"0": 168, "1": 168}
+
+
+def test_a_spoilt_metric_costs_a_study_only_its_own_correlations():
+    rows = on_a_scale(1, 5, [2, 3, 4]).assign(part="p", pesq="error")
+    part = PartContext("p", "rating", options={"correlate": ["pesq", "late", "utmos"]})
+    report = analyze_study(rows.assign(utmos=rows.system), StudyContext("T", [part]))
+    assert set(report.tables["p/correlations"]["metric"]) == {"utmos"}
+    assert "not correlated with pesq and late" in " ".join(report.parts["p"].whole.findings())
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "code"),
+    [("confidence", (1, 2, 3), 99), ("rt_ms", (400, 900, 4000), 9999), ("rt_ms", (400, 7, 9), -1)],
+)
+def test_a_code_in_another_column_is_refused(written, column, values, code):
+    rows = (f"l{i},p,q,same,no,{value}" for i, value in enumerate([*values, code]))
+    text = " / ".join([f"listener,first,second,answer,missed,{column}", *rows])
+    load = partial(load_part, written(text), "same-different")
+    unknown, kept = readings(lambda **o: load(None, o), f"column '{column}': '{code}' is set apart")
+    assert unknown.whole.numbers(column).dropna().tolist() == [*values]
+    assert kept.whole.numbers(column).tolist() == [*values, code]

@@ -1,5 +1,6 @@
 """Files of other shapes give the result of the plain one."""
 
+import re
 from functools import partial
 
 import pandas as pd
@@ -288,10 +289,82 @@ def test_a_folder_may_hold_copies_and_other_tables(written, tmp_path):
     assert "which other files hold too" in told(report)
 
 
-def test_a_session_that_comes_twice_without_a_time_is_pointed_out(rated):
-    report = rated(f"{HEADER} / {ANN} / {BEN} / {BEN} / cy,a,s1,4")
-    assert counts(report) == {"a": 4, "b": 3}
+@pytest.mark.parametrize("stamp", ["", "{}", "9:00:{:02}"], ids=["no time", "id", "new times"])
+def test_a_session_that_comes_twice_is_asked_about(rated, stamp):
+    rows = f"{ANN} / {BEN} / {BEN}".split(" / ")
+    text = " / ".join([f"{HEADER},at", *(f"{row},{stamp.format(i)}" for i, row in enumerate(rows))])
+    once, twice = readings(partial(rated, text), "row 6, column 'listener': 'ben' goes through")
+    assert (means(once), counts(twice)) == (USUAL, {"a": 3, "b": 3})
+    assert "2 rows of sessions that were saved twice" in told(once)
+
+
+def test_a_session_comes_twice_in_a_file_that_names_no_clips(rated):
+    def session(name):
+        return [f"{name},{system},{answer}" for system in "ab" for answer in (1, 2, 2, 5)]
+
+    text = " / ".join(["listener,system,answer", *session("l"), *session("m"), *session("l")])
+    assert [counts(one)["a"] for one in readings(partial(rated, text), "'l' goes")] == [8, 12]
+
+
+def test_repeats_that_may_be_real_count_and_are_pointed_out(rated):
+    report = rated(f"{HEADER} / {ANN} / {BEN} / ben,a,s1,4 / ben,b,s1,1")
+    assert counts(report) == {"a": 3, "b": 3}
     assert "ben answered every trial more than once" in told(report)
+    run = partial(rated, f"{HEADER} / {ANN} / {BEN} / {ANN} / {BEN}")
+    assert (counts(run())["a"], counts(run(copies="drop"))["a"]) == (4, 2)
+    assert "--copies drop" in told(run())
+
+
+@pytest.mark.parametrize(
+    ("name", "sentences"),
+    [
+        ("{who}_block{n}.csv", "11"),
+        ("test_{who}-Session 0{n}_{who}{n}.csv", "11"),
+        ("day{n}_{who}.csv", "11"),
+        ("{who}/part{n}.csv", "11"),
+        ("{who}_{n}.csv", "12"),
+        ("{n}/{who}.csv", "12"),
+    ],
+)
+def test_one_listeners_blocks_in_several_files_are_asked_about(written, name, sentences):
+    files = [
+        written(f"system,sentence,answer / a,{s},4 / b,{s},2", name.format(who=who, n=n))
+        for who in ("ann", "mary_lou")
+        for n, s in enumerate(sentences, 1)
+    ]
+    found = readings(partial(analyze, files, "rating"), "may be the blocks of one listener")
+    assert [len(one.tables["listeners"]) for one in found] == [2, 4]
+
+
+def test_files_that_name_one_listener_are_asked_about_and_those_of_groups_are_not(written):
+    names = ["native_1", "native_2", "learner_1", "learner_2"]
+    files = [written(f"subject,system,answer / {n[0]},a,4", f"{n}.csv") for n in names]
+    found = readings(partial(analyze, files, "rating"), "'subject' is the same in several files")
+    assert [len(one.tables["listeners"]) for one in found] == [2, 4]
+    assert len(analyze(files, "rating", ignore="subject").tables["listeners"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "garbled"),
+    [("GBK", "普通话", "ÆÕÍ¨»°"), ("Windows-1250", "Dvořák", "Dvoøák"), ("gbk", "系统", "")],
+)
+def test_another_encoding_shows_in_the_reading_and_can_be_named(tmp_path, encoding, name, garbled):
+    (tmp_path / "a.csv").write_bytes(f"listener,system,answer\nl,{name},4\n".encode(encoding))
+    run = partial(analyze, tmp_path / "a.csv", "rating")
+    assert means(run(encoding=encoding)) == {name: 4}
+    if garbled:
+        assert re.search(f"as in '{garbled}'.*--encoding", told(run()))
+    with pytest.raises(InputError, match="no encoding is named 'Polish'"):
+        run(encoding="Polish")
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    rows = pd.DataFrame({"listener": ["l", "l", "m", "m"], "system": [*"abab"]})
+    rows = rows.assign(answer=[4, 2, 5, 1]).set_index(["listener", "system"])
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="xlsxwriter") as book:
+        rows.to_excel(book, sheet_name="s", startrow=1, merge_cells=True)
+        book.sheets["s"].merge_range("A1:C1", "Our test")
+    assert means(analyze(tmp_path / "a.xlsx", "rating")) == USUAL
 
 
 def test_the_sheets_of_a_workbook_are_chosen_or_joined(tmp_path):

@@ -196,10 +196,9 @@ def test_a_value_far_from_the_other_ratings_is_refused_unless_the_scale_holds_it
     assert analyze(answers, "rating", scale="-1,100").tables["scores"]["n"].sum() == len(answers)
 
 
-@pytest.mark.parametrize("rare", [0, 7, 10, -4.02])
-def test_a_seldom_used_point_or_the_tail_of_a_measure_is_a_rating(rare):
+def test_the_tail_of_a_measure_is_a_rating():
     answers = voiced(2).astype({"answer": float})
-    answers.loc[7, "answer"] = rare
+    answers.loc[7, "answer"] = -4.02
     assert analyze(answers, "rating").tables["scores"]["n"].sum() == len(answers)
 
 

@@ -171,7 +171,7 @@ def test_closing_gaps_changes_no_table(tmp_path, monkeypatch):
         cells = {f"{rng.choice('ABEH')}{rng.randint(2, 60)}": rng.randint(1, 9) for _ in range(30)}
         path.write_bytes(xlsx(TABLE | cells))
         with monkeypatch.context() as patch:
-            patch.setattr("earmark_analysis.tables.workbooks.has_wide_gaps", lambda book: True)
+            patch.setattr(stray_cells, "_shape", lambda book, name: stray_cells.Shape.GAPS)
             closed = read_table(path, required=["id"])
         assert closed == read_table(path, required=["id"])
 

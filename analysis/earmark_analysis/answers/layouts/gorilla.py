@@ -1,5 +1,7 @@
 """Gorilla: a log of events, from either version of its task builder."""
 
+import pandas as pd
+
 from earmark_analysis.answers.layouts.asking import is_chosen, refuse_pooling
 from earmark_analysis.answers.layouts.base import Layout, Preset
 from earmark_analysis.answers.layouts.unpacking import as_stimulus
@@ -16,14 +18,8 @@ SPREADSHEET_ROLES = ("system", "sentence", "speaker", "condition", "first", "sec
 SCREENS = ("Task Name", "display", "Screen Name", "Screen", ZONE)
 QUESTIONS = ("Task Name", "Question Key", "Question", "Key")
 #: And within one screen.
-ZONES = ("Screen Number", "Attempt", "Zone Name", "Object Name")
-TRIAL = (
-    LISTENER,
-    "Tree Node Key",
-    "Repeat Key",
-    "Trial Number",
-    "Spreadsheet Row",
-)
+ZONES = ("Screen Number", "Attempt", "Zone Name", "Object Name", "Tag")
+TRIAL = (LISTENER, "Tree Node Key", "Repeat Key", "Trial Number", "Spreadsheet Row")
 
 
 class Gorilla(Layout):
@@ -32,7 +28,9 @@ class Gorilla(Layout):
 
     def fits(self, sheet: Sheet) -> bool:
         headers = set(sheet.cells.columns)
-        return {LISTENER, "Response"} <= headers or {"Event Index", ZONE} <= headers
+        # A questionnaire in the short form has a column for each question, and no Response.
+        pairs = ({LISTENER, "Response"}, {LISTENER, "Tree Node Key"}, {"Event Index", ZONE})
+        return any(pair <= headers for pair in pairs)
 
     def preset(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Preset:
         if STATUS in sheet.cells and not is_chosen(asked, STATUS):
@@ -48,15 +46,7 @@ class Gorilla(Layout):
         return Preset(sheet, columns, own=own)
 
     def trials(self, sheet: Sheet, asked: Reading, paradigm: str | None) -> Sheet:
-        for header in (ZONE, KIND):
-            if header in sheet.cells and not is_chosen(asked, header):
-                kinds = sheet.cells[header]
-                answers = kinds.str.startswith("response")
-                # A slider logs each of its moves, and then where it was left.
-                if (kinds == "response_slider_endValue").any():
-                    answers &= kinds != "response_slider"
-                if answers.any():
-                    sheet = sheet.without(~answers, "of events other than responses")
+        sheet = _responses(sheet, asked)
         if "Trial Number" not in sheet.cells:
             refuse_pooling(sheet, asked, (*QUESTIONS, ZONE))
             return sheet
@@ -69,6 +59,20 @@ class Gorilla(Layout):
         return sheet.telling(
             f"It kept {count(further, 'response')} that followed another in the same trial."
         )
+
+
+def _responses(sheet: Sheet, asked: Reading) -> Sheet:
+    """One download may join tasks of both versions."""
+    kinds = pd.Series("", sheet.cells.index, dtype=str)
+    for header in (KIND, ZONE):
+        if header in sheet.cells:
+            own = sheet.cells[header]
+            kinds = kinds.mask(own != "", "response" if is_chosen(asked, header) else own)
+    answers = kinds.str.startswith("response")
+    # A slider logs each of its moves, and then where it was left.
+    if (kinds == "response_slider_endValue").any():
+        answers &= kinds != "response_slider"
+    return sheet.without(~answers & answers.any(), "of events other than responses")
 
 
 LAYOUT = Gorilla()

@@ -18,7 +18,7 @@ from earmark_analysis.tables.limits import refuse_many_cells
 from earmark_analysis.tables.patterns import Fields
 
 AUDIO = r"\.(?:wav|mp3|ogg|oga|opus|flac|m4a|aac|aiff?|webm|mp4)"
-_CLIP = re.compile(rf"(?i){AUDIO}(\?\S{0, 2000})?$")
+_CLIP = re.compile(rf"(?i){AUDIO}(\?\S{{0,2000}})?$")
 
 
 def clip_columns(sheet: Sheet, headers: Iterable[str]) -> list[str]:

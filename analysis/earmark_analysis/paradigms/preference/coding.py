@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from earmark_analysis.answers.codes import as_missing
-from earmark_analysis.answers.codings import Choices, Numbers, as_it_stands, number_with_words
+from earmark_analysis.answers.codes import as_it_stands, as_missing
+from earmark_analysis.answers.codings import Choices, Numbers, number_with_words
 from earmark_analysis.answers.matching import matching
 from earmark_analysis.answers.numbers import number_in
 from earmark_analysis.answers.reading import Reading
@@ -36,7 +36,7 @@ class Preferences(Choices):
         if (none := answers.str.casefold() == "none").any():
             doubted = list(answers[none].unique())
             tie = Cure("If it means no preference", "recode", (f"{doubted[0]}=tie",))
-            missing = Cure("If it means that no answer was given", "missing", (doubted[0],))
+            missing = as_missing(doubted[:1])
             self.refuse(sheet, doubted, "{} could be a tie, or no answer.", tie, missing)
         sheet = self._with_winners_as_sides(self.without_skipped(sheet), reading)
         texts = self.texts(sheet)
@@ -46,7 +46,7 @@ class Preferences(Choices):
         self._refuse_reversed(sheet, graded, reading)
         sheet = Numbers().tidied(sheet, reading)
         self._refuse_rare_minus_one(sheet, reading)
-        self.refuse_codes(sheet, [t for t in self.texts(sheet) if number_in(t) != -1], reading)
+        self.refuse_codes(sheet, [t for t in self.texts(sheet) if number_in(t) != -1], reading.keep)
         self._refuse_coded_choices(sheet, reading)
         return sheet.telling("It took positive grades to favor the second clip.")
 

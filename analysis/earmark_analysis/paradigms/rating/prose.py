@@ -30,6 +30,11 @@ def findings(rating: RatingTables) -> Iterator[str]:
             levels = zip(rows["pearson_r"], rows["level"], strict=True)
             found = joined(f"r = {number(r)} by {level}" for r, level in levels)
             yield f"The ratings' correlation with {metric} was {found}."
+    if lacking := [name for name in options.correlate if name not in rating.metrics]:
+        yield (
+            f"The ratings were not correlated with {joined(lacking)}. That needs a column of that "
+            "name which holds only numbers."
+        )
     yield from cautions(rating.model)
 
 
@@ -49,7 +54,7 @@ def methods(rating: RatingTables) -> Iterator[str]:
             f"Equivalence to {rating.baseline} was tested by two one-sided tests with a margin of "
             f"±{margin:g} and Holm's correction."
         )
-    if metrics := rating.options.correlate:
+    if metrics := rating.metrics:
         yield f"Pearson's correlations with {joined(metrics)} were computed on mean ratings."
 
 

@@ -1,9 +1,11 @@
 """The ends of a rating scale: as an option states them, or as the ratings suggest."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
+import pandas as pd
 from pydantic import BeforeValidator
 
 from earmark_analysis.answers.codes import codes_apart
@@ -16,6 +18,13 @@ USUAL = ((0, 1), (1, 5), (1, 7), (-3, 3), (1, 9), (1, 10), (0, 10), (0, 100))
 _SHORT = USUAL[1:-1]
 #: Beyond this share of the ratings, or this many values, those far from the rest belong to a scale.
 MOST_STRAY, MOST_CODES = 0.15, 3
+#: A point just outside a usual scale is doubted up to this share of the ratings, unless the places
+#: where it was given are this many times likelier for a point of the scale than for a code.
+RARE, CONVINCING = 0.1, 100
+#: After this many 5s, it is no longer chance that a 7 comes without any 6.
+_BEFORE_A_GAP = 10
+#: A clip's own rate of a rating counts for half once it has this many ratings.
+_SHRINKAGE = 5
 _EXPECTED = 'give the lowest and the highest rating, as "1,5" or "quality=1,5, accent=1,9"'
 
 
@@ -87,3 +96,45 @@ def strays(ratings: FloatArray) -> tuple[Ends, BoolArray] | None:
             if (far & (ratings[off] % 1 == 0)).all() and len(np.unique(ratings[~off])) > 2:
                 return (low, high), off
     return None
+
+
+def doubtful_points(
+    ratings: "pd.Series[float]", groupings: "Sequence[list[pd.Series[str]]]"
+) -> tuple[Ends, list[float]] | None:
+    """A usual scale, and the rare points just outside it, which may be codes for "no answer".
+
+    `groupings` tell what was rated, from the coarsest to the finest: systems, and then clips.
+    """
+    counts = ratings.value_counts()
+    points, rare = set(counts.index), set(counts.index[counts <= RARE * len(ratings)])
+    if not points <= set(range(11)) or len(points) < 3:
+        return None
+    high, top = 7 if points >= set(range(1, 8)) else 5, max(points)
+    doubted: list[float] = []
+    if top in rare and [point for point in points if point > high] == [top]:
+        if top > high + 1:
+            doubted += [top] * int(counts.get(high, 0) >= _BEFORE_A_GAP)
+        elif not _goes_on_from(ratings == top, ratings == high, groupings):
+            doubted.append(top)
+    top = high if doubted else top
+    if 0 in rare and 5 <= top <= 7 and not _goes_on_from(ratings == 0, ratings == 1, groupings):
+        doubted.append(0)
+    return ((1, top), doubted) if doubted else None
+
+
+def _goes_on_from(
+    point: "pd.Series[bool]",
+    neighbor: "pd.Series[bool]",
+    groupings: "Sequence[list[pd.Series[str]]]",
+) -> bool:
+    """A real 0 goes to the clips that others gave a 1, and a code goes to any clip.
+
+    This is the likelihood ratio of the two. A code passes it at most once in `CONVINCING` files.
+    """
+    if not (overall := neighbor.mean()):
+        return False
+    rates = pd.Series(overall, neighbor.index)
+    for keys in groupings:
+        own = neighbor.groupby(keys)
+        rates = (own.transform("sum") + _SHRINKAGE * rates) / (own.transform("size") + _SHRINKAGE)
+    return bool(np.log(rates[point] / rates.mean()).sum() >= np.log(CONVINCING))

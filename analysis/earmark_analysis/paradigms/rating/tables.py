@@ -1,6 +1,7 @@
 """The roles, options and tables of ratings."""
 
 from collections.abc import Collection
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from typing import Annotated, ClassVar, Self
 
@@ -22,6 +23,7 @@ from earmark_analysis.paradigms.rating.scales import (
     MOST_CODES,
     Ends,
     ScaleOption,
+    doubtful_points,
     ends_on,
     scale_of,
     strays,
@@ -81,8 +83,7 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
                     f"{file}: '{name}' has {values:,} values, and scores are given for at most "
                     f"{MOST_SYSTEMS}. Name a column that groups the clips."
                 )
-        for name in self.options.correlate:
-            self.numbers(name)
+        _ = self.metrics
         systems = self.answers["system"].unique().tolist()
         if (baseline := self.options.baseline) is not None and baseline not in systems:
             raise InputError(
@@ -110,17 +111,26 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
         if ends and (off := ~ratings.between(*ends)).any():
             cause = f"is off the scale of {ends[0]:g} to {ends[1]:g}. Correct it, or the option."
             raise self.off_scale(ratings[off], cause)
-        if not (ends or self.stated_ends()) and (found := strays(np.asarray(ratings, float))):
-            (low, high), apart = found
+        if not (ends or self.stated_ends() or self.origin.exact):
+            self._refuse_codes(ratings)
+
+    def _refuse_codes(self, ratings: "pd.Series[float]") -> None:
+        rows = self.answers.loc[ratings.index]
+        clip = [rows[name] for name in ("system", "sentence", "stimulus") if self.has(name)]
+        if far := strays(np.asarray(ratings, float)):
+            (low, high), apart = far
             cause = (
                 f"lies far from the other ratings, which run from {low:g} to {high:g}. If it is a "
                 "slip, correct it."
             )
-            wider = f"scale={min(low, ratings.min()):g},{max(high, ratings.max()):g}"
-            real = Cure(
-                "If it is a real rating, and these are the scale's ends", "option", (wider,)
-            )
-            raise self.off_scale(ratings[apart], cause, real)
+        elif near := doubtful_points(ratings, [clip[:1], clip]):
+            (low, high), apart = near[0], ratings.isin(near[1]).to_numpy()
+            cause = f"is rare, and lies outside the other ratings' scale of {low:g} to {high:g}."
+        else:
+            return
+        wider = f"scale={min(low, ratings.min()):g},{max(high, ratings.max()):g}"
+        real = Cure("If it is a real rating, and these are the scale's ends", "option", (wider,))
+        raise self.off_scale(ratings[apart], cause, real)
 
     def off_scale(self, ratings: "pd.Series[float]", cause: str, *cures: Cure) -> InputError:
         codes = ratings.unique().tolist()
@@ -242,12 +252,21 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
         return descriptions.correlations(self.metric_points, ["system", *self.model.sampled])
 
     @cached_property
+    def metrics(self) -> "dict[str, pd.Series[float]]":
+        """A study's metric may come late, or spoilt, and that costs only its correlations."""
+        metrics = {}
+        for name in self.options.correlate:
+            with suppress(InputError) if self.origin.exact else nullcontext():
+                metrics[name] = self.numbers(name)
+        return metrics
+
+    @cached_property
     def metric_points(self) -> dict[tuple[str, str], pd.DataFrame]:
         """The points to correlate, by metric and level (clip or system)."""
         return {
             (name, level): points
-            for name in self.options.correlate
-            for level, points in descriptions.metric_points(self.answers, self.numbers(name))
+            for name, values in self.metrics.items()
+            for level, points in descriptions.metric_points(self.answers, values)
         }
 
     def measures(self) -> dict[str, pd.DataFrame]:

@@ -33,7 +33,7 @@ from earmark_experiments.services.studies.templates import templates
 
 LAYOUT = "How the table is laid out"
 SELECTION = "Which rows and answers count"
-_OF_THE_LAYOUT = ("layout", "ignore", "wide", "split", "stimuli")
+_OF_THE_LAYOUT = ("encoding", "sheets", "layout", "ignore", "wide", "split", "stimuli")
 
 
 def file_field(label: str, *, required: bool = False) -> SeveralFiles:

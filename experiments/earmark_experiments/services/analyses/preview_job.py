@@ -37,7 +37,7 @@ FIRST_ROWS, RESULT_ROWS, MOST_COLUMNS, LONGEST_CELL = 6, 20, 60, 80
 #: A longer menu helps nobody. Any other header can still be given through the API.
 MOST_IN_A_MENU = 2000
 #: A cure that ends so is for the researcher to complete, and cannot be a button.
-_BLANK = re.compile(r"=(NUMBER|HEADER|NAME)$")
+_BLANK = re.compile(r"(^|=)(NUMBER|HEADER|NAME)$")
 _CHOOSE_COLUMN = (
     "Choose it in the menus below. If a row holds several answers, or a column holds several "
     f"things, say so under “{LAYOUT}”."
@@ -101,7 +101,7 @@ class _Preview:
             opened = open_answers(paths, reading, paradigm or None, likely)
         except InputError:
             with suppress(InputError):
-                self._show_rows(gather(paths, likely), paradigm)
+                self._show_rows(gather(paths, likely, reading), paradigm)
             raise
         self._show_rows(opened.gathered, opened.paradigm or "")
         self.shown["columns"] = columns_on_offer(opened)[:MOST_IN_A_MENU]

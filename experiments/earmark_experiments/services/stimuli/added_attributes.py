@@ -163,11 +163,19 @@ def _as_scores(values: Values, decimal_comma: bool) -> Values:
 
 
 def _spoilt_scores(name: str, values: Values) -> list[str]:
-    """A warning, if a column of mostly decimals has a cell such as 'error' or 'tensor(3.4)'."""
+    """A warning, if a column of mostly decimals has a cell such as 'error', 'tensor(3.4)' or -1."""
+    from earmark_analysis.answers.codes import codes_apart
+    from earmark_analysis.answers.numbers import numbers_in
+
     cells = [value for value in values.values() if value.lower() not in _NO_SCORE]
-    text = next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None)
-    if not text or 2 * sum(bool(re.search(r"\d[.,]\d", cell)) for cell in cells) <= len(cells):
+    if 2 * sum(bool(re.search(r"\d[.,]\d", cell)) for cell in cells) <= len(cells):
         return []
+    if not (text := next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None)):
+        return [
+            f"In {name}, {code:g} is set apart from the other scores, and counts as one. If it "
+            "means that there is none, give the column a new name and send it with those cells empty."
+            for code in codes_apart(numbers_in(cells).tolist())
+        ]
     return [
         f"{name} cannot be correlated with ratings, as '{text}' is not a number. If it holds "
         "scores, correct the table and send it again, replacing earlier values."

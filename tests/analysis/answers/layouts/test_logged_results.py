@@ -50,6 +50,29 @@ def test_gorillas_second_task_builder_has_roles_in_its_spreadsheet(rated):
     assert means(report) == {"a": 4.5}
 
 
+def test_one_download_from_gorilla_may_join_both_task_builders(rated):
+    text = (
+        "Participant Private ID,Trial Number,Zone Type,Response Type,Response,system / "
+        "7,1,response_button_text,,5,a / 8,1,,timedOut,,a / 8,2,,response,3,a"
+    )
+    found = readings(lambda **o: rated(text, **o), "'Zone Type' has several values")
+    assert [means(report)["a"] for report in found] == [5, 3, 4]
+
+
+def test_gorillas_short_form_is_a_wide_table(rated):
+    report = rated(
+        "Participant Private ID,Tree Node Key,Participant Status,a object-1 Value,b object-2 Value"
+        " / 7,q,complete,4,2 / 8,q,rejected,1,1 / END OF FILE",
+        wide="{system} object-* Value",
+    )
+    assert means(report) == {"a": 4, "b": 2}
+
+
+def test_a_clips_link_may_have_a_query(rated):
+    rows = (f"{i},7,,{i},Z,response_button_text,4,t,,https://x.org/a_{i}.wav?k=1" for i in (1, 2))
+    assert counts(rated(" / ".join([GORILLA, *rows]), split=SPLIT)) == {"a": 2}
+
+
 PSYCHOPY = (
     "sound,intro.keys,key.keys,trials.key.keys,practice.thisN,trials.thisN,participant,expName,"
 )

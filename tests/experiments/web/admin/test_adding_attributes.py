@@ -37,7 +37,7 @@ def stored():
 
 
 def test_a_metric_reaches_the_exports_and_is_correlated_in_the_report(own, client, api, http):
-    # Planned beforehand, so the report fails until the metric has come.
+    # Planned beforehand, so the report lacks its correlations until the metric has come.
     own(parts=[RATING | {"analysis": {"correlate": ["utmos"]}}])
     for first in range(2):
         listener = ApiListener(http)
@@ -46,6 +46,7 @@ def test_a_metric_reaches_the_exports_and_is_correlated_in_the_report(own, clien
     api.post(f"{API}/close")
     work()
     before = rows_of(api, "responses.csv")
+    assert len(rows_of(api, "tables/mos/scores.csv")) == 3
 
     page = text(client.post(PAGE, {"table": upload("t.csv", SCORES.encode())}, follow=True))
     assert "Added the attribute utmos." in page
@@ -172,3 +173,5 @@ def test_text_among_scores_is_pointed_out(own, api):
         "warnings"
     ]
     assert "pesq cannot be correlated with ratings, as 'error' is not a number" in warning
+    (warning,) = send(api, SCORES.replace("UTMOS", "stoi").replace("4.4", "-1")).json()["warnings"]
+    assert "In stoi, -1 is set apart from the other scores" in warning

@@ -120,6 +120,7 @@ def test_each_reading_of_an_ambiguous_file_is_a_button(client):
     rows = b"".join(b"L%d,new,old,%d\nL%d,old,new,2\n" % (n, 1 + (n == 0), n) for n in range(4))
     draft = previewed(client, b"listener,first,second,answer\n" + rows, paradigm="preference")
     assert " --" not in words(draft)
+    assert "Write the report" not in draft.html
     cures = list(map(html.unescape, re.findall(r'name="cure" value="(.*?)"', draft.html)))
     assert len(cures) > 1
     cure = next(one for one in cures if ["recode", "1=first"] in json.loads(one))
@@ -127,6 +128,7 @@ def test_each_reading_of_an_ambiguous_file_is_a_button(client):
     assert "1=first" in cured.fields["recode"][0].splitlines()
     assert cured.fields["missing"] == ["9"]
     assert "new won 87.5%" in words(cured)
+    assert "Write the report" in cured.html
 
 
 def test_a_file_that_does_not_tell_its_kind_of_test_still_shows_its_rows(client):
