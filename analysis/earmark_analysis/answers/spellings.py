@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+import pandas as pd
+
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import Ambiguous, Cure, two_spellings
@@ -22,7 +25,7 @@ def with_one_spelling(sheet: Sheet, letter_case: str | None, like: Sheet | None 
         if columns := [name for name in names if name in sheet.cells]:
             sheets = [like, sheet] if like and set(names) <= COMPARED else [sheet]
             cells = [one.cells[name] for one in sheets for name in names if name in one.cells]
-            texts = (text for column in cells for text in column.unique().tolist())
+            texts = (text for column in cells for text in pd.unique(np.asarray(column)))
             sheet, chosen = settled(sheet, columns, texts, letter_case)
             if chosen:
                 sheet = sheet.with_columns({c: sheet.cells[c].replace(chosen) for c in columns})

@@ -92,5 +92,7 @@ def without_total_listeners(sheet: Sheet) -> Sheet:
         return sheet
     names = sheet.cells["listener"]
     # A short word may be somebody's initials.
-    totals = [name for name in names.unique() if len(name) > 3 and TOTALS.fullmatch(name)]
+    totals = [
+        name for name in pd.unique(np.asarray(names)) if len(name) > 3 and TOTALS.fullmatch(name)
+    ]
     return sheet.without(names.isin(totals), "of totals") if totals else sheet

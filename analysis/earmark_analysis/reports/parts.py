@@ -73,7 +73,8 @@ class PartAnalysis:
             self.analyses = self._split()
 
     def _asked_to_exclude(self, sheet: Sheet) -> dict[str, Exclusion]:
-        known = sheet.cells["listener"].unique().tolist() if "listener" in sheet.cells else []
+        is_needed = self.options.exclude and "listener" in sheet.cells
+        known = sheet.cells["listener"].unique().tolist() if is_needed else []
         for name in self.options.exclude:
             if name not in known:
                 raise InputError(

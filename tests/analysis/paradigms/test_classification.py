@@ -62,7 +62,7 @@ def test_repeating_an_answer_wins_no_votes_and_adds_no_agreement():
     answers = simulated_labels(0, 30, 3, 3)
     insistent = pd.concat([answers, *[answers[answers["listener"] == 0]] * 2])
     for name in ("consensus", "agreement"):
-        pd.testing.assert_frame_equal(tables(insistent)[name], tables(answers)[name])
+        pd.testing.assert_frame_equal(tables(insistent, copies="keep")[name], tables(answers)[name])
 
 
 def test_neither_the_truth_nor_the_order_of_rows_changes_the_consensus():

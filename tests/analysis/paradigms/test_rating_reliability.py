@@ -39,7 +39,9 @@ def test_a_listener_s_repeats_are_one_vote():
     once = answers_of(JUDGED)
     twice = pd.concat([once, once[once["listener"] == 0]])
     for name in ("reliability", "clip_scores"):
-        pd.testing.assert_frame_equal(*(analyze(a, "rating").tables[name] for a in (once, twice)))
+        pd.testing.assert_frame_equal(
+            *(analyze(a, "rating", copies="keep").tables[name] for a in (once, twice))
+        )
 
 
 def test_a_clip_has_student_s_interval_and_the_worst_comes_first():

@@ -72,7 +72,7 @@ def _responses(sheet: Sheet, asked: Reading) -> Sheet:
     # A slider logs each of its moves, and then where it was left.
     if (kinds == "response_slider_endValue").any():
         answers &= kinds != "response_slider"
-    return sheet.without(~answers & answers.any(), "of events other than responses")
+    return sheet.without(~answers, "of events other than responses") if answers.any() else sheet
 
 
 LAYOUT = Gorilla()

@@ -97,25 +97,26 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
             )
 
     def _check_scales(self) -> None:
-        scales = self.answers.get("scale", pd.Series("", self.answers.index))
-        names = scales.unique().tolist() if self.has("scale") else []
+        scales = [*self.answers.groupby("scale")] if self.has("scale") else [("", self.answers)]
+        names = [str(name) for name, _ in scales if name]
         for option in (self.options.best, self.options.scale):
             for name in option if isinstance(option, dict) else ():
                 if name not in names:
                     cure = suggestion(name, names)
                     raise InputError(f"{self.origin.name}: no scale is named '{name}'. {cure}")
-        for scale, ratings in self.answers["answer"].groupby(scales):
-            self._check_ends(ratings, ends_on(self.options.scale, str(scale)))
+        for scale, rows in scales:
+            self._check_ends(rows, ends_on(self.options.scale, str(scale)))
 
-    def _check_ends(self, ratings: "pd.Series[float]", ends: Ends | None) -> None:
+    def _check_ends(self, rows: pd.DataFrame, ends: Ends | None) -> None:
+        ratings = rows["answer"]
         if ends and (off := ~ratings.between(*ends)).any():
             cause = f"is off the scale of {ends[0]:g} to {ends[1]:g}. Correct it, or the option."
             raise self.off_scale(ratings[off], cause)
         if not (ends or self.stated_ends() or self.origin.exact):
-            self._refuse_codes(ratings)
+            self._refuse_codes(rows)
 
-    def _refuse_codes(self, ratings: "pd.Series[float]") -> None:
-        rows = self.answers.loc[ratings.index]
+    def _refuse_codes(self, rows: pd.DataFrame) -> None:
+        ratings = rows["answer"]
         clip = [rows[name] for name in ("system", "sentence", "stimulus") if self.has(name)]
         if far := strays(np.asarray(ratings, float)):
             (low, high), apart = far

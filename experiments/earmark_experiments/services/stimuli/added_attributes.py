@@ -173,7 +173,7 @@ def _spoilt_scores(name: str, values: Values) -> list[str]:
     if not (text := next((cell for cell in cells if not _NUMBER.fullmatch(cell)), None)):
         return [
             f"In {name}, {code:g} is set apart from the other scores, and counts as one. If it "
-            "means that there is none, give the column a new name and send it with those cells empty."
+            "means that there is none, empty those cells and send the column under a new name."
             for code in codes_apart(numbers_in(cells).tolist())
         ]
     return [
