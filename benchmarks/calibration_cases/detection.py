@@ -47,5 +47,6 @@ CASES = [
     _case("6 speakers, few errors", 6, 40, 0.03),
     _case("12 speakers who differ widely", 12, 40, 0.1, share=0.5),
     _case("12 speakers who differ widely, fixed", 12, 40, 0.1, share=0.5, option="fixed"),
+    _case("12 speakers who differ widely, few errors", 12, 100, 0.03, share=0.5),
     _case("40 speakers", 40, 10, 0.1),
 ]

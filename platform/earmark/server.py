@@ -10,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.mp import MPServer
 
@@ -60,6 +60,9 @@ def web_server(target: str, address: str, port: int, **options: Any) -> MPServer
         workers=settings.WEB_PROCESSES or processes,
         backlog=MOST_CONNECTIONS,
         backpressure=MOST_CONNECTIONS,
+        # Browsers speak HTTP/2 only to the proxy. While granian waits to learn which version a
+        # client speaks, no time limit applies, so a silent one would stay connected for good.
+        http=HTTPModes.http1,
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=3,

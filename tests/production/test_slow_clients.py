@@ -1,16 +1,28 @@
 """A real server, with clients that stall."""
 
+import socket
+import subprocess
+import sys
 from contextlib import closing
 
 import httpx
 import psutil
 import pytest
 
+from tests.support.installation import is_healthy
 from tests.support.listeners import ApiListener
 from tests.support.operating import Api, set_up
 from tests.support.stalling import Stalls, connect, head
 from tests.support.studies import grid, write_study
-from tests.support.waiting import wait_for
+from tests.support.waiting import free_port, wait_for
+
+IMPATIENT_SERVER = """
+import sys
+from granian.http import HTTP1Settings
+from earmark.server import web_server
+soon = {"interface": "asginl", "http1_settings": HTTP1Settings(header_read_timeout=300)}
+web_server("earmark.asgi:application", "127.0.0.1", int(sys.argv[1]), **soon).serve()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +90,13 @@ def test_a_download_that_fails_halfway_does_not_pass_for_whole(stalls):
     max(set(home.rglob("sources/*")) - before).unlink()
     with pytest.raises(httpx.RemoteProtocolError):
         stalls.installation.http.get("/api/v1/studies/two/files/study.zip", headers=headers)
+
+
+def test_a_client_that_never_sends_a_byte_is_disconnected(stalls):
+    port = free_port()
+    environment = stalls.installation.environment | {"DJANGO_SETTINGS_MODULE": "earmark.settings"}
+    server = subprocess.Popen([sys.executable, "-c", IMPATIENT_SERVER, str(port)], env=environment)
+    stalls.installation.processes.append(server)
+    wait_for(lambda: is_healthy(f"http://127.0.0.1:{port}"))
+    with socket.create_connection(("127.0.0.1", port), timeout=10) as silent:
+        assert silent.recv(1) == b""

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, expit, logit, stdtrit
+from scipy.special import betaincinv, expit, logit, ndtri, stdtrit
 
 from earmark_analysis.statistics.arrays import FloatArray
 
@@ -30,20 +30,26 @@ def resampled_weights(strata: "pd.Series[str]") -> FloatArray:
 def with_interval(samples: FloatArray, df: float, trials: float = 0) -> FloatArray:
     """The first sample, and 95% limits from the spread of the others. None where `df` is 0.
 
-    With few speakers the percentiles lie too close, so the limits are Student's, on the scale of
-    square roots, where such figures are nearly normal. For a rate, give the number of `trials`:
-    its interval is never narrower than Jeffreys', so a test without errors claims no certainty.
+    With few speakers the percentiles lie too close, so the limits are Student's, on a scale where
+    such figures are nearly normal: square roots, or log odds for a rate over random speakers. For a
+    rate, give the number of `trials`: its interval is never narrower than Jeffreys', so a test
+    without errors claims no certainty.
     """
     estimate = samples[0]
     if not df > 0:
         return np.array([estimate, np.nan, np.nan])
-    reach = stdtrit(df, LIMITS) * np.nanstd(np.sqrt(samples))
-    ends = (np.sqrt(estimate) + reach).clip(0, 1 if trials else None) ** 2
+    t, spread = stdtrit(df, LIMITS), np.nanstd(np.sqrt(samples))
+    if trials and df < np.inf and 0 < estimate < 1:
+        error = 2 * spread / (np.sqrt(estimate) * (1 - estimate))
+        # A few speakers make most of the errors, and a sample that lacks them also varies less.
+        # Edgeworth's limits allow for that skew, as it is where speakers' rates are log-normal.
+        z = ndtri(LIMITS)
+        skewed = z * error + (z**2 + 1) / 2 * (1 - 2 * estimate) * error**2
+        side = int(estimate < 0.5)
+        ends = expit(logit(estimate) + np.append(t * error, skewed[side]))
+    else:
+        ends = (np.sqrt(estimate) + t * spread).clip(0, 1 if trials else None) ** 2
     if trials:
         jeffreys = betaincinv(trials * estimate + 0.5, trials * (1 - estimate) + 0.5, LIMITS)
         ends = np.append(ends, jeffreys)
-    if trials and df < np.inf and 0 < estimate < 1:
-        # A few speakers make most of the errors, and a sample that lacks them also varies less.
-        on_log_odds = 2 * reach[1] / (np.sqrt(estimate) * (1 - estimate))
-        ends = np.append(ends, expit(logit(estimate) + on_log_odds))
     return np.array([estimate, ends.min(), ends.max()])
