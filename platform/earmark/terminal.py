@@ -51,7 +51,13 @@ def print_remarks(remarks: Iterable["Remark"]) -> None:
         click.echo(f"Is this intended? {remark.text}{where}")
 
 
+def tell(text: str) -> None:
+    """News while a server runs, with the time, since it may be read much later."""
+    click.secho(f"\n{time.strftime('%H:%M')} {text}", bold=True)
+
+
 def public_link(path: str) -> str:
     from earmark.addresses import origins
+    from earmark_experiments.services.public_address import public_origin
 
-    return origins()[0] + path
+    return (public_origin() or origins()[0]) + path

@@ -22,6 +22,7 @@ from earmark_experiments.apps.listening.roster import (
 )
 from earmark_experiments.services.listening import outcomes
 from earmark_experiments.services.listening.invitations import cancel_invitation, invite
+from earmark_experiments.services.public_address import is_temporary
 from earmark_experiments.web.admin.pages import number_in, paged, show, study_page, text_in
 from earmark_experiments.web.links import invitation_path, public_link
 
@@ -93,6 +94,7 @@ def invitations(request: HttpRequest, access: Access) -> HttpResponseBase:
         access,
         rows=rows,
         invited=invited,
+        is_temporary=is_temporary(public_link(request, "")),
         typed=typed,
         holds_lists_back=holds_lists_back(access.study),
         has_free_list=free_list(access.study) is not None,

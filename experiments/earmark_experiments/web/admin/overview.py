@@ -1,7 +1,8 @@
 """The list of studies, and a study's own page with its link, progress and state."""
 
+import segno
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from earmark_analysis.document.wording import count
 from earmark_experiments.apps.accounts.access import Access, experimenter, visible_studies
@@ -10,6 +11,7 @@ from earmark_experiments.apps.listening.availability import free_list, has_room
 from earmark_experiments.apps.listening.progress import progress_of, with_list_counts
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.public_address import is_temporary
 from earmark_experiments.services.reports.status import report_status
 from earmark_experiments.services.rounds.status import round_status
 from earmark_experiments.services.stopping.status import stopping_status
@@ -57,6 +59,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         access,
         link=link,
         is_local=is_local(link),
+        is_temporary=is_temporary(link),
         progress=progress,
         status=status,
         stopping=stopping_status(study),
@@ -68,6 +71,15 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         report=report_status(study),
         results_seen=looks_at(study).pending,
     )
+
+
+@study_page()
+def qr_code(request: HttpRequest, access: Access) -> HttpResponseBase:
+    """Of the listeners' link, for a slide or a poster."""
+    response = HttpResponse(content_type="image/png")
+    code = segno.make_qr(public_link(request, study_path(access.study)))
+    code.save(response, kind="png", scale=16)
+    return response
 
 
 @study_page(get=None, post=Role.EDITOR, back="overview")

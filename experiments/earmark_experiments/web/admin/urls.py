@@ -25,6 +25,7 @@ _of_a_study: list[URLPattern | URLResolver] = [
         path(f"{action}/", overview.change_state, {"action": action}, name=action)
         for action in ACTIONS
     ),
+    path("qr-code", overview.qr_code, name="qr-code"),
     path("add-listeners/", overview.add_listeners, name="add-listeners"),
     path("stimuli/", stimuli.index, name="stimuli"),
     path("stimuli/upload/", uploads.upload, name="upload"),

@@ -4,12 +4,12 @@ import re
 
 import pytest
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.services.accounts.tokens import issue_token
 from tests.support.experimenters import API, HOME, account, logged_in, text, with_token, work
 from tests.support.listeners import ApiListener
+from tests.support.routes import routes
 
 METHODS = ["get", "post", "put", "patch", "delete", "options"]
 SECRET = "Confidential title"
@@ -21,15 +21,6 @@ PUBLIC = re.compile(
 VIEWERS_MAY_POST = {f"{HOME}check/preview/", f"{API}/previews"}
 EDITORS_PAGES = re.compile(r"(invitations|upload|attributes|delete|rehearsal)/?$|stimuli/\d+/$")
 OWNERS_CHANGES = re.compile(rf"{HOME}sharing/|{API}$|{API}/members/")
-
-
-def routes(patterns=None, prefix=""):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(pattern.pattern).strip("^$")
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, route)
-        else:
-            yield route
 
 
 @pytest.fixture

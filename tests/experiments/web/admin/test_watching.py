@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from earmark.cli import main
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.public_address import announce, sharing
 from earmark_experiments.services.studies import lifecycle
 from tests.support.experimenters import API, HOME, text
 from tests.support.listeners import ApiListener, join
@@ -139,3 +140,15 @@ def test_a_link_that_works_only_on_this_computer_says_so(own, client, settings):
     ]:
         settings.PUBLIC_URL = url
         assert ("only on this computer" in text(client.get(HOME))) == is_local
+
+
+def test_links_follow_a_tunnel_and_say_that_it_is_temporary(own, client, settings, tmp_path):
+    own()
+    settings.HOME = tmp_path
+    for origin, warns in [("https://a.trycloudflare.com", True), ("https://a.example", False)]:
+        with sharing():
+            announce(origin)
+            assert f'value="{origin}/s/study/"' in client.get(HOME).text
+            for page in (HOME, f"{HOME}listeners/invitations/"):
+                assert ("changes at every restart" in text(client.get(page))) == warns
+            assert client.get(f"{HOME}qr-code").content.startswith(b"\x89PNG")
