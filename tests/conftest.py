@@ -64,6 +64,8 @@ def pytest_collection_modifyitems(config, items):
         keep(lambda item: {"transactional_db", "new_installation"} & {*item.fixturenames})
         # The papers' examples are about their reports, which no database changes.
         keep(lambda item: item.path.name != "test_examples.py")
+        # Nor does one change a tunnel.
+        keep(lambda item: "cloudflared" not in item.fixturenames)
         # What a page does is the same on any database, so only the main job needs a browser here.
         keep(lambda item: "browser" not in item.fixturenames or item.get_closest_marker("main_job"))
 

@@ -161,8 +161,10 @@ def test_an_unknown_host_is_told_of_the_setting(http, caplog):
 
 
 def has_ended(pid):
-    status = Path(f"/proc/{pid}/status")
-    return not status.exists() or "zombie" in status.read_text()
+    try:
+        return "zombie" in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return True
 
 
 def test_a_study_is_taken_through_a_tunnel_that_restarts_and_ends_with_the_server(

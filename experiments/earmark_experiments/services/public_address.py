@@ -33,7 +33,7 @@ def is_shared() -> bool:
 def sharing() -> Iterator[None]:
     """Meanwhile, the address is the one last given to `announce`."""
     announce("")
-    with (settings.HOME / _LOCK).open("w") as file:
+    with (settings.HOME / _LOCK).open("a") as file:
         locks.lock(file, locks.LOCK_EX)
         yield
 

@@ -45,7 +45,8 @@ def shared(tunnel: Tunnel) -> Iterator[None]:
     def clear_up() -> None:
         wait([process.sentinel])
         kill_group(process.pid or 0)
-        if not is_expected.is_set():
+        # On Windows, Ctrl-C reaches it too, and it may end before the server does.
+        if not is_expected.wait(5):
             tell("The public link has stopped for good. Start `earmark serve --share` again.")
 
     watcher = threading.Thread(target=clear_up, daemon=True)

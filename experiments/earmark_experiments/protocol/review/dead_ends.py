@@ -35,8 +35,8 @@ def dead_ends(protocol: Protocol) -> Iterator[str]:
         )
     if (screens := protocol.screening_parts) and not (screened_out.code or screened_out.url):
         yield (
-            f"Listeners who are screened out by {joined(screens)} would have nothing to take back "
-            f"to their panel. Give a code for them{_where('screened_out')}"
+            f"Listeners who are screened out in part {joined(screens)} would have nothing to "
+            f"take back to their panel. Give a code for them{_where('screened_out')}"
         )
     for name in (name for name, own in protocol.completion if own):
         ending = endings[name]

@@ -12,6 +12,7 @@ from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.planning.stopping import lists_at_looks
 from earmark_experiments.protocol.review.lookalikes import lookalike_values
+from earmark_experiments.protocol.study.recruitment import RANDOM
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus, matches
@@ -130,6 +131,14 @@ def _of_settings(protocol: Protocol, plan: Plan, lists: list[PlannedList]) -> It
             f"A list will take about {minutes:,} minutes, which is long for one sitting. You can "
             "give each listener a share of the trials, and take more listeners.",
             ("parts", _longest_part(protocol, lists), "design", "per_listener"),
+        )
+    code = protocol.completion.ending("finished", protocol.panel).code or ""
+    if protocol.panel and protocol.panel.preset == "mturk" and RANDOM not in code:
+        yield Remark(
+            "shared-code",
+            f"Every worker will get the code {code}, and could pass it on to others. Leave the "
+            f"code out, or write {RANDOM} in it, and each will get their own.",
+            ("completion", "finished"),
         )
     if protocol.panel and protocol.stop_early:
         first = lists_at_looks(plan, protocol.listeners)[0]

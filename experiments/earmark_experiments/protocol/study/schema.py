@@ -178,7 +178,7 @@ class Protocol(Schema):
     @property
     def screening_parts(self) -> list[str]:
         """The names of those that can turn a listener away."""
-        return [part.name for part in self.parts_with(DescribesListener) if part.decides()]
+        return [p.name for p in self.parts if isinstance(p, DescribesListener) and p.decides()]
 
     def as_analyzed(self, part: ListeningPart) -> ListeningPart:
         """The part with the margin by which the study stops among its analysis options."""

@@ -54,6 +54,7 @@ def stored_dataset(study: Study) -> Dataset:
         for listener in study.listeners.select_related("trial_list")
         .prefetch_related("visits")
         .annotate(consent_text=F("consent__text"), consented_at=F("consent__given_at"))
+        .iterator(1000)
     ]
     changes = [(_timestamp(event.at), event.text) for event in study.events.filter(reported=True)]
     problems = list(_problems(study, stimuli))

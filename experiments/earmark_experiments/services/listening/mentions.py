@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import QuerySet
 
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.studies.models import Event, Study
@@ -23,7 +23,6 @@ def forget_mentions(study: Study, listeners: Iterable[Listener]) -> None:
     Needs the study's lock.
     """
     listeners = list(listeners)
-    prefetch_related_objects(listeners, "visits")
     labels = set(map(str, listeners))
 
     def without_reason(text: str) -> str:

@@ -32,7 +32,7 @@ def delete_study(study: Study, confirmation: str, by: str) -> None:
         discard_previews(current.previews.all())
         delete_report(current)
         # Nobody could be erased from the log afterwards.
-        forget_mentions(current, current.listeners.all())
+        forget_mentions(current, current.listeners.prefetch_related("visits").iterator(1000))
         current.log(Event.Kind.DELETED, f"Deleted, with {answers:,} answers.", by)
         current.events.update(former_slug=current.slug)
         current.delete()

@@ -78,7 +78,7 @@ def qr_code(request: HttpRequest, access: Access) -> HttpResponseBase:
     """Of the listeners' link, for a slide or a poster."""
     response = HttpResponse(content_type="image/png")
     code = segno.make_qr(public_link(request, study_path(access.study)))
-    code.save(response, kind="png", scale=16)
+    code.save(response, kind="png", scale=16)  # type: ignore[arg-type]
     return response
 
 

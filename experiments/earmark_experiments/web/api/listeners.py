@@ -41,6 +41,7 @@ class ListenerReply(Shape):
     reason = serializers.CharField()
     flags = serializers.ListField(child=serializers.CharField(), source="flag_texts")
     attributes = serializers.DictField()
+    code = serializers.CharField(help_text="The completion code that they were given.")
     joined_at = serializers.DateTimeField(allow_null=True)
     finished_at = serializers.DateTimeField(allow_null=True)
 

@@ -73,6 +73,8 @@ def remarks_on(parts, clips, **keys):
         case("empty-page", {"name": "page", "paradigm": "text"}, MOS),
         case("incomplete-set", SQUARE, listeners=5),
         case("long-list", MOS | {"repeats": 100}, TAGS | {"repeats": 100}),
+        case("shared-code", MOS, panel="mturk", completion={"finished": "C0DE"}),
+        case("", MOS, panel="mturk"),
         case("", MOS, panel="prolific", completion={"finished": "C0DE"}),
     ],
 )

@@ -50,7 +50,7 @@ def arrive(http, participant, **parameters):
 @pytest.mark.parametrize(
     ("panel", "completion", "told"),
     [
-        ("prolific", {}, "who finish would have nothing.*\n.*screened out by about"),
+        ("prolific", {}, "who finish would have nothing.*\n.*screened out in part about"),
         ("prolific", {"finished": "OK"}, "yet.\nListeners who are screened out.*`screened_out`"),
         ("prolific", CODES | {"excluded": "X{random}"}, "only fixed codes.*`excluded`"),
         ("sona", CODES, "no credit in SONA"),
@@ -107,7 +107,7 @@ def test_a_worker_who_only_previews_a_hit_takes_no_list(opened, http):
 
 
 @pytest.mark.parametrize("age", [30, 9], ids=["finished", "screened out"])
-def test_a_second_submission_gets_no_code_and_is_noted(opened, http, exported, age):
+def test_a_second_submission_gets_no_code_and_is_noted(opened, http, exported, admin_client, age):
     study = opened(panel="prolific", completion=CODES)
     first = {"STUDY_ID": "a", "SESSION_ID": "s1"}
     code = way_back(ApiListener(http, participant="p", parameters=first).finish(aged(age)))[0]
@@ -120,6 +120,8 @@ def test_a_second_submission_gets_no_code_and_is_noted(opened, http, exported, a
         assert way_back(ApiListener(http, participant="p", parameters=same))[0] == code
     (row,) = exported(study, "payments")
     assert (row["STUDY_ID"], row["SESSION_ID"], row["other_ids"]) == ("a", "s1", "b|s2|s3")
+    page = admin_client.get("/admin/studies/study/listeners/1/").text
+    assert "also came with STUDY_ID b, SESSION_ID s2" in page
 
     erase(study.listeners.get())
     assert not Visit.objects.exists()
