@@ -55,7 +55,7 @@ def gather(responses: Responses, likely: Sequence[str], reading: Reading) -> Gat
     rows = count(len(whole.cells) + sum(whole.left_out.values()), "row")
     source = f"{rows} of " + (f"{len(sheets):,} tables ({names})" if len(sheets) > 1 else names)
     if encodings:
-        source += f", in {joined(sorted(encodings))},"
+        source += f" in {joined(sorted(encodings))}"
         whole = replace(whole, told=(*chain(*encodings.values()), *whole.told))
     if others:
         names = joined(os.path.relpath(name, root) for name in others)

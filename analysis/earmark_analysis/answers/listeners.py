@@ -9,7 +9,8 @@ import pandas as pd
 
 from earmark_analysis.answers.guessing import usual_headers
 from earmark_analysis.answers.sheet import Sheet
-from earmark_analysis.errors import Ambiguous, Cure, listing
+from earmark_analysis.document.wording import joined
+from earmark_analysis.errors import Ambiguous, Cure
 from earmark_analysis.tables.patterns import compile_pattern
 
 #: A column that options can name, though no file has it.
@@ -76,9 +77,12 @@ def _refuse_blocks(sheet: Sheet, files: "pd.Series[str]", trial: Sequence[str]) 
         if names_blocks or _share_out_trials(sheet.cells[list(trial)], files, owners):
             own = owners.index[owners == owners[owners.duplicated()].iloc[0]]
             raise Ambiguous(
-                f"{sheet.origin.name}: no column is named listener, and {listing(own, 3)} may be "
+                f"{sheet.origin.name}: no column is named listener, and {joined(own, most=3)} may be "
                 "the blocks of one listener.",
-                [Cure("If they are", "split", (f"{FILE_NAME}={pattern}",)), _EACH_FILE],
+                [
+                    Cure("If they are one listener's blocks", "split", (f"{FILE_NAME}={pattern}",)),
+                    _EACH_FILE,
+                ],
             )
 
 

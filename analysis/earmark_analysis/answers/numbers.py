@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from earmark_analysis.answers.sheet import Origin
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+#: A minus sign, and the full-width marks that Chinese and Japanese keyboards give.
+_TYPED = str.maketrans("−－．", "--.")
 _THOUSANDS = r"[-+−]?[1-9]\d{0,2}%s\d{3}"
 
 
@@ -42,7 +44,7 @@ def numbers_in(texts: Sequence[str]) -> NDArray[np.float64]:
 
 
 def number_in(text: str) -> float | None:
-    text = text.replace("−", "-")
+    text = text.translate(_TYPED)
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

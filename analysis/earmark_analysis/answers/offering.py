@@ -28,6 +28,8 @@ def guess_roles(opened: Opened, roles: Sequence[str]) -> tuple[dict[str, str], d
     if opened.layout.exact:
         return found, {}
     taken = {*found.values(), *reading.columns.values(), *map(by_name.get, SHARED_ROLES)}
+    if FILE_NAME not in opened.gathered.sheet.cells:
+        taken.add(FILE_NAME)  # That is the file of answers, and no clip.
     wanted = [role for role in roles if role not in found and not reading.header_for(role)]
     return found, guess_columns((one for one in columns if one not in taken), wanted)
 

@@ -49,6 +49,7 @@ def test_skipped_answers_are_left_out_and_counted(rated):
     [
         (("4 - Good", "5: Excellent", "3 (fair)", "4"), 4),
         (("Much worse (-3)", "-1 Slightly worse", "Better = 1"), -1),
+        (("３．５", "４．５"), 4),
         (("Good", "poor", "Excellent", "BAD"), 3),
     ],
 )

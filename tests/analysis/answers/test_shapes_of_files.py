@@ -216,7 +216,7 @@ def test_the_report_names_an_encoding_other_than_utf_8(tmp_path, codec, name):
     (tmp_path / "a.csv").write_bytes("listener,system,answer\nann,Größe,4\n".encode(codec))
     report = analyze(tmp_path / "a.csv", "rating")
     assert means(report) == {"Größe": 4}
-    assert f"1 row of a.csv, in {name}, as a plain table." in told(report)
+    assert f"1 row of a.csv in {name} as a plain table." in told(report)
 
 
 @pytest.mark.parametrize(

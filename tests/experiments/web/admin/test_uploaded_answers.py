@@ -285,3 +285,8 @@ def test_deleting_an_analysis_or_its_account_leaves_no_file_or_job(ada, client, 
     )
     delete_account(ada, "", "root")
     assert (stored_files(settings), Job.objects.count(), Run.objects.count()) == ([], 0, 0)
+
+
+def test_the_name_of_a_file_of_answers_is_not_guessed_to_be_the_clip(client):
+    draft = previewed(client, file=several(ONE_EACH), split="file name={listener}.csv")
+    assert draft.fields["column_stimulus"] == [""]
