@@ -37,7 +37,7 @@ def run_cascade(listeners, sentences, complete, rng):
 
 def alarms(answers):
     """Whether any pair differs, and whether any two finalists do."""
-    pairs = analyze(answers, "rating").tables["comparisons"]
+    pairs = analyze(answers, "rating", keep="*").tables["comparisons"]
     found = pairs[pairs["p_adjusted"] < 0.05]
     return len(found) > 0, (found[["first", "second"]] != str(ANCHOR)).all(axis=1).any()
 

@@ -26,6 +26,7 @@ def measure(case, pilots, studies, rng):
             case.difference,
             listeners=listeners,
             sentences=sentences,
+            keep="*",
         ).tables["power"]
         for _ in range(pilots)
     ).groupby(["listeners", "sentences"])

@@ -86,7 +86,7 @@ class Case:
 
     def finds(self, answers):
         """Whether the report tells 0 from 1, or finds listeners better than chance."""
-        rows = analyze(answers, self.paradigm).tables[self.table]
+        rows = analyze(answers, self.paradigm, keep="*").tables[self.table]
         if self.table == "discrimination":
             return rows["p_chance"].iloc[0] < 0.05
         pair = rows["first"].isin(["0", "1"]) & rows["second"].isin(["0", "1"])

@@ -51,7 +51,7 @@ def peak_megabytes(work):
 
 
 def tables(ratings, *names):
-    report = analyze(ratings, paradigm="rating")
+    report = analyze(ratings, paradigm="rating", keep="*")
     return [report.tables[name] for name in names]
 
 

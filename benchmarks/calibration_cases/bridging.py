@@ -22,7 +22,7 @@ def simulated(random, shared, unlike, same_sentences=False, covers=COVERS_AT_LEA
     first, system = answers["listener"] < 16, answers["system"]
     answers["answer"] += first * (0.5 + random.normal(0, unlike, systems)[system])
     sides = answers[first & (system <= shared)], answers[~first & (system != shared)]
-    rows = compare(*sides, "rating").tables["bridged"].query("link == 'bridged'")
+    rows = compare(*sides, "rating", keep="*").tables["bridged"].query("link == 'bridged'")
     return {
         ("difference", covers): covered(0, rows),
         ("equal systems differ", FALSE_ALARM): (rows["p_adjusted"] < 0.05).any(),

@@ -77,8 +77,8 @@ def _refuse_blocks(sheet: Sheet, files: "pd.Series[str]", trial: Sequence[str]) 
         if names_blocks or _share_out_trials(sheet.cells[list(trial)], files, owners):
             own = owners.index[owners == owners[owners.duplicated()].iloc[0]]
             raise Ambiguous(
-                f"{sheet.origin.name}: no column is named listener, and {joined(own, most=3)} may be "
-                "the blocks of one listener.",
+                f"{sheet.origin.name}: no column is named listener, and {joined(own, most=3)} may "
+                "be the blocks of one listener.",
                 [
                     Cure("If they are one listener's blocks", "split", (f"{FILE_NAME}={pattern}",)),
                     _EACH_FILE,

@@ -247,6 +247,7 @@ def test_a_rare_point_outside_a_usual_scale_may_be_a_code(high, code, where):
     rows.loc[coded := rows.query(where).index, "answer"] = code
     found = readings(partial(analyze, rows, "rating"), f"'{code}' is rare.* 1 to {high}")
     assert [sum(counts(one).values()) for one in found] == [480 - len(coded), 480]
+    assert counts(analyze(rows, "rating", keep=code)) == counts(found[1])
 
 
 @pytest.mark.parametrize(

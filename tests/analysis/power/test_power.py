@@ -22,7 +22,8 @@ def said(report):
 
 
 def pilot(listeners=12, sentences=10, latin=False, means=(3, 3.3)):
-    return ratings(means, latin, np.random.default_rng(1), listeners, sentences)
+    rows = ratings(means, latin, np.random.default_rng(1), listeners, sentences)
+    return rows.assign(answer=rows["answer"].clip(1, 5))
 
 
 @pytest.mark.parametrize("listeners", [5, 12, 40])
@@ -46,7 +47,7 @@ def test_the_prediction_is_near_the_share_of_simulated_studies_that_find_the_dif
     """Few studies, so this sees gross errors only. The benchmark holds it to 10 points."""
     case, rng, studies = CASES[name], np.random.default_rng(0), 60
     size = case.sizes[-1]
-    predicted = power(case.simulate(rng, 60, 40), case.paradigm, case.difference, *size)
+    predicted = power(case.simulate(rng, 60, 40), case.paradigm, case.difference, *size, keep="*")
     found = np.mean([case.finds(case.simulate(rng, *size)) for _ in range(studies)])
     assert abs(predicted - found) < 0.15
 

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, PositiveFloat
 
 from earmark_analysis.answers.codes import as_missing
 from earmark_analysis.answers.codings import Numbers
+from earmark_analysis.answers.matching import among
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.errors import Cure, InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
@@ -128,6 +129,8 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
             (low, high), apart = near[0], ratings.isin(near[1]).to_numpy()
             cause = f"is rare, and lies outside the other ratings' scale of {low:g} to {high:g}."
         else:
+            return
+        if among(ratings[apart].map("{:g}".format), self.origin.kept).all():
             return
         wider = f"scale={min(low, ratings.min()):g},{max(high, ratings.max()):g}"
         real = Cure("If it is a real rating, and these are the scale's ends", "option", (wider,))
