@@ -88,10 +88,8 @@ def _serve(tunnel: Tunnel, report: Connection, parent: int) -> None:
     with sharing():
         exit_after(run_tunnel)
         target = "earmark.sharing.asgi:application"
-        try:
-            web_server(target, _HOST, port, interface=Interfaces.ASGINL).serve()
-        finally:
-            kill_group(os.getpid())
+        web_server(target, _HOST, port, interface=Interfaces.ASGINL).serve()
+        kill_group(os.getpid())
 
 
 def _await_server(port: int) -> None:

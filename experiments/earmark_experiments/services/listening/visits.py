@@ -20,6 +20,7 @@ def note_visit(listener: Listener, panel: Panel | None, parameters: Mapping[str,
     is_another = panel.is_another_submission(ids, listener.parameters)
     if listener.ending:
         return not is_another
-    listener.parameters = ids if is_another else ids | listener.parameters
+    earlier = {key: value for key, value in listener.parameters.items() if value}
+    listener.parameters = ids if is_another else ids | earlier
     listener.save(update_fields=["parameters"])
     return True
