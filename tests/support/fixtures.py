@@ -10,6 +10,23 @@ from tests.support.installation import Installation, read_csv
 from tests.support.needs import program
 from tests.support.studies import write_study
 
+FILLED_BY_MIGRATE = ("auth_permission", "django_content_type")
+
+
+@pytest.fixture
+def transactional_db(django_db_setup, django_db_blocker):
+    """As pytest-django's, whose flush takes longer than most tests, above all on PostgreSQL."""
+    from django.db import connection, transaction
+
+    with django_db_blocker.unblock():
+        yield
+        connection.close()
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table in connection.introspection.django_table_names(only_existing=True):
+                if table not in FILLED_BY_MIGRATE:
+                    cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+        connection.close()
+
 
 @pytest.fixture
 def http(transactional_db):
