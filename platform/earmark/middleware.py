@@ -3,21 +3,9 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from django.core.exceptions import DisallowedHost
-from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
-
-
-def live_connection(get_response: Handler) -> Handler:
-    """Reconnect after the database has restarted."""
-
-    def handle(request: HttpRequest) -> HttpResponseBase:
-        if connection.connection and not connection.is_usable():
-            connection.close()
-        return get_response(request)
-
-    return handle
 
 
 def known_host(get_response: Handler) -> Handler:
