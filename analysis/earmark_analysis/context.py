@@ -69,3 +69,5 @@ class StudyContext:
     #: The report says on top, and in its methods, when the listeners were simulated.
     simulated: bool = False
     supplements: Sequence[Supplement] = ()
+    #: How many more joined and were not eligible. Anonymous data have no rows for them.
+    unlisted: int = 0

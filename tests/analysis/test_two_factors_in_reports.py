@@ -200,7 +200,7 @@ def test_what_holds_only_for_the_voices_tested_says_so():
     rows = trials(sentences=16).assign(speaker=lambda rows: rows.sentence % 4)
     answers = rows.assign(answer=3 + 2 * ((rows.system == "A") & (rows.speaker == 1)) + noise(rows))
     text = said(analyze(answers, "rating", by="gender"))
-    assert "for these four voices. That is not shown for new voices." in text
+    assert "for these four voices. That is not shown for new voices (F(" in text
 
 
 @pytest.mark.parametrize(

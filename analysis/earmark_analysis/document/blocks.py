@@ -152,7 +152,7 @@ class Document:
     #: Cautions about the whole report, shown on top.
     notes: Sequence[str]
     findings: Sequence[Findings]
-    #: Paragraphs to paste into a paper.
+    #: Texts to paste into a paper, in which an empty line begins a new paragraph.
     methods: Sequence[str]
     chapters: Sequence[Chapter]
     #: Paragraphs on what was read, with which the report begins.

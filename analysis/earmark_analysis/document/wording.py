@@ -1,6 +1,6 @@
 """Phrases that findings and methods share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -9,6 +9,14 @@ def count(number: int, noun: str, plural: str = "") -> str:
     ('1 listener', '2,500 stimuli')
     """
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def how_many(number: int) -> str:
+    """
+    >>> how_many(0), how_many(1200)
+    ('none', '1,200')
+    """
+    return f"{number:,}" if number else "none"
 
 
 def joined(names: Iterable[object], most: int = 6) -> str:
@@ -37,3 +45,12 @@ def p_value(p: float) -> str:
     ('p < 0.001', 'p = 0.021')
     """
     return "p < 0.001" if p < 0.001 else f"p = {number(p, 3)}"
+
+
+def corrected_p(p: float, tests: int, looks: int | Sequence[float]) -> str:
+    """A p that was corrected for so many tests, and for the option `looks`.
+
+    >>> corrected_p(0.02, 1, 1), corrected_p(0.02, 3, 1), corrected_p(0.02, 1, (0.5,))
+    ('p = 0.020', 'adjusted p = 0.020', 'adjusted p = 0.020')
+    """
+    return "adjusted " * (tests > 1 or looks != 1) + p_value(p)

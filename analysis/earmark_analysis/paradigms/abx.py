@@ -13,12 +13,13 @@ from earmark_analysis.answers.roles import Role, require_columns
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Figure, Section, TableBlock
-from earmark_analysis.document.wording import joined, number, p_value
+from earmark_analysis.document.wording import corrected_p, how_many, joined, number
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, Gap, accuracy_gap
 from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
+from earmark_analysis.paradigms.options import Options
 from earmark_analysis.paradigms.systems.accuracy import PERCENT, AccuracyPairs
 from earmark_analysis.paradigms.systems.prose import few_sampled
 from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
@@ -44,6 +45,7 @@ SHOWN = ["condition", "n", "percent_correct", "ci_low", "ci_high", "d_prime"]
 
 
 class Abx(Analysis[ComparingOptions], Compares, Crosses):
+    title = "ABX"
     roles = (
         Role("listener"),
         Role("answer", choices=SIDES + SCORED),
@@ -184,16 +186,17 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
         yield (
             f"Listeners were right in {number(overall['percent_correct'], 1)}% of the trials "
             f"({interval}d′ {number(overall['d_prime'])}), which is "
-            f"{_verdict(overall['p_adjusted'])}{self._voices[0].whom}."
+            f"{_verdict(overall['p_adjusted'], self.options)}{self._voices[0].whom}."
         )
         if (other := self._other_view(slice(1), self._voices[0])) is not None:
             whom = self._for_other_voices._voices[0].whom
-            yield f"It is {_verdict(other.item())}{whom}."
+            yield f"It is {_verdict(other.item(), self.options)}{whom}."
         if len(conditions) > 1:
             told = conditions["p_adjusted"] < ALPHA
             yield (
-                f"Of the {len(conditions):,} conditions, {told.sum():,} scored significantly above "
-                f"chance after correcting for their number{self._voices[1].whom}."
+                f"Of the {len(conditions):,} conditions, {how_many(told.sum())} scored "
+                f"significantly above chance after correcting for their number"
+                f"{self._voices[1].whom}."
             )
             if told.any() and not told.all():
                 yield f"It could not be shown for {joined(conditions['condition'][~told])}."
@@ -286,8 +289,9 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
         return pd.concat(means).rename(LABEL)
 
 
-def _verdict(p: float) -> str:
-    return f"{'above' if p < ALPHA else 'not significantly above'} chance (one-sided {p_value(p)})"
+def _verdict(p: float, options: Options) -> str:
+    verdict = "above" if p < ALPHA else "not significantly above"
+    return f"{verdict} chance (one-sided {corrected_p(p, 1, options.looks)})"
 
 
 ANALYSIS = Abx

@@ -129,6 +129,8 @@ class Analysis(Topic, Generic[OptionsT]):
     """The analysis of one group's answers to one round of one part."""
 
     roles: ClassVar[tuple[Role, ...]]
+    #: Its name in a title, where that is more than its name with a capital.
+    title: ClassVar[str] = ""
     #: How other people's files write its answers.
     coding: ClassVar[Coding] = Coding()
     options_type: ClassVar[type[Options]] = Options

@@ -1,6 +1,6 @@
 """What an analysis declares if it compares systems or conditions two at a time."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
@@ -102,6 +102,10 @@ class Compares:
     def for_whom(self) -> str:
         """The voices that the tests hold for, to end a clause with. Empty if none are named."""
         raise NotImplementedError
+
+    def tally(self, first: str, second: str) -> Iterator[str]:
+        """A sentence with the plain counts, where a difference alone is hard to picture."""
+        return iter(())
 
     def spreads(self, pairs: Sequence[Pair]) -> list[float]:
         """For each pair, the standard deviation that `standardizer` describes."""

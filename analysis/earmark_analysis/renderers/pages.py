@@ -67,7 +67,8 @@ def lay_out(
 
     # In the order of the pages, which is that of the tables' and figures' numbers.
     answer = sections(Place.ANSWER, document.chapters)
-    methods = [{"kind": "paragraph", "text": text} for text in document.methods]
+    paragraphs = (text for whole in document.methods for text in whole.split("\n\n"))
+    methods = [{"kind": "paragraph", "text": text} for text in paragraphs]
     chapters = [
         ("Listeners", sections(Place.LISTENERS, document.chapters, titled=True)),
         ("Methods", [{"title": "", "blocks": methods}]),

@@ -42,8 +42,14 @@ class Line(NamedTuple):
 
 
 class Account:
-    def __init__(self, listeners: pd.DataFrame) -> None:
-        """From a row for each, with `outcome`, `excluded_by` and `reason`."""
+    def __init__(self, listeners: pd.DataFrame, unlisted: int = 0) -> None:
+        """From a row for each, with `outcome`, `excluded_by` and `reason`.
+
+        So many `unlisted` were not eligible, and have no row.
+        """
+        if unlisted:
+            blank = {"outcome": Outcome.INELIGIBLE.value, "excluded_by": "", "reason": ""}
+            listeners = pd.concat([listeners, pd.DataFrame([blank] * unlisted)], ignore_index=True)
         self.invited = int((listeners["outcome"] == Outcome.INVITED).sum())
         self.total = len(listeners) - self.invited
         self.lines = [line for outcome in _PHRASES for line in _lines(listeners, outcome)]
@@ -82,6 +88,7 @@ def _lines(listeners: pd.DataFrame, outcome: Outcome) -> Iterator[Line]:
     for rule, given in reasons.groupby(rules):
         # Otherwise the reason that one listener has would seem to be everyone's.
         texts = given.str.rstrip(".").replace("", "no reason given")
+        texts = texts.str.replace("^not eligible: ", "by their answer on ", regex=True)
         shown = _merged(texts) if outcome in _WITH_REASONS and any(given) else []
         more = ["others are in the table of listeners"] * (len(shown) > MOST_REASONS)
         yield Line(outcome, str(rule), len(given), "; ".join(shown[:MOST_REASONS] + more))

@@ -209,7 +209,9 @@ def _study_tables(
         tables |= {f"{part.name}/{name}": make for name, make in makers.items()}
     tables |= {extra.name: partial(pd.DataFrame, extra.rows) for extra in context.supplements}
     tables["listeners"] = lambda: listeners if len(listeners) else None
-    tables["account"] = lambda: Account(listeners).table() if len(listeners) else None
+    tables["account"] = lambda: (
+        Account(listeners, context.unlisted).table() if len(listeners) else None
+    )
     return tables
 
 

@@ -37,7 +37,7 @@ from earmark_analysis.reports.page_order import (
     told_of,
 )
 from earmark_analysis.reports.parts import PartAnalysis, Slice
-from earmark_analysis.reports.planned import Planned
+from earmark_analysis.reports.planned import Planned, given_up
 from earmark_analysis.reports.renaming import section_in_order
 from earmark_analysis.reports.shared_sections import TALLEST_IN_PAIRS
 from earmark_analysis.reports.what_was_read import rows_used, what_was_read
@@ -60,11 +60,11 @@ def file_document(part: PartAnalysis) -> Document:
     if part.listeners is not None:
         sections += _account([Account(part.listeners).sentence("answered")])
     return Document(
-        title=f"{part.context.paradigm.capitalize()} results",
+        title=f"{part.whole.title or part.context.paradigm.capitalize()} results",
         subtitle=" · ".join(filter(None, source + counts)),
         notes=[],
         findings=_planned_first(_findings(part, told, "")),
-        methods=[" ".join([*part_methods(part), software()])],
+        methods=[f"{part_methods(part)} {software()}"],
         chapters=[Chapter("Results", sections + _exclusions(part.listeners))],
         reading=[" ".join(what_was_read(part))],
     )
@@ -76,22 +76,22 @@ def study_document(
     listeners: pd.DataFrame,
     notes: Sequence[str] = (),
 ) -> Document:
-    account = Account(listeners)
+    account = Account(listeners, context.unlisted)
     told = list(account.sentences()) if len(listeners) else []
     opening = [*([SIMULATED] if context.simulated else []), *told]
     methods = [" ".join([*opening, *context.methods, software()])]
     findings, by_part = [], {}
     for part in context.parts:
-        outcome, sections, sentences = outcomes[part.name], [], list(presentation(part))
+        outcome, sections, text = outcomes[part.name], [], " ".join(presentation(part))
         if isinstance(outcome, PartAnalysis):
             own = told_of(outcome.slices)
             findings += _findings(outcome, own, part.name)
-            sections, sentences = _sections(outcome, own), list(part_methods(outcome))
+            sections, text = _sections(outcome, own), part_methods(outcome)
         elif outcome:
             findings.append(Findings(part.name, [outcome]))
             sections = [Section("No results", [Note(outcome)])]
-        if sentences:
-            methods.append(" ".join([f"Part “{part.name}”.", *sentences]))
+        if text:
+            methods.append(f"Part “{part.name}”. {text}")
         by_part[part.name] = sections + _supplements(part.supplements)
     parts = [outcome for outcome in outcomes.values() if isinstance(outcome, PartAnalysis)]
     whole = _page_one(parts, by_part) + _account(told) + _exclusions(listeners)
@@ -118,11 +118,12 @@ def _planned_first(findings: list[Findings]) -> list[Findings]:
 def _findings(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Findings]:
     if not part.analyses:
         return [Findings(heading, [NOTHING_TO_ANALYZE, *_left_out(part, heading)])]
-    lead, heats = part.context.lead, part.context.heats
+    lead, heats, dropped = part.context.lead, part.context.heats, list(given_up(part.whole))
     listeners = [*_left_out(part, heading), *findings_on_looks(part.options.looks)]
     return [
         *([Findings(heading, lead)] if lead else []),
         *_claims(part, told, heading),
+        *([Findings(labeled(heading, "plan"), dropped)] if dropped else []),
         *(Findings(labeled(heading, f"round {name}"), said) for name, said in heats.items()),
         *([Findings(labeled(heading, "listeners"), listeners)] if listeners else []),
     ]

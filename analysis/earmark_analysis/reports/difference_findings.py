@@ -52,7 +52,7 @@ class Sentences:
         return (
             f"Across the {count(row['n'], self.measure.kind)}, {self.measure.subject} in "
             f"{self.names[0]} correlated with that in {self.names[1]} at r = "
-            f"{number(row['pearson_r'])} ({p_value(row['p_adjusted'])})."
+            f"{number(row['pearson_r'])} ({_p(row)})."
         )
 
     def only_for_these(self, rows: pd.DataFrame) -> str:
@@ -92,8 +92,7 @@ class Sentences:
             low, high = sorted(sign * factor * row[end] for end in ("ci_low", "ci_high"))
             details.append(
                 f"95% interval of the difference {number(low, decimals)} to "
-                f"{number(high, decimals)}, {'adjusted ' * bool(row['p_adjusted'] != row['p'])}"
-                f"{p_value(row['p_adjusted'])}"
+                f"{number(high, decimals)}, {_p(row)}"
             )
         return f"{subject} {change}" + f" ({'; '.join(details)})" * bool(details) + "."
 
@@ -115,3 +114,7 @@ def _way(difference: float) -> str:
 
 def _sentence(text: str) -> str:
     return text[0].upper() + text[1:]
+
+
+def _p(row: pd.Series) -> str:
+    return "adjusted " * bool(row["p_adjusted"] != row["p"]) + p_value(row["p_adjusted"])

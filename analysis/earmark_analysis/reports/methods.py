@@ -29,7 +29,21 @@ def presentation(part: PartContext) -> Iterator[str]:
     yield from part.methods
 
 
-def part_methods(part: PartAnalysis) -> Iterator[str]:
+def part_methods(part: PartAnalysis) -> str:
+    """A paragraph on the test and its listeners, and then one for each kind of analysis."""
+    pieces = sorted(part.claiming, key=lambda piece: piece.keys.get("group") == "")
+    # The planned tests rest on the model, and so follow its description.
+    pieces.sort(key=lambda piece: isinstance(piece.topic, Planned))
+    told = [(type(piece.topic), text) for piece in pieces for text in piece.topic.methods()]
+    told += [(Planned, text) for text in given_up(part.whole)]
+    paragraphs: dict[type, list[str]] = {PartAnalysis: list(_what_ran(part))}
+    for kind, text in told:
+        if not any(text in own for own in paragraphs.values()):
+            paragraphs.setdefault(kind, []).append(text)
+    return "\n\n".join(map(" ".join, paragraphs.values()))
+
+
+def _what_ran(part: PartAnalysis) -> Iterator[str]:
     yield from presentation(part.context)
     yield from counts(part)
     yield from set_aside(part)
@@ -40,11 +54,6 @@ def part_methods(part: PartAnalysis) -> Iterator[str]:
     if part.options.pool_groups and part.whole.has("group"):
         yield "The groups were pooled."
     yield from methods_on_looks(part.options.looks)
-    pieces = sorted(part.claiming, key=lambda piece: piece.keys.get("group") == "")
-    # The planned tests rest on the model, and so follow its description.
-    pieces.sort(key=lambda piece: isinstance(piece.topic, Planned))
-    yield from dict.fromkeys(sentence for piece in pieces for sentence in piece.topic.methods())
-    yield from given_up(part.whole)
 
 
 def counts(part: PartAnalysis) -> Iterator[str]:

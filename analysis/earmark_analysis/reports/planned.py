@@ -9,7 +9,7 @@ import pandas as pd
 
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Figure, Place, Section, TableBlock
-from earmark_analysis.document.wording import joined, number, p_value
+from earmark_analysis.document.wording import corrected_p, joined, number
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, Topic, table
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, as_named
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 SHOWN, RULED_OUT, UNDECIDED = "shown", "ruled out", "undecided"
 COLUMNS = ["first", "second", "difference", "ci_low", "ci_high", "effect_size", "p", "p_adjusted"]
+LATE = "It was chosen only after the study had opened, so treat it as exploratory."
+LATE_MARGIN = "The margin was set after the study had opened."
 
 
 def is_planned(analysis: Analysis[Any]) -> bool:
@@ -81,48 +83,66 @@ class Planned(Topic):
         p = np.where(rows["p"].isna(), np.nan, differences.equivalence_p(margin))
         return rows.assign(margin=margin, p_margin=holm(p, looks))
 
+    @cached_property
+    def late(self) -> list[Pair]:
+        """Those that were not in the plan when the study opened."""
+        if (then := self.analysis.part.plan_at_opening) is None:
+            return []
+        named = {frozenset(read_pair(text, self._heard)) for text in then.planned}
+        return [pair for pair in self.pairs if frozenset(pair) not in named]
+
+    @property
+    def _margin_is_late(self) -> bool:
+        then = self.analysis.part.plan_at_opening
+        return bool(then and self.options.margin and self.options.margin != then.margin)
+
     def findings(self) -> Iterator[str]:
         other = self._for_other_voices
         for place, (_, row) in enumerate(self.planned.iterrows()):
-            sentences = list(self._answer(row))
+            is_late = self.pairs[place] in self.late
+            sentences = list(self._answer(row, "planned " * (not is_late) + "comparison"))
             if other and (theirs := other.planned.iloc[place])["verdict"] != row["verdict"]:
                 sentences.append(other._briefly(theirs))
-            yield " ".join(sentences)
+            yield " ".join([*sentences, *[LATE] * is_late])
+        yield from [LATE_MARGIN] * self._margin_is_late
 
-    def _answer(self, row: "pd.Series[Any]") -> Iterator[str]:
+    def _answer(self, row: "pd.Series[Any]", comparison: str) -> Iterator[str]:
         first, second, gap = row["first"], row["second"], self.compares.gap
         if pd.isna(row["difference"]):
             absent = [name for name in (first, second) if name not in self._heard]
             why = f"these listeners did not hear {' or '.join(absent)}" * bool(absent)
             yield (
-                f"The planned comparison of {first} with {second} cannot be made, since "
+                f"The {comparison} of {first} with {second} cannot be made, since "
                 f"{why or 'no trials set the two against each other'}."
             )
             return
         size = f", which is an effect size (d) of {number(abs(row['effect_size']))}"
         told = gap.told(first, second, row["difference"], row["ci_low"], row["ci_high"])
         yield f"{told}{size * bool(pd.notna(row['effect_size']))}."
+        yield from self.compares.tally(first, second)
         if pd.isna(row["p_adjusted"]):
-            yield "This planned comparison is undecided, since these answers allow no test of it."
+            yield f"This {comparison} is undecided, since these answers allow no test of it."
         else:
-            yield from self._verdict(row)
+            yield from self._verdict(row, comparison)
 
-    def _verdict(self, row: "pd.Series[Any]") -> Iterator[str]:
-        whom, adjusted = self.compares.for_whom(), "adjusted " * (len(self.pairs) > 1)
-        p = adjusted + p_value(row["p_adjusted"])
+    def _verdict(self, row: "pd.Series[Any]", comparison: str) -> Iterator[str]:
+        whom, p = self.compares.for_whom(), self._p(row)
         if row["verdict"] == SHOWN:
-            yield f"This planned comparison shows a difference{whom} ({p})."
+            yield f"This {comparison} shows a difference{whom} ({p})."
             if row.get("p_margin", 1) < ALPHA:
                 yield f"It is also shown to be smaller than the margin of {self._margin}."
         elif row["verdict"] == RULED_OUT:
             yield (
-                f"In this planned comparison, a difference of more than {self._margin} either way "
-                f"is ruled out{whom} ({adjusted}{p_value(row['p_margin'])})."
+                f"In this {comparison}, a difference of more than {self._margin} either way "
+                f"is ruled out{whom} ({p})."
             )
         else:
-            yield f"This planned comparison is undecided{whom} ({p})."
+            yield f"This {comparison} is undecided{whom} ({p})."
             if not row["ci_low"] <= 0 <= row["ci_high"]:
-                yield "Its interval leaves out zero, but unlike the test it is not corrected."
+                yield (
+                    "Its interval leaves out zero, but the test is stricter, since it allows for "
+                    "having made several tests."
+                )
             elif self.options.margin:
                 yield f"The two may be equal, or may differ by more than {self._margin}."
             else:
@@ -132,7 +152,12 @@ class Planned(Topic):
         whom = self.compares.for_whom().strip(", ")
         said = {SHOWN: "a difference is shown", UNDECIDED: "it is undecided"}
         verdict = said.get(row["verdict"]) or f"a difference beyond {self._margin} is ruled out"
-        return f"{whom[0].upper()}{whom[1:]}, {verdict}."
+        return f"{whom[0].upper()}{whom[1:]}, {verdict}{f' ({self._p(row)})' * pd.notna(row['p'])}."
+
+    def _p(self, row: "pd.Series[Any]") -> str:
+        """The one that its verdict rests on."""
+        p = row["p_margin" if row["verdict"] == RULED_OUT else "p_adjusted"]
+        return corrected_p(p, len(self.pairs), self.options.looks)
 
     @property
     def _margin(self) -> str:
@@ -155,8 +180,9 @@ class Planned(Topic):
         if tests := int(self.planned["p"].count()):
             alone = f"with Holm's correction among these {tests} alone"
             yield (
-                f"{'Each' if tests > 1 else 'The'} planned comparison had a two-sided test at the "
-                f"5% level, {alone if tests > 1 else 'with no correction for the other pairs'}."
+                f"{'Each' if tests > 1 else 'The'} {self._kind} comparison had a two-sided test "
+                "at the 5% level, "
+                f"{alone if tests > 1 else 'with no correction for the other pairs'}."
             )
             if len(self._heard) > 2:
                 yield "Tests of all the pairs were kept apart from that, and are exploratory."
@@ -169,32 +195,35 @@ class Planned(Topic):
             yield f"Effect sizes (Cohen's d) are differences over {self.compares.standardizer}."
 
     def _when_named(self) -> Iterator[str]:
-        if (then := self.analysis.part.plan_at_opening) is None:
+        if self.analysis.part.plan_at_opening is None:
             yield (
                 f"The analysis was asked for {_listed(self.pairs)}. Earmark has no record of "
                 "whether that was decided before the test."
             )
             return
-        named = {frozenset(read_pair(text, self._heard)) for text in then.planned}
-        early = [pair for pair in self.pairs if frozenset(pair) in named]
-        if early:
+        if early := [pair for pair in self.pairs if pair not in self.late]:
             yield f"Before the study opened, it was planned to make {_listed(early)}."
-        if late := [pair for pair in self.pairs if pair not in early]:
-            yield f"Only after the study had opened was it decided to make {_listed(late)}."
-        if self.options.margin and self.options.margin != then.margin:
-            yield "The margin was set after the study had opened."
+        if self.late:
+            yield f"Only after the study had opened was it decided to make {_listed(self.late)}."
+            yield f"{'They are' if self.late[1:] else 'It is'} therefore exploratory."
+        yield from [LATE_MARGIN] * self._margin_is_late
+
+    @property
+    def _kind(self) -> str:
+        """What to call them all."""
+        return "chosen" if self.late else "planned"
 
     def sections(self) -> Iterator[Section]:
         rows, gap = self.planned, self.compares.gap
         caption = (
-            f"The planned comparisons: the difference in {gap.measure}, first minus second. Each "
-            "interval is for its pair alone, and p is corrected among these rows."
+            f"The {self._kind} comparisons: the difference in {gap.measure}, first minus second. "
+            "Each interval is for its pair alone, and p is corrected among these rows."
         )
         shown = rows[[*COLUMNS, "verdict"]].drop(columns="p").dropna(axis=1, how="all")
         yield Section("Planned comparisons", [TableBlock(shown, caption, "planned")], Place.ANSWER)
         if rows["difference"].notna().any():
             band = " The shaded band is the margin." * bool(self.options.margin)
-            about = f"The planned differences in {gap.measure}, with 95% intervals.{band}"
+            about = f"The {self._kind} differences in {gap.measure}, with 95% intervals.{band}"
             figure = Figure("planned", about, self._draw, charts.height_for(round(1.4 * len(rows))))
             yield Section("Planned differences", [figure], Place.ANSWER)
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Figure, Note, Section, TableBlock
-from earmark_analysis.document.wording import number, p_value
+from earmark_analysis.document.wording import corrected_p, number
 from earmark_analysis.paradigms.base import Analysis, Topic, table
 from earmark_analysis.paradigms.speakers import are_random, count_voices, for_whom
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.log_times import geometric_means, log_times, ratios
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.mixed_model.fit import MixedModel, fit_mixed_model
 from earmark_analysis.tables.ordering import numeric_order
 
@@ -96,7 +97,8 @@ class ReactionTimes(Topic):
         if missed:
             yield f"The deadline was missed in {100 * missed / rows['n'].sum():.1f}% of trials."
         if (pairs := self.reaction_time_comparisons) is not None and pairs["p"].notna().any():
-            yield from _tested(pairs, self._voices, random=self._random_speakers)
+            looks = self.analysis.options.looks
+            yield from _tested(pairs, self._voices, looks, random=self._random_speakers)
             yield from self._for_other_voices(pairs)
 
     def _for_other_voices(self, pairs: pd.DataFrame) -> Iterator[str]:
@@ -159,7 +161,7 @@ def _differ(pairs: pd.DataFrame) -> bool:
     return bool((pairs["p_adjusted"] < ALPHA).any())
 
 
-def _tested(pairs: pd.DataFrame, voices: int, *, random: bool) -> Iterator[str]:
+def _tested(pairs: pd.DataFrame, voices: int, looks: Looks, *, random: bool) -> Iterator[str]:
     whom = f" {for_whom(voices, random=random)}" if voices else ""
     clear = pairs[pairs["p_adjusted"] < ALPHA]
     if clear.empty:
@@ -169,9 +171,10 @@ def _tested(pairs: pd.DataFrame, voices: int, *, random: bool) -> Iterator[str]:
     slower, low, high = (
         number(100 * (widest[key] - 1), 1) for key in ("ratio", "ci_low", "ci_high")
     )
+    p = corrected_p(widest["p_adjusted"], len(pairs), looks)
     among = f" in {len(clear):,} of {len(pairs):,} pairs of conditions" * (len(pairs) > 1)
     yield (
         f"Reaction times differed clearly{among}{whom}. "
         f"Answers to {widest['first']} took {slower}% longer than those to "
-        f"{widest['second']} (95% interval {low} to {high}, {p_value(widest['p_adjusted'])})."
+        f"{widest['second']} (95% interval {low} to {high}, {p})."
     )

@@ -140,7 +140,7 @@ def test_a_slider_is_cut_into_categories_and_the_methods_say_so():
     row = report.tables["ordinal"].iloc[0]
     assert 0 < row["ci_low"] < 2 < row["ci_high"]
     assert "merged into 21 categories" in report.document().methods[0]
-    assert f"divided by those for 1 at {np.exp(row['log_odds']):.2f}" in findings(report)
+    assert f"than for 1 at {np.exp(row['log_odds']):.2f}" in findings(report)
 
 
 def test_taste_in_systems_is_not_taken_for_a_difference():

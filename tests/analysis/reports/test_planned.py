@@ -150,7 +150,7 @@ def test_a_difference_that_rests_on_one_voice_is_not_claimed_for_new_ones():
     answers["answer"] += 1.2 * ((answers.system == "twin") & (answers.speaker == 1))
     first = findings(analyze(answers, "rating", planned="twin vs base"))[0]
     assert "shows a difference for these two voices" in first
-    assert first.endswith("For new voices like the two tested, it is undecided.")
+    assert "For new voices like the two tested, it is undecided (p = 0." in first
 
 
 def test_voices_are_compared_by_their_likeness_to_the_target():

@@ -85,7 +85,7 @@ class SystemAccuracy(LabelAnalysis, RanksSystems, Crosses):
 
     def findings(self) -> Iterator[str]:
         if pairs := self._pairs:
-            standings = Standings(pairs.model, self.contenders, "highest")
+            standings = Standings(pairs.model, self.contenders, "highest", self.options.looks)
             yield standings.extremes("accuracy", PERCENT, "{:.1f}%".format)
             if not self.options.planned:
                 yield from standings.differences(pairs.compared, pairs.rows, self.gap)

@@ -50,6 +50,7 @@ class MushraOptions(RatingOptions):
 
 
 class Mushra(Rating):
+    title = "MUSHRA"
     options: MushraOptions
     options_type = MushraOptions
     own_rules = (HIDDEN_REFERENCE, MID_ANCHOR)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from earmark_analysis.document.wording import joined, number, p_value
+from earmark_analysis.document.wording import corrected_p, how_many, joined, number
 from earmark_analysis.paradigms.preference.pairs import turned
 from earmark_analysis.paradigms.preference.tables import PreferenceTables
 from earmark_analysis.paradigms.preference.trials import Trials
@@ -73,16 +73,17 @@ def _one_pair(preference: PreferenceTables, pairs: pd.DataFrame) -> Iterator[str
         points = number(ahead["difference"])
         subject = f"The mean grade favored {ahead['first']} by {points} points, which"
     if pd.notna(pair["p_adjusted"]):
-        yield f"{subject} was {_verdict(pair['p_adjusted'])}{voices.whom}."
+        yield f"{subject} was {_verdict(preference, pair['p_adjusted'])}{voices.whom}."
         if (other := _other_voices(preference, "comparisons")) is not None:
             whom = preference.for_other_voices.voices.whom
-            yield f"It was {_verdict(other['p_adjusted'].item())}{whom}."
+            yield f"It was {_verdict(preference, other['p_adjusted'].item())}{whom}."
     if preference.graded:
         yield f"Counting only the side that each grade took, {wins}"
 
 
-def _verdict(p: float) -> str:
-    return f"{'significant' if p < ALPHA else 'not significant'} ({p_value(p)})"
+def _verdict(preference: PreferenceTables, p: float) -> str:
+    verdict = "significant" if p < ALPHA else "not significant"
+    return f"{verdict} ({corrected_p(p, 1, preference.options.looks)})"
 
 
 def _leaders(preference: PreferenceTables) -> Iterator[str]:
@@ -104,22 +105,28 @@ def _leaders(preference: PreferenceTables) -> Iterator[str]:
 
 def _differences(preference: PreferenceTables) -> Iterator[str]:
     whom = preference.voices.whom
-    own = "in mean grade" if preference.graded else "on their own trials"
-    overall = "when all the trials of both systems were counted"
+    own = "in mean grade" if preference.graded else "in the trials where the two met"
+    overall = "when their trials against other systems were counted too"
     for name, how in (("comparisons", own), ("worth_ratios", overall)):
         rows = _among_contenders(preference, name)
         if rows is None or not (tested := int(rows["p_adjusted"].count())):
             continue
         every = len(preference.pair_estimates)
         counted = "their number" if len(rows) == every else f"all {every:,} pairs in the test"
-        pairs = "pair" + "s" * (tested > 1) + " of contenders" * (len(rows) < every)
-        yield (
-            f"After correcting for {counted}, {_differing(rows):,} of the {tested:,} {pairs} "
-            f"differed significantly {how}{whom}{_named(rows) * (name == 'comparisons')}."
-        )
+        differing, pairs = _differing(rows), "pairs" + " of contenders" * (len(rows) < every)
+        said = f"{how_many(differing)} of the {tested:,} {pairs} differed"
+        if tested == 1:
+            names = joined(rows.dropna(subset="p_adjusted").iloc[0][["first", "second"]])
+            said = f"{names} {'differed' if differing else 'did not differ'}"
+            counted = f"all {every:,} pairs in the test"
+        named = _named(rows) * (name == "comparisons")
+        yield f"After correcting for {counted}, {said} significantly {how}{whom}{named}."
         if (other := _other_voices(preference, name)) is not None:
             others = preference.for_other_voices.voices.whom.removeprefix(", for")
-            yield f"For{others}, {_differing(other):,} of them did."
+            did = f"{how_many(_differing(other))} of them did"
+            if tested == 1:
+                did = "they did" if _differing(other) else "they did not"
+            yield f"For{others}, {did}."
 
 
 def _among_contenders(preference: PreferenceTables, table: str) -> pd.DataFrame | None:

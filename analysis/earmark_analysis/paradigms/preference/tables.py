@@ -1,6 +1,6 @@
 """The roles, options and tables of preferences."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -10,6 +10,7 @@ from pydantic import PositiveFloat
 
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
+from earmark_analysis.document.wording import count, how_many
 from earmark_analysis.errors import Ambiguous, Cure, InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, table
 from earmark_analysis.paradigms.comparing import Gap
@@ -205,6 +206,15 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
 
     def for_whom(self) -> str:
         return self.voices.whom.removeprefix(",")
+
+    def tally(self, first: str, second: str) -> Iterator[str]:
+        sides = both_sides(self._played)
+        leads = sides["lead"][(sides["system"] == first) & (sides["other"] == second)]
+        if not self.graded:
+            yield (
+                f"Of the {count(len(leads), 'trial')} in which they met, {first} won "
+                f"{how_many((leads > 0).sum())} and {second} won {how_many((leads < 0).sum())}."
+            )
 
     def spreads(self, pairs: Sequence[Pair]) -> list[float]:
         spreads = both_sides(self._played).groupby(["system", "other"])["lead"].std()

@@ -18,7 +18,7 @@ SCREENED = (
 
 
 class OrdinalRatings(Ordinal):
-    odds = "the odds of a higher rating for {}, divided by those for {}"
+    odds = "the odds ratio of a higher rating for {} than for {}"
 
     def __init__(self, rating: RatingTables) -> None:
         super().__init__(rating)

@@ -13,7 +13,8 @@ from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 
 def findings(rating: RatingTables) -> Iterator[str]:
-    options, standings = rating.options, Standings(rating.model, rating.contenders, rating.best)
+    options = rating.options
+    standings = Standings(rating.model, rating.contenders, rating.best, options.looks)
     scores = standings.extremes("mean rating", rating.scale, number)
     yield scores + " On this scale, the lowest is the best." * (rating.best == "lowest")
     if not options.planned:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from earmark_analysis.document.wording import joined, p_value
+from earmark_analysis.document.wording import corrected_p, how_many, joined
 from earmark_analysis.paradigms.comparing import Gap, as_named
 from earmark_analysis.paradigms.systems.contenders import Contenders
 from earmark_analysis.paradigms.systems.tables import mean_interval, rank_keys
@@ -14,6 +14,7 @@ from earmark_analysis.paradigms.systems.voices import both_views, whom
 from earmark_analysis.scoring.best_end import Best
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.estimates import ALPHA
+from earmark_analysis.statistics.looks import Looks
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 ADJUSTED = "after allowing for who heard each system, and on what, "
@@ -24,6 +25,7 @@ class Standings:
     model: MixedModel
     contenders: Contenders
     best: Best
+    looks: Looks
 
     def extremes(self, measure: str, scale: Scale, show: Callable[[float], str]) -> str:
         """By the adjusted means, as the tests go. Plain means are quoted where they agree."""
@@ -71,25 +73,26 @@ class Standings:
         if len(pairs) == 1:
             for other, shown in views:
                 verdict = "is significant" if shown.all() else "is not shown"
-                p = compare(other)["p_adjusted"][own].item()
-                yield f"That difference {verdict}{whom(other)} ({p_value(p)})."
+                p = corrected_p(compare(other)["p_adjusted"][own].item(), len(every), self.looks)
+                yield f"That difference {verdict}{whom(other)} ({p})."
             return
         kinds, counted = "systems", "their number"
         if self.contenders.aside:
             kinds = "finalists" if self.contenders.finalists else "contenders"
             counted = f"all {len(every):,} pairs in the test"
         yield (
-            f"Of the {len(pairs):,} pairs of {kinds}, {differ.sum():,} differed "
+            f"Of the {len(pairs):,} pairs of {kinds}, {how_many(differ.sum())} differed "
             f"significantly{whom(model)}, after correcting for {counted}."
         )
         for other, shown in views:
             if other.fixed_speakers:
                 yield (
-                    f"Of the same pairs, {shown.sum():,} differed significantly{whom(other)} alone."
+                    f"Of the same pairs, {how_many(shown.sum())} differed "
+                    f"significantly{whom(other)} alone."
                 )
             else:
                 yield (
-                    f"Of those differences, {(shown & differ).sum() or 'none'} could be shown to "
+                    f"Of those differences, {how_many((shown & differ).sum())} could be shown to "
                     f"hold{whom(other)}."
                 )
         if differ.any():
@@ -104,8 +107,7 @@ class Standings:
             second = f"the next best, {second}"
         told = gap.told(first, second, row["difference"], row["ci_low"], row["ci_high"])
         verdict = f"{'a' if p < ALPHA else 'no'} significant difference{whom(self.model)}"
-        adjusted = "adjusted " * (len(pairs) > 1)
-        return f"{told}, which is {verdict} ({adjusted}{p_value(p)})."
+        return f"{told}, which is {verdict} ({corrected_p(p, len(pairs), self.looks)})."
 
     def _close_to_the_leader(self, undecided: pd.DataFrame) -> Iterator[str]:
         leader, *others = self.contenders.names

@@ -10,9 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from earmark_analysis.document.blocks import Block, Note, Place, Section, TableBlock
-from earmark_analysis.document.wording import count, joined, number
+from earmark_analysis.document.wording import corrected_p, how_many, joined, number
 from earmark_analysis.paradigms.base import Analysis, Topic, table
+from earmark_analysis.paradigms.comparing import as_named
 from earmark_analysis.paradigms.systems.tables import MOST_ROWS
+from earmark_analysis.scoring.planned_pairs import read_pair
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.cumulative_link.categories import Categories
 from earmark_analysis.statistics.cumulative_link.fit import (
@@ -64,6 +66,7 @@ class Ordinal(Topic):
 
     def __init__(self, analysis: Analysis[Any]) -> None:
         self._compared, self.looks = analysis.tables()["comparisons"], analysis.options.looks
+        self._planned = analysis.options.planned
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -113,31 +116,54 @@ class Ordinal(Topic):
         if isinstance(self.fit, str):
             yield self.fit
             return
-        rows = self.ordinal.dropna()
-        if len(rows):
-            opening = "An ordinal model, which does not take the scale's steps as equal,"
-            yield f"{opening} {self._verdict(rows)}"
+        opening = "An ordinal model, which does not take the scale's steps as equal,"
+        if len(rows := self.ordinal.dropna()) and self._planned:
+            for row in self._as_planned(rows):
+                yield f"{opening} {self._of_one_pair(row, len(self._planned))}"
+                opening = "The ordinal model"
+        elif len(rows):
+            yield " ".join([opening, self._verdict(rows), *self._beside_the_means(rows)])
         yield from self._cautions()
 
+    def _as_planned(self, rows: pd.DataFrame) -> "list[pd.Series[Any]]":
+        """The planned pairs as they were named, and corrected among themselves alone."""
+        names = {*rows["first"], *rows["second"]}
+        pairs = [read_pair(text, names) for text in self._planned]
+        own = as_named(rows.rename(columns={"log_odds": "difference"}), pairs).dropna()
+        p = Estimates(*own[["difference", "se", "df"]].to_numpy(float).T).p
+        own = own.assign(log_odds=own["difference"], p_adjusted=holm(p, self.looks))
+        return [row for _, row in own.iterrows()]
+
     def _verdict(self, rows: pd.DataFrame) -> str:
+        if len(rows) == 1:
+            return self._of_one_pair(rows.iloc[0], 1)
+        shown = how_many((rows["p_adjusted"] < ALPHA).sum())
+        return f"showed a difference in {shown} of {len(rows):,} pairs{self.design.whom}."
+
+    def _of_one_pair(self, row: "pd.Series[Any]", tests: int) -> str:
+        odds, low, high = map(number, np.exp(row[SHOWN[2:5]].to_numpy(float)))
+        p = corrected_p(row["p_adjusted"], tests, self.looks)
+        return (
+            f"showed {'a' if row['p_adjusted'] < ALPHA else 'no clear'} difference"
+            f"{self.design.whom} ({p}). It put {self.odds.format(row['first'], row['second'])} at "
+            f"{odds} (95% interval {low} to {high})."
+        )
+
+    def _beside_the_means(self, rows: pd.DataFrame) -> Iterator[str]:
         means = self.comparisons.loc[rows.index]
         own, usual = (
             np.sign(pairs[size]) * (pairs["p_adjusted"] < ALPHA)
             for pairs, size in [(rows, "log_odds"), (means, "difference")]
         )
-        shown, voices = int((own != 0).sum()), self.design.whom
-        told = f"showed a difference in {shown or 'none'} of {count(len(rows), 'pair')}{voices}."
-        if len(rows) == 1:
-            row = rows.iloc[0]
-            odds, low, high = map(number, np.exp(row[SHOWN[2:5]].to_numpy(float)))
-            told = (
-                f"showed {'a' if shown else 'no clear'} difference{voices}. It put "
-                f"{self.odds.format(row['first'], row['second'])} at {odds} (95% interval {low} "
-                f"to {high})."
-            )
         if (own == usual).all():
-            return f"{told} The tests of the means came out the same."
-        return f"{told} The tests of the means came out otherwise for {_named(rows[own != usual])}."
+            yield "The tests of the means came out the same."
+        for sentence, which in [
+            ("Only this model showed a difference for {}.", (own != 0) & (usual == 0)),
+            ("Only the tests of the means showed a difference for {}.", (own == 0) & (usual != 0)),
+            ("It and the tests of the means point opposite ways for {}.", own * usual < 0),
+        ]:
+            if which.any():
+                yield sentence.format(_named(rows[which]))
 
     def _cautions(self) -> Iterator[str]:
         if len(endless := self.ordinal[self.ordinal["log_odds"].isna()]):

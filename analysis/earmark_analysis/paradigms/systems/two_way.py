@@ -70,8 +70,12 @@ class ModeledTwoWay(TwoWay):
     def methods(self) -> Iterator[str]:
         yield (
             f"The F tests come from a linear mixed model with a mean for each {self.kind} at "
-            "each value, and random effects of "
-            f"{self.voices.effects(cell_numbers(self.rows))} that interact with both factors. "
-            "They have Satterthwaite’s degrees of freedom, and allow for unequal variances after "
-            "Welch and Box. Intervals and comparisons within a value rest on its answers alone."
+            "each value."
         )
+        effects = self.voices.effects(cell_numbers(self.rows))
+        yield f"Its random effects of {effects} interact with both factors."
+        yield (
+            "The tests have Satterthwaite’s degrees of freedom, and allow for unequal variances "
+            "after Welch and Box."
+        )
+        yield ("Intervals and comparisons within a value rest on its answers alone.")

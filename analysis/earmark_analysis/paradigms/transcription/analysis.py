@@ -158,7 +158,7 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
         return pd.concat([about, self.texts, counts], axis=1).reset_index(drop=True)
 
     def findings(self) -> Iterator[str]:
-        standings = Standings(self.model, self.contenders, "lowest")
+        standings = Standings(self.model, self.contenders, "lowest", self.options.looks)
         scale = scoring.rate_scale(self.word_errors)
         yield standings.extremes(WORDS.lower(), scale, lambda rate: f"{abs(rate):.1%}")
         if not self.options.planned:

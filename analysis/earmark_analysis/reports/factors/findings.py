@@ -51,7 +51,7 @@ def interaction(crossing: Crossing, correct: Correction) -> Iterator[str]:
 
 def _untested(crossing: Crossing) -> Iterator[str]:
     name, kinds, main = crossing.name, crossing.two_way.kinds, crossing.main_effect
-    lacking = "there are too few listeners, or their answers do not vary"
+    lacking = "there are too few listeners for each value, or their answers do not vary"
     if not crossing.two_way.testable.all():
         lacking = "too few cells can be used"
     if main is not None and crossing.cells["system"].nunique() == 1:
@@ -77,8 +77,8 @@ def main_effect(crossing: Crossing, correct: Correction) -> Iterator[str]:
         over_shared = shared.mean(axis=1)
         lead = "It"
         if shared.shape != means.shape:
-            lead = f"Over the {two_way.kinds} that every value had, it"
-        told.insert(1, f"{lead} ran {_range(crossing, over_shared)}.")
+            lead = f"Counting only the {two_way.kinds} with results at every {crossing.name}, it"
+        told.insert(1, f"{lead} ran {_range(crossing, over_shared.sort_values())}.")
     yield " ".join(told)
 
 
@@ -91,16 +91,23 @@ def _verdict(
     yield f"{lead} ({_figures(own, adjusted)}){voices.whom}."
     if voices.vary and (adjusted < ALPHA) != voices.random:
         other = crossing.for_other_voices
-        shown = correct(test(other).p) < ALPHA
+        theirs = test(other)
+        shown, figures = correct(theirs.p) < ALPHA, _figures(theirs, correct(theirs.p))
         if shown and voices.random:
-            yield f"It is shown{other.two_way.voices.whom.removeprefix(',')}."
+            yield f"It is shown{other.two_way.voices.whom.removeprefix(',')} alone ({figures})."
         elif not shown and not voices.random:
-            yield "That is not shown for new voices."
+            yield f"That is not shown for new voices{f' ({figures})' * pd.notna(theirs.f)}."
 
 
-def _figures(test: FTest, p: float) -> str:
-    epsilon = f", ε = {number(test.epsilon)}" * (round(test.epsilon, 2) < 1)
-    return f"F({test.df1}, {test.df2:.1f}) = {number(test.f)}{epsilon}, {p_value(p)}"
+def _figures(test: FTest, adjusted: float) -> str:
+    """With the degrees of freedom that give its p, so that a reader can check it against F.
+
+    >>> _figures(FTest(2, 40, 3.0, 0.9), 0.134)
+    'F(1.8, 36.0) = 3.00, p = 0.067, adjusted p = 0.134'
+    """
+    df1, df2 = (f"{test.epsilon * df:.1f}" for df in (test.df1, test.df2))
+    told = f"F({df1.removesuffix('.0')}, {df2}) = {number(test.f)}, {p_value(test.p)}"
+    return told + f", adjusted {p_value(adjusted)}" * (p_value(adjusted) != p_value(test.p))
 
 
 def _widest_change(crossing: Crossing) -> Iterator[str]:
@@ -122,9 +129,10 @@ def _widest_change(crossing: Crossing) -> Iterator[str]:
     for value, *figures in ends[["value", "difference", "ci_low", "ci_high"]].to_numpy():
         clause = crossing.two_way.gap.told(names[0], names[1], *figures)
         yield f"Where {crossing.name} was {value}, {_mid_sentence(clause, names[0])}."
-    cells = crossing.cells[crossing.cells["value"].isin(ends["value"])].set_index("value")
-    means = {name: cells["mean"][cells["system"] == name] for name in names}
-    if told := [f"{name} went {_range(crossing, own)}" for name, own in means.items() if len(own)]:
+    cells = crossing.cells.pivot(index="value", columns="system", values="mean")
+    # In one order for both, so that opposite trends read as such.
+    means = cells.reindex(index=ends["value"][::-1], columns=names).dropna(axis=1)
+    if told := [f"{name} went {_range(crossing, means[name])}" for name in means]:
         yield f"In {crossing.two_way.gap.measure}, {', and '.join(told)}."
 
 
@@ -135,11 +143,11 @@ def _mid_sentence(clause: str, name: str) -> str:
 def _range(crossing: Crossing, means: "pd.Series[float]") -> str:
     gap = crossing.two_way.gap
     sign = "%" * (gap.unit == "percentage points")
-    low, high = (
+    start, end = (
         f"{number(mean * gap.times, gap.decimals)}{sign} for {value}"
-        for value, mean in means.sort_values().iloc[[0, -1]].items()
+        for value, mean in means.iloc[[0, -1]].items()
     )
-    return f"from {low} to {high}"
+    return f"from {start} to {end}"
 
 
 def left_out(crossing: Crossing) -> Iterator[str]:

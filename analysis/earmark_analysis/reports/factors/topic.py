@@ -84,8 +84,11 @@ class Factors(Topic):
         two_way, names = self._crossings[0].two_way, joined(one.name for one in self._crossings)
         in_turn = ", one attribute at a time" * (len(self._crossings) > 1)
         yield f"The {two_way.kinds} were crossed with {names}{in_turn}."
-        for one in self._crossings:
-            yield from one.two_way.methods()
+        each = {one.name: list(one.two_way.methods()) for one in self._crossings}
+        for sentence in dict.fromkeys(sentence for own in each.values() for sentence in own):
+            whose = [name for name, own in each.items() if sentence in own]
+            theirs = f"For {joined(whose)}, {sentence[0].lower()}{sentence[1:]}"
+            yield sentence if len(whose) == len(each) else theirs
         several = ", and so were the attributes’ F tests" * (len(self._crossings) > 1)
         yield f"An attribute’s comparisons were corrected together by Holm’s method{several}."
 

@@ -260,9 +260,7 @@ class ListeningPart(ListeningKeys):
         return set(self._listed(option))
 
     def _listed(self, option: str) -> list[str]:
-        names = self.analysis_options().get(option) or ()
-        names = map(str.strip, names.split(",")) if isinstance(names, str) else map(str, names)
-        return list(filter(None, names))
+        return listed(self.analysis_options().get(option))
 
     def printed_names(self) -> dict[str, str]:
         """What the report prints for each name that the option `names` lists."""
@@ -295,3 +293,9 @@ def _refuse_two_spellings(attribute: str, values: Sequence[str]) -> None:
     for value in values:
         if (other := seen.setdefault(value.casefold(), value)) != value:
             raise InputError(two_spellings(attribute, other, value))
+
+
+def listed(option: Any) -> list[str]:
+    """An analysis option's names, from a list or from text with commas."""
+    names = map(str.strip, option.split(",")) if isinstance(option, str) else map(str, option or ())
+    return list(filter(None, names))

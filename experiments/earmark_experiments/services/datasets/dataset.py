@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from earmark_analysis.scoring.outcomes import Outcome
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener
-from earmark_experiments.protocol.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.paradigms.listening import ListeningPart, listed
 from earmark_experiments.protocol.rounds.decisions import Decision
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.answers import Answer
@@ -116,7 +116,7 @@ class Dataset:
     def analysis_options(self, part: ListeningPart) -> dict[str, Any]:
         """What any analysis of the part must be given."""
         options, rule = self.protocol.as_analyzed(part).analysis_options(), self.protocol.stop_early
-        options = self.with_public_exclusions(options)
+        options = self.public_options(options)
         stopping = self.stopping_as_reported() if rule and rule.part == part.name else None
         if stopping and stopping.shares:
             return options | {"looks": self.after_unplanned_looks(stopping.shares)}
@@ -128,14 +128,20 @@ class Dataset:
         looks = max(self.looks, own) if isinstance(own, int) else self.after_unplanned_looks(own)
         return options | {"looks": looks}
 
-    def with_public_exclusions(self, options: dict[str, Any]) -> dict[str, Any]:
-        """In anonymous data, `exclude` names nobody who is left out, and no id typed in error."""
-        if self.screened_out is None or not (named := options.get("exclude")):
+    def public_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        """In anonymous data, options name nobody who is left out, and no private question."""
+        if self.screened_out is None:
             return options
-        names = map(str.strip, named.split(",")) if isinstance(named, str) else named
-        known = {record.listener for record in self.records}
-        kept = [name for name in names if name and name not in self.screened_out]
-        return options | {"exclude": [name if name in known else "(withheld)" for name in kept]}
+        public = dict(options)
+        if named := options.get("exclude"):
+            known = {record.listener for record in self.records}
+            kept = [name for name in listed(named) if name not in self.screened_out]
+            # An id that was typed there in error is no listener's name.
+            public["exclude"] = [name if name in known else "(withheld)" for name in kept]
+        private = {f"listener_{name}".casefold() for name in self.hidden_attributes()}
+        for key in {"by", "correlate"} & options.keys() if private else ():
+            public[key] = [name for name in listed(options[key]) if name.casefold() not in private]
+        return public
 
     def without_ids(self) -> "Dataset":
         """For a report: no participant ids, free text or clock times. See also `anonymized`."""

@@ -33,6 +33,10 @@ class Choice:
             check_filter(stimuli, (*self.only, *self.without))
         except InputError as error:
             raise InputError(f"The clips cannot be chosen: {error}") from None
+        if self.only and not self.clips:
+            raise InputError(
+                "You named clips to publish, and also asked for no clips. Choose one of the two."
+            )
         if self.only and not self.public(stimuli):
             raise InputError("No clip fits all that you chose. Loosen the choice.")
         for name in self.without_questions:

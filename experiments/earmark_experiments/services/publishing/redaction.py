@@ -31,7 +31,7 @@ def public_protocol(named: Dataset, anonymous: Dataset) -> Protocol:
     keys = _cleaned(protocol, _cleaning({*codes, *ids}))
     for part in keys["parts"]:
         if "analysis" in part:
-            part["analysis"] = anonymous.with_public_exclusions(part["analysis"])
+            part["analysis"] = anonymous.public_options(part["analysis"])
     for key in ("panel", "completion", "not_after"):
         del keys[key]
     return Protocol.model_validate(keys)

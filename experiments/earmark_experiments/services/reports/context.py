@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from earmark_analysis.context import PartContext, Plan, StudyContext, Supplement
-from earmark_analysis.document.wording import number
+from earmark_analysis.document.wording import joined, number
 from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener, DescribesTrials
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
@@ -46,6 +46,7 @@ def describe(dataset: Dataset) -> StudyContext:
         listeners=[dict(zip(listeners.columns, row, strict=True)) for row in listeners.rows],
         methods=_methods(dataset),
         simulated=dataset.simulated,
+        unlisted=len(dataset.screened_out or ()),
         supplements=_with_rows(
             Supplement("audit", "Balance", _AUDIT, audits[""]),
             Supplement("flags", "Flags", "What screening noticed, excluded or not.", flags),
@@ -116,6 +117,7 @@ def _methods(dataset: Dataset) -> list[str]:
     )
     return [
         *_screened_out(len(dataset.screened_out or ())),
+        *_withheld(sorted(dataset.withheld_questions)),
         describe_rules(protocol.screening, has_checks),
         f"Stimuli were presented in a web browser without lossy coding, at "
         f"{dataset.sample_rate / 1000:g} kHz, {_level(dataset)}.",
@@ -126,7 +128,12 @@ def _methods(dataset: Dataset) -> list[str]:
 
 def _screened_out(people: int) -> list[str]:
     who = "1 person who was" if people == 1 else f"{people:,} people who were"
-    return [f"These figures and the data leave out {who} not eligible."] * bool(people)
+    return [f"The data hold nothing of the {who} not eligible."] * bool(people)
+
+
+def _withheld(questions: list[str]) -> list[str]:
+    told = f"Listeners' answers on {joined(questions)} are private, and so are any results by them."
+    return [told] * bool(questions)
 
 
 def _dither(dataset: Dataset) -> list[str]:

@@ -128,7 +128,10 @@ def test_no_file_tells_who_a_listener_was_or_holds_a_secret(study, tmp_path, qui
         listeners = read_csv(folder / "listeners.csv")
         assert [row["listener_age"] for row in listeners] == ["30", "41", "30", "30", ""]
         assert {row["minutes"] for row in listeners} == {""}
-        assert "1 person who was not eligible" in (folder / "report.html").read_text("utf-8")
+        page = (folder / "report.html").read_text("utf-8")
+        assert "1 person who was not eligible" in page
+        assert set(re.findall(r"Of (\d+) listeners who joined, 1 was not eligible", page)) == {"5"}
+        assert page.count(" who joined") == page.count("Of 5 listeners who joined")
         scores = "tables/mos/scores.csv"
         assert (folder / scores).read_bytes() == (named / scores).read_bytes()
 
@@ -156,7 +159,9 @@ def test_the_page_plays_each_systems_clips_beside_its_score(study, load, tmp_pat
 
 def test_the_command_publishes_only_what_was_chosen(study, tmp_path, quickly, monkeypatch):
     monkeypatch.setattr("earmark.home.start_django", lambda: None)
-    folder = tmp_path / "public"
+    folder, keys = tmp_path / "public", keys_of(study)
+    keys["parts"][1]["analysis"] = {"by": "listener_age, sentence"}
+    revise(study, keys, "ada")
     chosen = "--clips sentence=s1,s3 --without-clips system=alpha --without-question age"
     arguments = ["export", "study", "--out", str(folder), "--publish", *chosen.split()]
     assert "4 of the study's 9 clips" in CliRunner().invoke(main, arguments).output
@@ -166,6 +171,9 @@ def test_the_command_publishes_only_what_was_chosen(study, tmp_path, quickly, mo
     }  # fmt: skip
     assert rows_of(folder)["alpha"] == ("4.50", [])
     assert found(folder, ["listener_age", "from 30 to 41", ",41,"]) == set()
+    assert {row["attribute"] for row in read_csv(folder / "tables/mos/cells.csv")} == {"sentence"}
+    assert "answers on age are private" in (folder / "report.html").read_text("utf-8")
+    assert "Choose one of the two" in CliRunner().invoke(main, [*arguments, "--no-clips"]).output
     assert "goes with --publish" in CliRunner().invoke(main, [*arguments[:4], "--takes"]).output
 
 
