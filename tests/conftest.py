@@ -28,6 +28,8 @@ def pytest_configure(config):
         if ours or name in ("DATABASE_URL", "REDIS_URL"):
             del os.environ[name]
     os.environ["EARMARK_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
+    # Commands and servers inherit it. A test that needs Prolific names its own stand-in.
+    os.environ["EARMARK_PROLIFIC_URL"] = "off"
     os.environ["DJANGO_SETTINGS_MODULE"] = "earmark.settings"
     config.postgres = None
     if config.getoption("database") == "postgresql":

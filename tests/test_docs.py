@@ -59,6 +59,8 @@ def test_the_shell_examples_use_real_commands_and_options():
     assert examples
     for name, *words in examples:
         command = main.get_command(click.Context(main), name)
+        if isinstance(command, click.Group):
+            command = command.commands[words[0]]
         known = {option for parameter in command.params for option in parameter.opts}
         assert {word.split("=")[0] for word in words if word.startswith("--")} <= known, name
 

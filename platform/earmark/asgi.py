@@ -1,8 +1,9 @@
-"""The application that granian serves: Django behind the gateway, in three pools of threads."""
+"""The application that granian serves: Django behind the gateway, in four pools of threads."""
 
 import gc
 import multiprocessing
 import os
+import re
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -28,6 +29,9 @@ if parent := multiprocessing.parent_process():
 
 # More threads would fight over the interpreter, and make the slowest wait long.
 _listeners, _sound, _experimenters = Pool(6), Pool(3), Pool(3)
+#: Those that wait for Prolific, which would otherwise leave no thread for the admin's pages.
+_recruiters = Pool(3)
+_CALLS_PROLIFIC = re.compile(r"/(admin|api/v1)/(studies/[^/]+/)?(recruit|prolific)/")
 
 
 def pool_for(method: str, path: str) -> Pool:
@@ -36,6 +40,8 @@ def pool_for(method: str, path: str) -> Pool:
         return _sound
     if path.startswith("/api/v1/listener") or not path.startswith(("/admin/", "/api/")):
         return _listeners
+    if method != "GET" and _CALLS_PROLIFIC.match(path):
+        return _recruiters
     arrives = method == "POST" and path.endswith(("/listeners", "/arrivals"))
     return _listeners if arrives else _experimenters
 

@@ -28,6 +28,8 @@ SETTINGS = {
     "EARMARK_S3_ACCESS_KEY": "the id of a key to the bucket",
     "EARMARK_S3_SECRET_KEY": "the secret of that key",
     "EARMARK_S3_REGION": "the bucket's region, such as eu-north-1",
+    "EARMARK_PROLIFIC_URL": "`off`, or the address of Prolific's API. Only one at 127.0.0.1 may "
+    "go without https",
 }
 
 
@@ -94,6 +96,18 @@ def redis_url() -> str:
     # kombu would otherwise take any certificate.
     checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
     return url._replace(query=urlencode(checks | dict(parse_qsl(url.query)))).geturl()
+
+
+def prolific_url() -> str:
+    """Empty if Prolific may not be called. A token is sent here, and nowhere else."""
+    name = "EARMARK_PROLIFIC_URL"
+    if _text(name) == "off":
+        return ""
+    if not (url := _url(name, "http", "https")):
+        return "https://api.prolific.com/api/v1/"
+    is_private = url.scheme == "https" or url.hostname == "127.0.0.1"
+    _require(name, is_private and not (url.username or url.query or url.fragment))
+    return url.geturl().rstrip("/") + "/"
 
 
 def bucket() -> dict[str, str] | None:

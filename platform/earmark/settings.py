@@ -49,6 +49,7 @@ DATABASES = {"default": _database | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = environment.redis_url()
+PROLIFIC_URL = environment.prolific_url()
 
 BUCKET = environment.bucket()
 if BUCKET:
@@ -66,6 +67,7 @@ INSTALLED_APPS = [
     "earmark_experiments.apps.analyses",
     "earmark_experiments.apps.jobs",
     "earmark_experiments.apps.listening",
+    "earmark_experiments.apps.prolific",
     "earmark_experiments.apps.results",
     "earmark_experiments.apps.rounds",
     "earmark_experiments.apps.stopping",

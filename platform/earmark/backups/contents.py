@@ -12,8 +12,12 @@ from pydantic import BaseModel
 #: Raised whenever an earlier Earmark would misread the layout.
 FORMAT = 1
 MANIFEST = "manifest.json"
-#: Logins, failed logins and the workers' pulse, which mean nothing in another installation.
-_PASSING = ("axes.", "sessions.", "jobs.Pulse", "jobs.Erasure", "accounts.Receipt")
+#: Logins, failed logins and the workers' pulse, which mean nothing in another installation, and
+#: tokens for Prolific, with which a copy could spend money.
+_PASSING = (
+    *("axes.", "sessions.", "jobs.Pulse", "jobs.Erasure", "accounts.Receipt"),
+    "prolific.Credential",
+)
 #: Filled by migrations, and so not empty even in a new home.
 BUILT_IN = ("contenttypes.ContentType", "auth.Permission")
 

@@ -129,6 +129,7 @@ class Event(models.Model):
         SHARED = "shared"
         DELETED = "deleted"
         TOKEN = "token"
+        PROLIFIC = "prolific"
 
     study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="events")
     #: The study's slug, once it is deleted.

@@ -18,6 +18,7 @@ from earmark_experiments.apps.listening.models import (
     takes_folder,
 )
 from earmark_experiments.apps.listening.study_audio import study_audio_of
+from earmark_experiments.apps.prolific.models import forget_participant
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.screening.one_listener import screen_listener
@@ -101,6 +102,7 @@ def erase(listener: Listener, by: str = "") -> None:
             discard_reports(study)
             request_report(study)
         forget_mentions(study, [current])
+        forget_participant(study, current.participant)
         own.update(participant="", return_key="", parameters={}, reason=_WITHDREW)
         own.update(joined_at=None, finished_at=None, ending="", code="")
         listener.visits.all().delete()

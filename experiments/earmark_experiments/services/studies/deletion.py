@@ -7,6 +7,7 @@ from earmark_experiments.apps.analyses.models import Run
 from earmark_experiments.apps.jobs.leftovers import discard
 from earmark_experiments.apps.jobs.scrubbing import note_erasure
 from earmark_experiments.apps.listening.answers import count_answers
+from earmark_experiments.apps.prolific.models import has_business_on_prolific
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
@@ -22,6 +23,11 @@ def analyses_elsewhere(study: Study) -> QuerySet[Run]:
 def delete_study(study: Study, confirmation: str, by: str) -> None:
     """Where there are answers, `confirmation` must be the study's slug."""
     with locked(study.pk) as current:
+        if has_business_on_prolific(current):
+            raise InputError(
+                "People on Prolific can still come to this study, or are waiting to be paid. "
+                "Close it, and review their submissions on its Recruit tab first."
+            )
         answers = count_answers(current)
         if answers and confirmation.strip() != current.slug:
             raise InputError(

@@ -12,6 +12,7 @@ from earmark_experiments.apps.studies.scratch import sweep_scratch
 from earmark_experiments.services.analyses import runs
 from earmark_experiments.services.analyses.analysis_job import run_analysis
 from earmark_experiments.services.analyses.preview_job import make_preview
+from earmark_experiments.services.prolific.polling import follow_recruitments
 from earmark_experiments.services.reports import status
 from earmark_experiments.services.reports.report_job import rebuild_for_late_answers, store_report
 from earmark_experiments.services.rounds.advancing import advance_finished_rounds
@@ -49,6 +50,7 @@ CHORES: dict[Callable[[], None], float] = {
     close_complete_studies: 1,
     advance_finished_rounds: 1,
     look_job.request_due_looks: 1,
+    follow_recruitments: 1,
     sweep_leftovers: 5,
     sweep_scratch: 10,
     # Seldom, since answers wait while it works, and anyone may join a study and withdraw.

@@ -9,8 +9,10 @@ from earmark_experiments.apps.accounts.access import Access, experimenter, visib
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.listening.availability import free_list, has_room
 from earmark_experiments.apps.listening.progress import progress_of, with_list_counts
+from earmark_experiments.apps.prolific.models import recruitment_of
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.prolific.following import warnings_on
 from earmark_experiments.services.public_address import is_temporary
 from earmark_experiments.services.reports.status import report_status
 from earmark_experiments.services.rounds.status import round_status
@@ -52,6 +54,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         )
     progress, status = progress_of(study), round_status(study)
     link = public_link(request, study_path(study))
+    recruitment = recruitment_of(study)
     lists = status if study.protocol.rounds else progress
     return show(
         request,
@@ -60,6 +63,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         link=link,
         is_local=is_local(link),
         is_temporary=is_temporary(link),
+        recruiting_warnings=warnings_on(recruitment) if recruitment else [],
         progress=progress,
         status=status,
         stopping=stopping_status(study),

@@ -7,9 +7,12 @@ from django.urls import reverse
 from earmark_experiments.apps.studies.models import Study
 
 #: By the name of each one's route: those for the work at hand, and then the others.
-_OF_A_DRAFT = ("overview", "stimuli", "design", "rounds", "check"), ("analyses", "sharing", "log")
+_OF_A_DRAFT = (
+    ("overview", "stimuli", "design", "rounds", "check"),
+    ("recruit", "analyses", "sharing", "log"),
+)
 _ONCE_OPENED = (
-    ("overview", "listeners", "rounds", "report", "analyses"),
+    ("overview", "recruit", "listeners", "rounds", "report", "analyses"),
     ("stimuli", "design", "check", "sharing", "log"),
 )
 

@@ -10,9 +10,11 @@ from django.utils.crypto import salted_hmac
 from django.utils.html import format_html
 
 from earmark_experiments.apps.accounts.receipts import accepted_serials
+from earmark_experiments.services.prolific.money import money
 from earmark_experiments.web.admin.tickets import Ticket
 
 register = template.Library()
+register.filter(money)
 
 
 @register.simple_tag(takes_context=True)

@@ -1,9 +1,10 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from earmark_experiments.services.studies.lifecycle import ACTIONS
 from earmark_experiments.web.api import (
     analyses,
     listeners,
+    prolific,
     reports,
     rounds,
     sharing,
@@ -20,7 +21,21 @@ _analyses = [
     path("runs/<int:id>", analyses.OneRun.as_view(), name="run"),
     path("runs/<int:id>/files/<path:name>", analyses.RunFile.as_view(), name="run-file"),
 ]
-_of_a_study = [
+_prolific = [
+    path("set-up", prolific.SetUp.as_view(), name="set-up"),
+    path("draft", prolific.Draft.as_view(), name="draft"),
+    path("check", prolific.Check.as_view(), name="check"),
+    path("publish", prolific.Publish.as_view(), name="publish"),
+    path("budget", prolific.Budget.as_view(), name="budget"),
+    path("approve", prolific.Approve.as_view(), name="approve"),
+    path("bonus", prolific.Bonus.as_view(), name="bonus"),
+    path("confirm", prolific.Confirm.as_view(), name="confirm"),
+    path("settle", prolific.Settle.as_view(), name="settle"),
+    path("payments", prolific.Payments.as_view(), name="payments"),
+    path("submissions", prolific.Submissions.as_view(), name="submissions"),
+    path("lists", prolific.Lists.as_view(), name="lists"),
+]
+_of_a_study: list[URLPattern | URLResolver] = [
     *(path(action, studies.ChangeState.as_view(change=action), name=action) for action in ACTIONS),
     path("add-listeners", studies.AddListeners.as_view(), name="add-listeners"),
     path("protocol", studies.StudyProtocol.as_view(), name="protocol"),
@@ -42,6 +57,8 @@ _of_a_study = [
     path("rounds", rounds.Rounds.as_view(), name="rounds"),
     path("rounds/advance", rounds.Advance.as_view(), name="advance"),
     path("rounds/schedule", rounds.Schedule.as_view(), name="schedule"),
+    path("prolific", prolific.Status.as_view(), name="prolific"),
+    path("prolific/", include((_prolific, "prolific"))),
     path("looks", stopping.Looks.as_view(), name="looks"),
     path("report", reports.Report.as_view(), name="report"),
     path("report/clips", reports.RankedClips.as_view(), name="ranked-clips"),
@@ -57,6 +74,7 @@ urlpatterns = [
     path("templates", studies.Templates.as_view(), name="templates"),
     path("tokens", sharing.Tokens.as_view(), name="tokens"),
     path("tokens/<int:id>", sharing.OneToken.as_view(), name="token"),
+    path("prolific/token", prolific.Token.as_view(), name="prolific-token"),
     path("", include((_analyses, "own"))),
     path("studies", studies.Studies.as_view(), name="studies"),
     path("studies/<slug:slug>", studies.OneStudy.as_view(), name="study"),

@@ -14,11 +14,14 @@ from django.urls import URLResolver, get_resolver, resolve, reverse
 from earmark_experiments.apps.accounts import receipts
 from earmark_experiments.apps.accounts.models import Receipt
 from earmark_experiments.apps.jobs.models import Job
+from earmark_experiments.apps.prolific.models import Payment
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.services.prolific.money import plain
 from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.studies.editing import move_part
 from tests.support.experimenters import HOME, Form, account, logged_in, text, upload, work
 from tests.support.listeners import ApiListener
+from tests.support.prolific_stand_in import stand_in_for
 from tests.support.rounds import MOS, in_rounds, take_round
 from tests.support.studies import RATING
 
@@ -136,6 +139,19 @@ def run_a_study(send, study, http):
     send("sharing/", {"remove": "bob"})
 
 
+def recruit(send, study, prolific):
+    send("recruit/", {"action": "set-up"})
+    send("open/")
+    send("recruit/", {"action": "token", "token": prolific.token}, adds=True)
+    send("recruit/", {"action": "draft", "hourly": "9", "devices": "desktop"}, adds=True)
+    send("recruit/", {"action": "publish", "budget": "10"}, adds=True)
+    offer = Payment.objects.get()
+    send(f"recruit/confirm/?payment={offer.key}", {"amount": plain(offer.amount)})
+    send("recruit/submissions/", {"action": "check"}, adds=True)
+    send("recruit/", {"action": "forget"})
+    study.delete()
+
+
 def analyze_a_file(send, ada):
     table = ("pilot.csv", b"rater,system,answer\na,x,1\n")
     asked = {"paradigm": "rating", "preview": ""}
@@ -176,6 +192,8 @@ def test_every_action_is_safe_to_repeat_and_to_send_from_a_stale_page(
     own(opened=False, **in_rounds() | {"rounds": None})
     send("rounds/", {"part": MOS["name"], "hours": 1})
     Study.objects.get().delete()
+    with stand_in_for(settings) as prolific:
+        recruit(send, own(opened=False), prolific)
     run_a_study(send, own(opened=False, **in_rounds(advance="manual")), http)
     analyze_a_file(send, ada)
     manage_the_server(send, ada)

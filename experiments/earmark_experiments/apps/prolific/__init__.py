@@ -1,0 +1,1 @@
+"""A study's twin on Prolific: its submissions, and a row for all that costs money."""

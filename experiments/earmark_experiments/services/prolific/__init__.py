@@ -1,0 +1,1 @@
+"""Recruits and pays listeners on Prolific."""
