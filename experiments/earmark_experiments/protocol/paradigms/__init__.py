@@ -8,5 +8,5 @@ PARADIGMS = Registry(__name__, Part, "paradigm")
 
 #: All that the player may say, by name and in English.
 PLAYER_WORDS = WORDS | {
-    n: text for kind in PARADIGMS.kinds.values() for n, text in kind.words.items()
+    n: text for kind in PARADIGMS.kinds.values() for n, text in kind.player_words.items()
 }

@@ -29,7 +29,7 @@ class Abx(PairPart):
     added_clips: ClassVar[int] = 1
     hides_sizes: ClassVar[bool] = True
     compared_kind: ClassVar[str] = "condition"
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "x_is_first": _("X is A"),
         "x_is_second": _("X is B"),
     }

@@ -23,7 +23,7 @@ class Part(Schema):
     """What should listeners read before it begins? You can use Markdown, such as **bold**."""
 
     #: What its player module says beyond the player's own words, by name and in English.
-    words: ClassVar[dict[str, str]] = {}
+    player_words: ClassVar[dict[str, str]] = {}
     #: For one of the few tests that a new study offers first: the question that it answers.
     purpose: ClassVar[str] = ""
     #: For a codebook: what its `answer` holds, where its question and choices do not tell.

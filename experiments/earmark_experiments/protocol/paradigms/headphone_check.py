@@ -43,7 +43,7 @@ class HeadphoneCheck(Part, DescribesListener, MakesClips):
     """How many tries does a listener get?"""
 
     answer_note: ClassVar[str] = "It is the sound chosen in each turn, from 1 to 3, joined by |."
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "headphones": _("Headphone check"),
         "headphones_text": _(
             "Please put on headphones. In each turn you will hear three sounds, once."

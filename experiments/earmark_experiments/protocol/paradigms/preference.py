@@ -43,7 +43,7 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
     of that scale is a tie."""
 
     purpose: ClassVar[str] = "Which of two sounds better?"
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "tie": _("No preference"),
         "prefer_first": _("The first one"),
         "prefer_second": _("The second one"),

@@ -29,7 +29,7 @@ class Questionnaire(Part, DescribesListener):
     questions: tuple[Question, ...] = Field(min_length=1, max_length=40)
     """Which questions does it ask?"""
 
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "optional": _("(optional)"),
         "pick_one": _("Please choose at least one."),
         "clear": _("Clear this answer"),

@@ -38,7 +38,7 @@ class Recording(ListeningPart, RecordsTakes, HasOwnRules):
 
     answer_seconds: ClassVar[float] = 6.0
     answer_note: ClassVar[str] = "It is the length of the recording, in seconds."
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "microphone": _("This part records your voice"),
         "microphone_text": _(
             "Please wear headphones. Your browser will ask to use the microphone."

@@ -43,7 +43,7 @@ class SameDifferent(PairPart, RanksConditions):
     purpose: ClassVar[str] = "Can listeners tell them apart?"
     compared_kind: ClassVar[str] = "condition"
     design_defaults: ClassVar[dict[str, Any]] = {"self_pairs": True, "items": "different"}
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "same": _("Same"),
         "different": _("Different"),
         "confidence": _("How sure are you?"),

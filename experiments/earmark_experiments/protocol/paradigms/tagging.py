@@ -25,7 +25,7 @@ class Tagging(LabelPart):
     purpose: ClassVar[str] = "Which labels fit each clip?"
     answer_seconds: ClassVar[float] = 5.0
     answer_note: ClassVar[str] = "The labels chosen are joined by |."
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "none_apply": _("None of these"),
         "tick": _("Tick all that apply."),
     }

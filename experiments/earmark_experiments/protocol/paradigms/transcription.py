@@ -39,7 +39,7 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
     """How many times may a clip be played again? Leave it empty for any number of times."""
 
     answer_seconds: ClassVar[float] = 12.0
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "transcript": _("The words that you heard"),
         "type": _("Type as much as you understood. Then go on."),
         "understood_nothing": _("I understood nothing"),

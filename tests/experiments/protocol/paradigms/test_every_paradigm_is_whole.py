@@ -135,8 +135,8 @@ def test_its_page_of_the_docs_names_each_of_its_own_keys(name):
 @every_paradigm
 def test_its_words_take_no_others_names(name):
     kinds = PARADIGMS.kinds
-    others = [WORDS, *(kind.words for other, kind in kinds.items() if other != name)]
-    assert not any(kinds[name].words.keys() & words.keys() for words in others)
+    others = [WORDS, *(kind.player_words for other, kind in kinds.items() if other != name)]
+    assert not any(kinds[name].player_words.keys() & words.keys() for words in others)
 
 
 def test_the_core_imports_no_paradigm():

@@ -51,7 +51,7 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
     hides_sizes: ClassVar[bool] = True
     answer_seconds: ClassVar[float] = 45.0
     answer_note: ClassVar[str] = "Each clip of a trial has a row, with its rating from 0 to 100."
-    words: ClassVar[dict[str, str]] = {
+    player_words: ClassVar[dict[str, str]] = {
         "mushra": _("Play each version, and compare it with the reference. Then set its slider."),
         "mushra_alone": _(
             "Play each version, and compare it with the others. Then set its slider."
