@@ -74,6 +74,8 @@ WORDS = {
     "choose": _("Choose an answer."),
     "keys": _("Choose an answer, or press its key. Press R to listen again."),
     "keys_once": _("Choose an answer, or press its key."),
+    "comment": _("Add a comment"),
+    "comment_text": _("This is optional. Write it before you answer."),
     "replays_left": _("{count} left"),
     "undo": _("Undo last answer"),
     "speeded": _("Each trial plays once. Please answer as quickly as you can."),

@@ -21,12 +21,20 @@ function moduleOf(paradigm) {
 }
 
 /**
- * The paradigm's module, and the one that paces it if it is speeded.
+ * The paradigm's module, and where the part needs them, those for pacing it and for comments.
  * @param {Part} part
- * @returns {Promise<[Paradigm, typeof import("./paradigms/shared/speeded.js") | null]>}
+ * @returns {Promise<[
+ *   Paradigm,
+ *   typeof import("./paradigms/shared/speeded.js") | null,
+ *   typeof import("./paradigms/shared/comment.js") | null,
+ * ]>}
  */
 const modulesOf = (part) =>
-  Promise.all([moduleOf(part.module), part.speeded ? moduleOf("shared/speeded") : null]);
+  Promise.all([
+    moduleOf(part.module),
+    part.speeded ? moduleOf("shared/speeded") : null,
+    part.comment ? moduleOf("shared/comment") : null,
+  ]);
 
 /** @param {import("./steps.js").Steps} steps Their modules are loaded, and then their clips. */
 export const prepare = (steps) =>
@@ -73,7 +81,8 @@ export async function takeSteps(steps) {
 
   /** @param {Step} step */
   async function leadUpTo(step) {
-    const part = steps.status.parts[step.part];
+    const part = { ...steps.status.parts[step.part] };
+    part.question = step.question ?? part.question;
     prepare(steps);
     if (steps.waiting.some(({ expected }) => expected)) moduleOf("shared/feedback");
     showProgress(step.position, steps.status.total);
@@ -99,7 +108,8 @@ export async function takeSteps(steps) {
   /** @param {Trial} trial */
   async function take(trial) {
     const { step, part } = trial;
-    const [paradigm, speeded] = await modulesOf(part);
+    const [paradigm, speeded, comments] = await modulesOf(part);
+    trial.commentBox = comments?.commentBox(trial);
     const answer = await unlessUndone(speeded?.run(trial, paradigm.run) ?? paradigm.run(trial));
     stop();
     for (const control of document.querySelectorAll("fieldset")) control.disabled = true;
@@ -108,7 +118,7 @@ export async function takeSteps(steps) {
     // Only where there is storage is a held answer safe.
     const mayUndo = undoable && !speeded && !step.expected && keptTrials(token).length;
     const meant = mayUndo ? offerUndo() : undefined;
-    steps.answer(step, answer, meant);
+    steps.answer(step, { ...answer, comment: trial.state.comment }, meant);
     last = trial;
     sinceRest++;
 

@@ -19,13 +19,25 @@ function howToChoose(row, mayReplay) {
 }
 
 /**
+ * Puts a trial on the screen, with whatever its step adds around the paradigm's own controls.
+ * @param {Trial} trial
+ * @param {HTMLElement[]} controls
+ * @param {HTMLElement} last Feedback takes its place.
+ */
+export function showTrial({ step, part, commentBox }, controls, last) {
+  const tag = step.practice ? element("p", { className: "tag" }, word("practice")) : "";
+  const text = step.text ? element("p", { className: "shown", dir: "auto" }, step.text) : "";
+  show(part.question, tag, text, ...controls, commentBox ?? "", last);
+}
+
+/**
  * @param {Trial} trial
  * @param {HTMLFieldSetElement[]} controls Locked until every clip has been heard.
  * @param {string[]} [names] Of the clips, the reference aside.
  * @param {string} [how] The word that says how to answer, where that is not by choosing one.
  */
 export function presentTrial(trial, controls, names = [word("clip")], how) {
-  const { step, part, clips, pace, state } = trial;
+  const { part, clips, pace, state } = trial;
   let { replays } = part;
   const all = clips.map((_, index) => index);
   const left = (/** @type {number} */ index) =>
@@ -76,7 +88,8 @@ export function presentTrial(trial, controls, names = [word("clip")], how) {
     state.heard = true;
     elapsed = stopwatch(state);
     for (const control of controls) control.disabled = false;
-    if (how) controls[0].querySelector("input")?.focus();
+    if (how && !trial.commentBox?.matches(":focus-within"))
+      controls[0].querySelector("input")?.focus();
     update();
   }
 
@@ -89,9 +102,7 @@ export function presentTrial(trial, controls, names = [word("clip")], how) {
   if (pace) controls[0].classList.add("speeded");
   const row = element("div", { className: "clips" }, ...buttons, again);
   Object.assign(row, { role: "group", ariaLabel: word("listen_again") });
-  show(part.question, row, ...controls, hint);
-  if (step.practice) row.before(element("p", { className: "tag" }, word("practice")));
-  if (step.text) row.before(element("p", { className: "shown", dir: "auto" }, step.text));
+  showTrial(trial, [row, ...controls], hint);
   // Someone who left a trial that plays once, before they began to answer, has nothing to go on.
   // They hear it again, but only once, so that reloading does not get round the limit.
   if (state.heard && replays === 0 && !(pace || trial.undone || state.draft || state.repeated)) {

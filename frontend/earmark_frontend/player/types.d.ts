@@ -27,6 +27,8 @@ interface Part {
   replays: number | null;
   module: string;
   gap_ms: number;
+  comment?: boolean;
+  comment_length?: number;
   speeded?: boolean;
   answer_from?: "end" | "onset";
   deadline_ms?: number | null;
@@ -48,7 +50,14 @@ interface Step {
   paradigm: string;
   part: number;
   audio: string[];
+  /** Its own, which `Trial.part` then has in place of the part's. */
+  question?: string;
+  /** The part's other questions, each as this step asks it. */
+  further_questions?: Record<string, string>;
   text?: string;
+  /** The words of a recording's context. */
+  context?: string;
+  labels?: string[];
   practice?: boolean;
   expected?: string;
   /** Other ways to write the words of an expected transcript, each with its standard one. */
@@ -72,6 +81,8 @@ interface Trial<P extends Part = Part> {
   token: string;
   state: TrialState;
   pace?: Pace;
+  /** Where the listener may add a comment. `showTrial` puts it on the screen. */
+  commentBox?: HTMLElement;
   /** Its answer has just been taken back. */
   undone?: boolean;
   /** Set by whatever shows the trial. Frees its clips for listening to beside feedback. */
@@ -91,6 +102,7 @@ interface TrialState {
   repeated?: boolean;
   /** As much of the answer as has been given, in a form of the paradigm's own. */
   draft?: Own;
+  comment?: string;
 }
 
 /** Times a speeded trial. */

@@ -21,10 +21,11 @@ class StoredStep(NamedTuple):
     role: str
     expected: str
     slots: Sequence[str] = ()
+    labels: Sequence[str] = ()
 
     def as_trial(self, stimuli: Sequence[Stimulus]) -> Trial:
         clips = tuple(map(stimuli.__getitem__, self.stimuli))
-        return Trial(clips, self.role, self.expected, tuple(self.slots))
+        return Trial(clips, self.role, self.expected, tuple(self.slots), tuple(self.labels))
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def pack_lists(
                 [clips[c.file] for c in s.trial.stimuli],
                 s.trial.role,
                 s.trial.expected,
-                *([s.trial.slots] if s.trial.slots else []),
+                *([s.trial.slots] if s.trial.slots or s.trial.labels else []),
+                *([s.trial.labels] if s.trial.labels else []),
             )
             for s in steps
         ]

@@ -75,6 +75,14 @@ class Part(Schema):
         """The answer in its one stored form, so that a repeat compares equal, or InputError."""
         raise NotImplementedError
 
+    def answers_vary(self) -> bool:
+        """Whether what can be answered differs from trial to trial. Only then is `fit` called."""
+        return False
+
+    def fit(self, answer: Answer, trial: Trial) -> Answer:
+        """What `read_answer` gave, in its stored form if this trial offers it, or InputError."""
+        return answer
+
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
         raise NotImplementedError
 

@@ -191,6 +191,9 @@ class LabelPart(ListeningPart, HasExamples):
     def display(self) -> dict[str, Any]:
         return super().display() | self.model_dump(include={"labels", "follow_up"})
 
+    def further_questions(self) -> list[str]:
+        return [self.follow_up.question] if self.follow_up else []
+
     def read_follow_up(self, sent: Mapping[str, Any], chosen: Sequence[str]) -> Answer:
         given = sent.get("follow_up")
         if not (self.follow_up and self.follow_up.is_asked(chosen)):

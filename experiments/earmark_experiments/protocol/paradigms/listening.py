@@ -13,6 +13,7 @@ from earmark_analysis.scoring.planned_pairs import known_pairs, require_known
 from earmark_analysis.scoring.printed_names import as_entries, read_names
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
+from earmark_experiments.protocol.paradigms.comments import MOST_COMMENT_CHARACTERS
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
 from earmark_experiments.protocol.paradigms.reviewing import (
     blank_cells,
@@ -20,12 +21,16 @@ from earmark_experiments.protocol.paradigms.reviewing import (
     outline_pace,
     outline_trials,
 )
+from earmark_experiments.protocol.paradigms.shown_attributes import fill_in, shown_value
 from earmark_experiments.protocol.paradigms.suggestions import crossing, is_square
+from earmark_experiments.protocol.paradigms.text_attribute import require_text
 from earmark_experiments.protocol.types.answers import MISSED, Answer, Judgment, Row
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.trial import Trial
+
+_SHOWN = "the text to show, for checks too, which would stand out without one"
 
 
 class ListeningPart(ListeningKeys):
@@ -132,6 +137,18 @@ class ListeningPart(ListeningKeys):
                 "roles",
             )
 
+    def shown_attributes(self, clips: Sequence[Stimulus]) -> dict[str, str]:
+        """Each attribute of these clips that listeners read, with the key that shows it."""
+        asked = self.filled_attributes(clips[0].attributes if clips else ())
+        text = {self.show_text: "show_text"} if self.show_text else {}
+        return dict.fromkeys(asked, "question") | text
+
+    def check_shown(self, clips: Sequence[Stimulus]) -> None:
+        """Raise InputError if one of these judged clips lacks what its trial is to show."""
+        for attribute, key in self.shown_attributes(clips).items():
+            with at(key):
+                require_text(clips, attribute, _SHOWN)
+
     def check_extra(self, trial: Trial) -> None:
         """Raise InputError if the part cannot run this practice or check trial."""
 
@@ -168,7 +185,7 @@ class ListeningPart(ListeningKeys):
 
     def display(self) -> dict[str, Any]:
         return {
-            "question": self.question,
+            **self.display_question(),
             "reference": self.reference is not None,
             "replays": 0 if self.timing.speeded else self.replays,
             "speeded": self.timing.speeded,
@@ -177,12 +194,30 @@ class ListeningPart(ListeningKeys):
             **({"choices": list(self.choices())} if self.timing.speeded else {}),
         }
 
+    def display_question(self) -> dict[str, Any]:
+        comment = {"comment": True, "comment_length": MOST_COMMENT_CHARACTERS}
+        return {"question": self.question, **(comment if self.comment else {})}
+
     def display_trial(self, trial: Trial) -> dict[str, Any]:
-        if trial.role != "practice":
-            return {}
-        if not (self.feedback and trial.expected):
-            return {"practice": True}
-        return {"practice": True, "expected": trial.expected}
+        shown = self._own_texts(trial)
+        if trial.labels:
+            shown["labels"] = list(trial.labels)
+        if trial.role == "practice":
+            shown["practice"] = True
+            if self.feedback and trial.expected:
+                shown["expected"] = trial.expected
+        return shown
+
+    def _own_texts(self, trial: Trial) -> dict[str, Any]:
+        shown: dict[str, Any] = {}
+        if self.show_text:
+            shown["text"] = shown_value(self.judged(trial), self.show_text)
+        if attributes := self.filled_attributes(trial.stimuli[0].attributes):
+            clips = self.judged(trial)
+            shown["question"] = fill_in(self.question, clips, attributes)
+            if further := self.further_questions():
+                shown["further_questions"] = {q: fill_in(q, clips, attributes) for q in further}
+        return shown
 
     # Screening
 
@@ -215,7 +250,7 @@ class ListeningPart(ListeningKeys):
     # Exporting and reporting
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
-        own = {"reference": self.reference, "missed": self.timing.speeded}
+        own = {"reference": self.reference, "missed": self.timing.speeded, "comment": self.comment}
         return self.role_columns(attributes) | dict.fromkeys(filter(own.get, own))
 
     def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
@@ -272,12 +307,19 @@ class ListeningPart(ListeningKeys):
         margin = self.analysis_options().get("margin")
         return {"planned": self._listed("planned"), "margin": float(margin) if margin else None}
 
+    def describe_screen(self) -> Iterator[str]:
+        if self.show_text:
+            yield f"Each clip's {self.show_text} was shown with it."
+        if self.comment:
+            yield "Listeners could add a comment to each trial."
+
     def methods(self) -> list[str]:
         sentences = [self.design.describe()]
         if self.repeats > 1:
             sentences.append(f"Each trial occurred {self.repeats} times.")
         if self.reference:
             sentences.append("Each trial began with a reference recording.")
+        sentences += self.describe_screen()
         if self.timing.speeded:
             return [*sentences, self.timing.describe()]
         often = {None: "freely", 1: "once"}.get(self.replays, f"up to {self.replays} times")

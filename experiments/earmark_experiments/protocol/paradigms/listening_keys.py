@@ -1,6 +1,7 @@
 """The keys shared by parts that play stimuli, and which of them go together."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -16,6 +17,7 @@ from earmark_analysis.errors import listing, suggestion
 from earmark_experiments.protocol.designs import DESIGNS
 from earmark_experiments.protocol.designs.base import Design
 from earmark_experiments.protocol.paradigms.base import Part
+from earmark_experiments.protocol.paradigms.shown_attributes import in_braces
 from earmark_experiments.protocol.paradigms.timing import Timing
 from earmark_experiments.protocol.types.language import Carried, in_study_language
 from earmark_experiments.protocol.types.schema import (
@@ -56,7 +58,14 @@ class FixedTrial(Schema):
 
 class ListeningKeys(Part):
     question: Wording = ""
-    """What are listeners asked at every trial?"""
+    """What are listeners asked at every trial? An attribute in braces is filled in for each clip,
+    as in “Did you hear {word}?”"""
+    fill_question: bool = True
+    """Should attributes in a question's braces be filled in? If not, it is shown as typed."""
+    show_text: Attribute | None = None
+    """Should a text be shown with each trial? Choose the attribute that holds it."""
+    comment: bool = False
+    """May listeners add a comment to each trial? Comments stay out of anonymous exports."""
     where: Filter = ()
     """Should it play only some of the clips? By default, it plays all. With filters, it plays those
     that pass any one of them."""
@@ -148,6 +157,8 @@ class ListeningKeys(Part):
                 "`answer_from: onset`, `deadline_ms` and `response_keys` need answers that are "
                 "chosen from one row of buttons, and this part has none. Remove them."
             )
+        if speeded and self.comment:
+            raise ValueError("a speeded trial leaves no time to type. Remove `comment`.")
         if speeded and self.replays:
             raise ValueError("a speeded trial is played once. Remove `replays`.")
         if keys and not len(keys) == len(set(keys)) == len(self.choices()):
@@ -161,6 +172,22 @@ class ListeningKeys(Part):
     def translate_defaults(self, keys: dict[str, Any], carried: Carried) -> None:
         """In `keys`, which are its own, puts its default texts into another language."""
         (keys["question"],) = carried([keys["question"]], [[self.default_question(keys)]])
+
+    def keep_settled(self, keys: dict[str, Any]) -> dict[str, Any]:
+        return keys if self.fill_question else {"fill_question": False} | keys
+
+    def further_questions(self) -> list[str]:
+        """Those that a trial may ask below its `question`."""
+        return []
+
+    def filled_attributes(self, attributes: Collection[str]) -> list[str]:
+        """Those of the stimuli's attributes that its questions show."""
+        return [name for name in self._in_braces if name in attributes]
+
+    @cached_property
+    def _in_braces(self) -> list[str]:
+        asked = [self.question, *self.further_questions()] if self.fill_question else []
+        return list(dict.fromkeys(name for question in asked for name in in_braces(question)))
 
     def choices(self) -> dict[str, str]:
         """Each answer on offer with its label, for the report."""

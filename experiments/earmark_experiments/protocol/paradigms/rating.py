@@ -21,17 +21,13 @@ from earmark_experiments.protocol.paradigms.scales import (
     with_best_end,
     with_best_kept,
 )
-from earmark_experiments.protocol.paradigms.text_attribute import require_text
 from earmark_experiments.protocol.types.answers import Answer, Judgment, Row
 from earmark_experiments.protocol.types.language import Carried
-from earmark_experiments.protocol.types.locations import at
-from earmark_experiments.protocol.types.schema import Attribute, is_number, refuse_repeats
+from earmark_experiments.protocol.types.schema import is_number, refuse_repeats
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
-
-_SHOWN = "the text to show, for checks too, which would stand out without one"
 
 
 class Rating(ListeningPart, HasVariants, RanksConditions):
@@ -54,8 +50,6 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
     together they replace the single scale."""
     slider: bool = False
     """Should listeners answer on a slider? They can then give any number between the ends."""
-    show_text: Attribute | None = None
-    """Should a text be shown with each clip? Choose the attribute that holds it."""
 
     purpose: ClassVar[str] = "How good or natural does each sound?"
 
@@ -101,6 +95,7 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
                 point["label"] = label
 
     def keep_settled(self, keys: dict[str, Any]) -> dict[str, Any]:
+        keys = super().keep_settled(keys)
         kept = with_best_kept(keys, self.scale, self.best) if not keys.get("scales") else keys
         if not isinstance(keys.get("scales"), list):
             return kept
@@ -137,13 +132,6 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
         self.require_systems(stimuli)
-        if self.show_text:
-            with at("show_text"):
-                require_text(stimuli, self.show_text, _SHOWN)
-
-    def check_extra(self, trial: Trial) -> None:
-        if self.show_text:
-            require_text(self.judged(trial), self.show_text, _SHOWN)
 
     def _expected(self, cell: str) -> dict[str, float]:
         """One number stands for every scale. In `5||2`, the second scale is not checked."""
@@ -186,9 +174,8 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
         orders = williams_rows(len(free)) if len(free) > 1 else [list(range(len(free)))]
         return [{"scales": [free[n] for n in order] + last} for order in orders if self.scales]
 
-    def display_trial(self, trial: Trial) -> dict[str, Any]:
-        text = {"text": self.judged(trial)[0][self.show_text]} if self.show_text else {}
-        return super().display_trial(trial) | text
+    def further_questions(self) -> list[str]:
+        return [named.question for named in self.scales]
 
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         answer, names = sent.get("answer"), list(self._points)
@@ -296,8 +283,6 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
             sentences.append(
                 "The points marked a continuous slider, which had no starting position."
             )
-        if self.show_text:
-            sentences.append(f"Each clip's {self.show_text} was shown with it.")
         return sentences
 
 

@@ -87,6 +87,8 @@ class Recording(ListeningPart, RecordsTakes, HasOwnRules):
     def _plays_one_clip(self) -> Self:
         if self.reference:
             raise ValueError("a recording plays only its context. Remove `reference`.")
+        if self.comment:
+            raise ValueError("a take is sent as sound alone. Remove `comment`.")
         return self
 
     def can_be_speeded(self) -> bool:
@@ -122,7 +124,10 @@ class Recording(ListeningPart, RecordsTakes, HasOwnRules):
         }
 
     def display_trial(self, trial: Trial) -> dict[str, Any]:
-        return super().display_trial(trial) | {"text": trial.stimuli[0][self.text]}
+        shown = super().display_trial(trial)
+        # The step's `text` is the line to say.
+        context = {"context": shown["text"]} if self.show_text else {}
+        return shown | context | {"text": trial.stimuli[0][self.text]}
 
     def take_seconds(self) -> float:
         return self.max_seconds

@@ -1,6 +1,5 @@
 """Intelligibility: listeners type what they hear."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
@@ -16,7 +15,7 @@ from earmark_experiments.protocol.paradigms.capabilities import (
 )
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.text_attribute import require_text, text_attribute
-from earmark_experiments.protocol.types.answers import Answer, Judgment
+from earmark_experiments.protocol.types.answers import Answer, Judgment, as_one_line
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import Attribute, is_number
 from earmark_experiments.protocol.types.simulated import SimulatedListener
@@ -95,9 +94,7 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
         text = sent.get("answer")
         if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
             raise InputError(f"The answer must be text, of {MOST_CHARACTERS:,} characters at most.")
-        # Control codes and half characters, which no table can hold.
-        kept = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
-        return {"answer": " ".join("".join(kept).split())}
+        return {"answer": as_one_line(text)}
 
     def masked(self, trial: Trial, answer: Answer) -> Answer:
         """The count of word errors stays as it was."""

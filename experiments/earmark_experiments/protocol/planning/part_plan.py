@@ -36,6 +36,7 @@ class PartPlan:
         }
         for trials in self._extras.values():
             for trial in trials:
+                part.check_shown(part.judged(trial))
                 part.check_extra(trial)
 
     def lists(self, material: Material, turn: int) -> Iterator[list[Trial]]:
@@ -120,4 +121,5 @@ def _check(part: ListeningPart, stock: Stock) -> None:
                 key,
             )
     require_attributes(part, stimuli)
+    part.check_shown(stimuli)
     part.check(stimuli)

@@ -1,5 +1,6 @@
 """What a part makes of an answer."""
 
+import unicodedata
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,6 +9,12 @@ from typing import Any, NamedTuple
 Answer = dict[str, Any]
 #: What is stored for a trial whose deadline passed.
 MISSED: Answer = {"answer": None, "missed": True}
+
+
+def as_one_line(typed: str) -> str:
+    """Without control codes and half characters, which no table can hold."""
+    kept = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in typed)
+    return " ".join("".join(kept).split())
 
 
 class Row(NamedTuple):

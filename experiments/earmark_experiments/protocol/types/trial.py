@@ -19,6 +19,8 @@ class Trial:
     expected: str = ""
     #: What each slot is to its part, such as an anchor, where the part tells its slots apart.
     slots: tuple[str, ...] = ()
+    #: Its own answers on offer, in the order shown, where they are not the part's.
+    labels: tuple[str, ...] = ()
 
 
 class Step(NamedTuple):

@@ -25,6 +25,8 @@ class Response(NamedTuple):
     answered_at: str = ""
     #: False when it came over a day after the study closed.
     in_time: bool = True
+    #: What the listener typed beside the answer, which could tell who they are.
+    comment: str = ""
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,8 @@ def _response_rows(
                 "answered_at": "" if dataset.anonymous else response.answered_at,
                 "analyzed": record.is_analyzed(part, response),
             }
+            if response.comment and not dataset.anonymous:
+                cells["comment"] = response.comment
             if answer == MISSED:
                 rows = dataset.protocol.listening_parts[step.part].missed_rows(step.trial)
             else:

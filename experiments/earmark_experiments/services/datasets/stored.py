@@ -93,7 +93,9 @@ def _responses(
 ) -> Iterator[Response]:
     stored = answered_steps(listener, study.protocol, stimuli, "rt_ms", "plays", "received_at")
     for step, answer, rt_ms, plays, at in stored:
-        yield Response(step, answer, rt_ms, plays, _timestamp(at), at <= deadline)
+        comment = answer.get("comment", "")
+        bare = {key: one for key, one in answer.items() if key != "comment"} if comment else answer
+        yield Response(step, bare, rt_ms, plays, _timestamp(at), at <= deadline, comment)
 
 
 def _timestamp(moment: datetime | None) -> str:

@@ -6,11 +6,14 @@ from typing import Any
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.listening.assignments import Assignment
 from earmark_experiments.apps.listening.models import Listener, Problem
+from earmark_experiments.apps.listening.study_audio import study_audio_of
 from earmark_experiments.apps.listening.window import could_finish, window_of
 from earmark_experiments.apps.studies.locking import locked
+from earmark_experiments.protocol.paradigms.base import Part
 from earmark_experiments.protocol.paradigms.capabilities import DescribesListener
+from earmark_experiments.protocol.paradigms.comments import read_comment
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
-from earmark_experiments.protocol.types.answers import MISSED
+from earmark_experiments.protocol.types.answers import MISSED, Answer
 from earmark_experiments.protocol.types.refusals import RefusedError
 from earmark_experiments.services.listening.outcomes import act_on, finish
 from earmark_experiments.services.listening.shared_commit import (
@@ -32,6 +35,10 @@ def store_answer(assignment: Assignment, step_id: str, sent: Any) -> None:
             sent.get("missed") is True and isinstance(part, ListeningPart) and part.has_deadline()
         )
         answer = MISSED if missed else part.read_answer(sent, len(step.stimuli))
+        if part.answers_vary() and not missed:
+            answer = part.fit(answer, step.as_trial(study_audio_of(assignment).stimuli))
+        if sent.get("comment") is not None:
+            answer = _with_comment(part, answer, sent["comment"])
         timings = _read_timings(sent)
     except InputError as error:
         raise RefusedError(400, "invalid", str(error)) from None
@@ -61,6 +68,14 @@ def note_answered(assignment: Assignment, position: int) -> None:
     # After the commit, so that of two last answers at once, at least one sees both.
     if could_finish(assignment, position) and not window_of(assignment).positions:
         finish(assignment)
+
+
+def _with_comment(part: Part, answer: Answer, sent: Any) -> Answer:
+    if not (comment := read_comment(sent)):
+        return answer
+    if not (isinstance(part, ListeningPart) and part.comment):
+        raise InputError("This part takes no 'comment'. Leave it out.")
+    return answer | {"comment": comment}
 
 
 def _read_timings(sent: Mapping[str, Any]) -> tuple[float | None, str]:

@@ -16,6 +16,7 @@ _MASKED = (
 )
 MEANINGS = {
     **dict.fromkeys(("participant", "answered_at", "joined_at", "finished_at", "minutes"), _EMPTY),
+    "comment": _EMPTY,
     "listener": "The listener's number in this study.",
     "group": "The listener's group, if the study has groups.",
     "list": "The number of the listener's list of trials.",

@@ -81,6 +81,7 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
                 "would no longer mean the same. Copy the study, and change the copy."
             )
         else:
+            _require_same_shown(study, protocol)
             _check_new_analyses(study, protocol)
             require_same_question(study.protocol, protocol)
             texts = list(map(str, changed))
@@ -93,6 +94,19 @@ def revise(study: Study, keys: dict[str, Any], by: str, folder: Folder | None = 
         request_preparation(current)
         if changed:
             request_report(current)
+
+
+def _require_same_shown(study: Study, protocol: Protocol) -> None:
+    """A question's wording may be corrected, but not what it tells of each clip."""
+    for index, (part, was) in enumerate(zip(protocol.parts, study.protocol.parts, strict=True)):
+        if isinstance(part, ListeningPart) and isinstance(was, ListeningPart):
+            now, before = (set(one.filled_attributes(study.attributes)) for one in (part, was))
+            if changed := [f"{{{name}}}" for name in sorted(now ^ before)]:
+                message = (
+                    f"{listing(changed)} cannot be added or removed once a study has opened, since "
+                    "its answers would no longer mean the same. Change a copy of the study."
+                )
+                raise FaultyProtocolError([Fault(("parts", index, "question"), message)])
 
 
 def _check_new_analyses(study: Study, protocol: Protocol) -> None:

@@ -73,7 +73,16 @@ class StepReply(serializers.Serializer[Any]):
     paradigm = serializers.CharField()
     part = serializers.IntegerField(help_text="A key of `parts`.")
     audio = serializers.ListField(child=serializers.CharField())
+    question = serializers.CharField(required=False, help_text="Asked in place of the part's.")
+    further_questions = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The part's other questions, such as a follow-up, each as this step asks it.",
+    )
     text = serializers.CharField(required=False, help_text="Shown with the clip.")
+    labels = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Its own, in the order to show."
+    )
     practice = serializers.BooleanField(required=False)
     expected = serializers.CharField(required=False, help_text="For practice with feedback.")
     spellings = serializers.DictField(
@@ -99,6 +108,7 @@ class AnswerRequest(serializers.Serializer[Any]):
     answer = serializers.JSONField()
     confidence = serializers.IntegerField(required=False)
     follow_up = serializers.CharField(required=False)
+    comment = serializers.CharField(required=False, help_text="Where the part takes one.")
     order = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Of several scales, as shown."
     )

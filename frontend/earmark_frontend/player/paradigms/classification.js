@@ -9,7 +9,7 @@ export async function run(trial) {
   const labels = { choices: labelChoices(part), className: "labels" };
   const { values, ...timing } = await askInTurn(
     trial,
-    (given) => [labels, followUp(part, given)][given.length],
+    (given) => [labels, followUp(trial, given)][given.length],
     { beside: exampleRows(part) },
   );
   return { answer: values[0], follow_up: values[1], ...timing };

@@ -1,6 +1,7 @@
 // MUSHRA: a row for each clip, whose slider opens once the clip has been heard.
 
-import { button, clicked, element, show, word } from "../page.js";
+import { button, clicked, element, word } from "../page.js";
+import { showTrial } from "../trial.js";
 import { stopwatch } from "../trial-state.js";
 import { regionControls } from "./mushra/region.js";
 import { Switcher } from "./mushra/switcher.js";
@@ -40,7 +41,8 @@ function ratingRow(letter, bands, read, write) {
 }
 
 /** @param {Trial<Part & {bands: string[], heard_seconds: number}>} trial */
-export async function run({ step, part, clips, state, undone }) {
+export async function run(trial) {
+  const { step, part, clips, state, undone } = trial;
   const elapsed = stopwatch(state);
   const switcher = new Switcher(clips, "restart" in step && step.restart === true);
   Object.assign(switcher.plays, state.plays);
@@ -142,8 +144,7 @@ export async function run({ step, part, clips, state, undone }) {
     element("p", { className: "hint keys" }, word(`${task}_keys`)),
   );
   board.style.setProperty("--bands", String(bands.length));
-  const tag = step.practice ? element("p", { className: "tag" }, word("practice")) : "";
-  show(part.question, tag, board, status);
+  showTrial(trial, [board], status);
   switcher.setLoop(looping);
   if (part.reference && !undone) switcher.play(0);
   update();

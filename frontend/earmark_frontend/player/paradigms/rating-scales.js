@@ -14,7 +14,11 @@ const MOST_MARKS = 11;
 
 /** @param {Trial<Part & {scale: Point[], scales?: NamedScale[], slider: boolean}>} trial */
 export async function run(trial) {
-  const { scale, scales, slider } = trial.part;
+  const { scale, slider } = trial.part;
+  const scales = trial.part.scales?.map((one) => ({
+    ...one,
+    question: trial.step.further_questions?.[one.question] ?? one.question,
+  }));
   const ask = slider ? onSliders : onButtons;
   const { values, ...timing } = await ask(trial, scales ?? [{ name: "", question: "", scale }]);
   if (!scales) return { answer: values[0], ...timing };

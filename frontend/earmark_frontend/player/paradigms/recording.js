@@ -31,7 +31,10 @@ export async function run({ step, part, clips: [clip], token }) {
     const line = element("p", { className: "shown", dir: "auto" }, step.text ?? "");
     const controls = element("div", { className: "takes" });
     const tag = step.practice ? element("p", { className: "tag" }, word("practice")) : "";
-    show(part.question, tag, line, cue, input.level, controls);
+    const heardText = step.context
+      ? element("p", { className: "tag", dir: "auto" }, step.context)
+      : "";
+    show(part.question, tag, heardText, line, cue, input.level, controls);
 
     heard += Number(withContext);
     await countDown(withContext ? clip : null, cue, controls);

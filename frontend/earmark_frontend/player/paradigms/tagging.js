@@ -48,7 +48,7 @@ export function run(trial) {
     next.onclick = none.onclick = async () => {
       const answer = chosen.map(({ name }) => name);
       const given = { answer, ...timings() };
-      const asked = followUp(part, answer);
+      const asked = followUp(trial, answer);
       if (!asked) return resolve(given);
       const question = chooseOne(asked.choices, asked);
       next.disabled = true;

@@ -159,7 +159,7 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
 
     def display(self) -> dict[str, Any]:
         own = {"reference": self.is_open, "bands": self.bands, "heard_seconds": HEARD_SECONDS}
-        return {"question": self.question, **own}
+        return self.display_question() | own
 
     def display_trial(self, trial: Trial) -> dict[str, Any]:
         return super().display_trial(trial) | {"restart": self.restarts(trial)}
@@ -241,7 +241,7 @@ class Mushra(MushraKeys, MakesVersions, HasOwnRules, DescribesTrials, RanksCondi
     def methods(self) -> list[str]:
         repeats = [f"Each trial occurred {self.repeats} times."] * (self.repeats > 1)
         bands = f"The scale was labeled {', '.join(self.bands)} in equal stretches."
-        return [self.design.describe(), *repeats, bands]
+        return [self.design.describe(), *repeats, bands, *self.describe_screen()]
 
 
 def _is_rating(value: object) -> bool:

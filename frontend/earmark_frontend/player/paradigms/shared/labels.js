@@ -33,17 +33,18 @@ export function exampleRows(part) {
 
 /**
  * The question that these labels call for, if any.
- * @param {LabelPart} part
+ * @param {Trial<LabelPart>} trial
  * @param {string[]} chosen
  * @returns {Asked | undefined}
  */
-export function followUp({ follow_up: asked }, chosen) {
+export function followUp({ part: { follow_up: asked }, step }, chosen) {
   const due = asked?.when.some((on) =>
     on === "several" ? chosen.length > 1 : chosen.includes(on),
   );
   if (!asked || !due) return undefined;
   const choices = asked.labels.map((label) => ({ value: label, label }));
-  return { choices, legend: asked.question, className: "across" };
+  const legend = step.further_questions?.[asked.question] ?? asked.question;
+  return { choices, legend, className: "across" };
 }
 
 /**

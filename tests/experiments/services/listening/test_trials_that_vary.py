@@ -1,0 +1,81 @@
+"""A step's own question, text and labels, and the comment on it, through the listeners' API."""
+
+import importlib
+import json
+
+import pytest
+from django.apps import apps
+
+from earmark_analysis.errors import InputError
+from earmark_experiments.services.datasets.anonymous import anonymized
+from earmark_experiments.services.datasets.rows import response_rows
+from earmark_experiments.services.datasets.stored import stored_dataset
+from earmark_experiments.services.studies import editing
+from tests.support.listeners import ApiListener
+from tests.support.studies import RATING, grid, row_heard
+
+WORDS = {"s1": "<b>bap</b>", "s2": "{system}", "s3": "=dap"}
+ROWS = [row | {"word": WORDS[row["sentence"]]} for row in grid()]
+ASKING = RATING | {"question": "Is {Word} in {tune}?"}
+
+
+def reworded(study, question):
+    study.refresh_from_db()
+    keys = editing.keys_of(study)
+    keys["parts"][0] |= {"question": question}
+    editing.revise(study, keys, "")
+
+
+def test_a_question_holds_the_heard_clips_attribute_and_nothing_else_of_it(load, http):
+    check = {"file": "check.wav", "role": "check", "expected": "5", "word": "gap"}
+    load(rows=[*ROWS, check], parts=[ASKING])
+    status = ApiListener(http).status()
+    for step in status["steps"]:
+        row = row_heard(http.get(step["audio"][0]).content, [*ROWS, check])
+        assert step["question"] == f"Is {row['word']} in {{tune}}?"
+    assert len({tuple(step) for step in status["steps"]}) == 1
+    assert "alpha" not in json.dumps(status)
+
+
+def test_what_a_question_shows_is_frozen_by_opening_and_its_wording_is_not(load, http):
+    study = load(rows=ROWS, parts=[ASKING])
+    for question in ("Is {word} by {system}?", "Is it good?"):
+        with pytest.raises(InputError, match="cannot be added or removed"):
+            reworded(study, question)
+    reworded(study, "Was {word} clear?")
+    assert ApiListener(http).steps()[0]["question"].startswith("Was ")
+
+
+def test_a_study_that_was_open_before_the_upgrade_keeps_its_braces(load, http):
+    opened, draft = load(rows=ROWS, parts=[ASKING]), load(slug="b", parts=[ASKING], opened=False)
+    name = "earmark_experiments.apps.studies.migrations.0009_questions_as_typed"
+    importlib.import_module(name).keep_the_braces(apps, None)
+    reworded(opened, "Is {word} good?")
+    status = ApiListener(http).status()
+    assert status["parts"]["0"]["question"] == "Is {word} good?"
+    assert not any("question" in step for step in status["steps"])
+    draft.refresh_from_db()
+    assert draft.protocol.parts[0].fill_question
+
+
+def test_a_comment_is_part_of_its_answer_and_of_no_anonymous_export(load, http, exported):
+    study = load(parts=[RATING | {"comment": True}])
+    listener = ApiListener(http)
+    first, second, third, *_ = listener.steps()
+    for _ in range(2):
+        listener.answer(first, comment=" I am\nAda\x00 ")
+    assert listener.put(first, comment="Another").status_code == 409
+    listener.answer(second, comment=" ")
+    listener.answer(second)
+    for faulty in ("x" * 1001, 7, ["a"]):
+        assert listener.put(third, comment=faulty).status_code == 400
+    assert [row["comment"] for row in exported(study)] == ["I am Ada", ""]
+    assert "Ada" not in str(list(response_rows(anonymized(stored_dataset(study))).rows))
+    listener.withdraw()
+    assert exported(study) == []
+
+
+def test_a_comment_that_nobody_asked_for_is_refused(load, http):
+    load()
+    listener = ApiListener(http)
+    assert "takes no 'comment'" in listener.put(listener.steps()[0], comment="Hm").text
