@@ -17,6 +17,8 @@ from earmark_analysis.tables.patterns import compile_pattern
 FILE_NAME = "file name"
 _EACH_FILE = Cure("If each file is one listener's", "columns", (f"listener={FILE_NAME}",))
 _BLOCK = re.compile(r"(?i)(?<![a-z])(block|part|day|half|round|session|run)(?=[ _-]?\d)")
+#: A pattern with more blanks than this could take too long to fail.
+MOST_PIECES = 10
 _GAPS = re.compile(r"([/_ -]+)")
 _EXTENSION = re.compile(r"(?i)\.[a-z]+(\.gz)?$")
 
@@ -97,7 +99,7 @@ def _patterns(name: str) -> Iterator[tuple[str, bool]]:
         elif gap := re.search(r"\d([/_ -]+)[^/]+$", stem[block.end() :]):
             yield f"{before}{block[0]}*{gap[1]}{{listener}}.*", True
     pieces = _GAPS.split(stem)
-    for place in range(0, len(pieces), 2):
+    for place in range(0, len(pieces), 2) if len(pieces) < 2 * MOST_PIECES else ():
         blanks = [piece if i % 2 else "*" for i, piece in enumerate(pieces)]
         blanks[place] = "{listener}"
         yield "".join(blanks) + ".*", False

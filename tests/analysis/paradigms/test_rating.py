@@ -182,6 +182,8 @@ def test_bad_options_are_refused(options, message, ratings):
 @pytest.mark.slow
 def test_a_tiny_table_never_gives_a_narrow_interval(rows):
     table = pd.DataFrame(rows, columns=["listener", "system", "sentence", "speaker", "answer"])
-    tables = dict(analyze(table, "rating", by="speaker", correlate="sentence").tables)
+    tables = dict(
+        analyze(table, "rating", by="speaker", correlate="sentence", copies="keep").tables
+    )
     for name in ("scores", "comparisons"):
         assert not (tables[name]["ci_high"] - tables[name]["ci_low"] < 0.2).any()
