@@ -68,6 +68,8 @@ def pytest_collection_modifyitems(config, items):
         keep(lambda item: item.path.name != "test_examples.py")
         # Nor does one change a tunnel.
         keep(lambda item: "cloudflared" not in item.fixturenames)
+        # Of Prolific's tests, those of paying hold the races and the backups.
+        keep(lambda item: item.path.parent.name != "prolific" or item.path.name == "test_paying.py")
         # What a page does is the same on any database, so only the main job needs a browser here.
         keep(lambda item: "browser" not in item.fixturenames or item.get_closest_marker("main_job"))
 

@@ -301,6 +301,9 @@ class StandIn:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def log_message(self, *arguments):
         pass
 
@@ -346,6 +349,7 @@ class _Handler(BaseHTTPRequestHandler):
         if how in ("hang", "stall"):
             stand_in._over.wait(120)
         if how in ("hang", "stall", "lose", "drop"):
+            self.close_connection = True
             return None
         status = {"_create": 201, "_prepare_bonus": 201, "_pay_bonus": 202}.get(ROUTES[route], 200)
         return self.reply(status, "<html>" if how == "garble" else body)

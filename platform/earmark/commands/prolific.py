@@ -235,6 +235,8 @@ def lists(study: "Study", bonus: str, screened_out: str) -> None:
     found = lists_to_paste(study, bonus=bonus, screened_out=screened_out)
     for line in found.bonuses if bonus or screened_out else found.approve:
         click.echo(line)
+    if odd := ", ".join(found.left_out):
+        click.echo(f"These are left out, since their ids are not like Prolific's: {odd}.", err=True)
 
 
 def _describe(one: "Recruitment") -> None:

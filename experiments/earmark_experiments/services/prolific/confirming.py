@@ -61,8 +61,5 @@ def outcome_of(payment: Payment) -> str:
     """For the person who has just confirmed it."""
     what = f"{payment.title} ({money(payment.amount, payment.recruitment.currency)})"
     if payment.state == Payment.State.UNKNOWN:
-        return (
-            f"{what}: the outcome is unknown. {payment.note} It will not be sent again. Earmark "
-            "looks for it in Prolific's records, and the Recruit tab shows what it finds."
-        )
+        return f"{what}: the outcome is unknown. Do not pay it by hand before it is settled."
     return f"{what}: {payment.get_state_display()}."

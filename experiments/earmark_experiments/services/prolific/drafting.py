@@ -69,9 +69,14 @@ def draft(study: Study, user: User, wishes: Wishes, link: str) -> Recruitment:
         else:
             fields = _fields(study, wishes, link, project)
             if found:
+                if earlier and earlier.asked.get("project", project["id"]) != project["id"]:
+                    raise InputError("To use another project, first delete the draft on Prolific.")
                 client.change_study(found.id, fields)
             name = found.id if found else client.create_study(fields | {"filters": []})
-            asked = asdict(wishes) | {"link": fields["external_study_url"]}
+            asked = asdict(wishes) | {
+                "link": fields["external_study_url"],
+                "project": project["id"],
+            }
             text = "Drafted the study on Prolific."
         with locked(study.pk) as current:
             _require_unpublished(current)

@@ -20,6 +20,7 @@ from earmark_experiments.services.prolific.tokens import client_with, credential
 Status, Kind = Recruitment.Status, Payment.Kind
 #: Fewer would have Prolific pause the study again at once.
 FEWEST_NEW_SLOTS = 5
+_LOOKING = "Earmark looks for it in Prolific's records"
 NO_SPONSOR = (
     "Earmark is not following this study, so it adds no places, and pausing or closing does not "
     "reach Prolific. To start following it, confirm a budget with your own token."
@@ -62,7 +63,9 @@ def warnings_on(recruitment: Recruitment) -> list[str]:
         if not recruitment.has_ended and needs.leads_elsewhere(recruitment.link):
             found.append("The link on Prolific does not lead to this server's public address.")
     unknown = recruitment.payments.filter(state=Payment.State.UNKNOWN)
-    found += (f"{one.title}: the outcome is unknown. {one.note}" for one in unknown)
+    for one in unknown:
+        step = "Look on Prolific, and settle it" if one.needs_a_verdict else _LOOKING
+        found.append(f"{one.title}: the outcome is unknown. {one.note} {step}.")
     return list(dict.fromkeys(filter(None, found)))
 
 

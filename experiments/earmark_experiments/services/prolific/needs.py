@@ -4,6 +4,7 @@ from ipaddress import ip_address
 from math import ceil
 from urllib.parse import urlsplit
 
+from earmark_analysis.errors import InputError
 from earmark_experiments.apps.listening.availability import (
     HAS_INVITATION,
     UNDER_WAY,
@@ -44,6 +45,8 @@ def lists_to_come(study: Study) -> int:
 def minutes_to_pay_for(study: Study) -> int:
     """The longest round's, since a reward cannot change after publishing."""
     protocol = study.protocol
+    if study.state == Study.State.DRAFT:
+        raise InputError(f"'{study.slug}' is still a draft. Open it first, which costs nothing.")
     rounds = outlook(protocol, study.read_stimuli()) if protocol.rounds else []
     return max([minutes_to_expect(study), *(ceil(one.minutes) for one in rounds[1:])])
 

@@ -146,7 +146,8 @@ def to_pay_bonus(
         if again and len(rows) > MOST_BONUSES:
             raise InputError(f"A further bonus can go to {MOST_BONUSES} people at a time.")
         # Prolific also knows of bonuses that were paid on its site, or since a backup was made.
-        read(client, one, [str(row.submission) for row in rows if again or not row.bonus])
+        unpaid = [str(row.submission) for row in rows if again or not row.bonus]
+        read(client, one, unpaid[:MOST_BONUSES])
         had = ledger.bonuses_had(one)
         busy = ledger.people_in(ledger.open_payments(one, Kind.BONUS))
         barred = busy | {name for name, total in had.items() if total and not again}

@@ -54,7 +54,7 @@ def read(client: Client, recruitment: Recruitment, bonuses_of: Iterable[str] = (
     with locked(recruitment.study_id):
         # Otherwise a slow reading could undo a later one, and free money that is spent.
         own = Recruitment.objects.filter(pk=recruitment.pk, prolific_id=name)
-        is_newest = own.exclude(read_at__gt=began).update(**fields)
+        is_newest = own.exclude(read_at__gt=began, read_at__lte=timezone.now()).update(**fields)
         recruitment.refresh_from_db()
         if is_newest:
             _store_submissions(recruitment, rows)
@@ -75,15 +75,15 @@ def _to_be_paid_for(study: Study, theirs: replies.Study, statuses: Counter[str])
 
 
 def _store_submissions(recruitment: Recruitment, rows: Iterable[replies.Submission]) -> None:
-    known = {one.prolific_id: one for one in recruitment.submissions.all()}
-    new = {}
+    stored = recruitment.submissions.values_list("prolific_id", "status", "code")
+    known, new = {name: (status, code) for name, status, code in stored}, {}
     for row in rows:
-        fields = {"status": row.status, "code": row.study_code}
-        if (one := known.get(row.id)) is None:
-            names = {"prolific_id": row.id, "participant": row.participant_id}
-            new[row.id] = Submission(recruitment=recruitment, **names, **fields)
-        elif any(getattr(one, name) != value for name, value in fields.items()):
-            Submission.objects.filter(pk=one.pk).update(**fields)
+        fields = {"prolific_id": row.id, "status": row.status, "code": row.study_code}
+        if row.id not in known:
+            who = row.participant_id
+            new[row.id] = Submission(recruitment=recruitment, participant=who, **fields)
+        elif known[row.id] != (row.status, row.study_code):
+            recruitment.submissions.filter(prolific_id=row.id).update(**fields)
     Submission.objects.bulk_create(new.values())
 
 

@@ -12,6 +12,13 @@ from earmark_experiments.services.prolific import ledger
 from earmark_experiments.services.prolific.money import plain, read_amount
 
 Status = Submission.Status
+#: Of one person's submissions, their work counts for the weightiest, and then for the latest.
+_WEIGHTS: dict[str, int] = {
+    Status.APPROVED: 3,
+    Status.PARTIALLY_APPROVED: 3,
+    Status.SCREENED_OUT: 2,
+    Status.AWAITING_REVIEW: 1,
+}
 #: By kind, what is amiss and what to do about it.
 MISMATCHES = {
     "code-without-answers": "They gave Prolific a code, but have not finished here.",
@@ -54,8 +61,9 @@ class Row:
 
     @property
     def has_finished(self) -> bool:
-        """Whatever became of their answers: exclusion is no reason not to pay."""
-        return _has_finished(self.listener) and self.mismatch != "another-study"
+        """For this study, and not rejected there. Exclusion is no reason not to pay."""
+        is_elsewhere = self.mismatch in ("another-study", "answers-without-submission")
+        return _has_finished(self.listener) and not is_elsewhere and self.status != Status.REJECTED
 
     @property
     def is_due(self) -> bool:
@@ -73,9 +81,12 @@ def review(study: Study) -> list[Row]:
     if recruitment is None or not recruitment.is_published:
         return [Row(None, one) for one in listeners.values()]
     had = ledger.bonuses_had(recruitment)
-    rows = []
-    for submission in recruitment.submissions.all():
-        listener = listeners.get(submission.participant)
+    rows, submissions = [], list(recruitment.submissions.all())
+    ranked = sorted(submissions, key=lambda one: _WEIGHTS.get(one.status, 0))
+    counting = {one.participant: one for one in ranked}
+    for submission in submissions:
+        counts = counting[submission.participant] == submission
+        listener = listeners.get(submission.participant) if counts else None
         mismatch = _mismatch(submission, listener, recruitment.prolific_id)
         rows.append(Row(submission, listener, mismatch, had.get(submission.prolific_id, 0)))
     known = {row.participant for row in rows}
@@ -109,7 +120,7 @@ def named(rows: Iterable[Row], names: Sequence[str]) -> list[Row]:
     """By a submission's id, a participant's id, or as in L007. Naming one twice is naming them."""
     by_name = {
         str(name): row
-        for row in rows
+        for row in sorted(rows, key=lambda row: row.listener is not None)
         if row.submission
         for name in (row.listener, row.participant, row.submission)
         if name
@@ -129,14 +140,18 @@ class Lists:
 
     approve: list[str]
     bonuses: list[str]
+    #: Listeners whose id is not like Prolific's, as in L007.
+    left_out: list[str]
 
 
 def lists_to_paste(study: Study, *, bonus: str = "", screened_out: str = "") -> Lists:
     """Anyone whom Earmark knows to have been paid is left out."""
     recruitment = recruitment_of(study)
     currency = recruitment.currency if recruitment else ""
+    ended = [row for row in review(study) if row.listener and row.listener.ending]
     # An id comes from the link, and one with a comma or a break in it would forge a line.
-    rows = [row for row in review(study) if row.participant.isalnum()]
+    rows = [row for row in ended if row.participant.isalnum()]
+    odd = [str(row.listener) for row in ended if not row.participant.isalnum()]
     finishers = [row for row in rows if row.has_finished]
     turned_away = [
         row
@@ -154,4 +169,4 @@ def lists_to_paste(study: Study, *, bonus: str = "", screened_out: str = "") -> 
 
     paid = (Status.APPROVED, Status.PARTIALLY_APPROVED)
     approve = [row.participant for row in finishers if row.status not in paid]
-    return Lists(approve, lines(finishers, bonus) + lines(turned_away, screened_out))
+    return Lists(approve, lines(finishers, bonus) + lines(turned_away, screened_out), odd)

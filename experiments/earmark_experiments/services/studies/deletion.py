@@ -26,7 +26,8 @@ def delete_study(study: Study, confirmation: str, by: str) -> None:
         if has_business_on_prolific(current):
             raise InputError(
                 "People on Prolific can still come to this study, or are waiting to be paid. "
-                "Close it, and review their submissions on its Recruit tab first."
+                "Close it, and review their submissions on its Recruit tab first. If that is over "
+                "and Prolific cannot be read, remove the token that it was published with."
             )
         answers = count_answers(current)
         if answers and confirmation.strip() != current.slug:

@@ -64,9 +64,10 @@ class DraftForm(forms.Form):
 
     def __init__(self, study: Study, credential: Credential | None, **arguments: Any) -> None:
         super().__init__(**arguments)
+        self.minutes_by_plan = needs.minutes_to_pay_for(study)
         self.fields["minutes"].help_text = (
-            f"By default {needs.minutes_to_pay_for(study)}, which allows for no replays or breaks. "
-            "Time it yourself in a preview."
+            f"By default {self.minutes_by_plan}, which allows for no replays or breaks. Time it "
+            "yourself in a preview."
         )
         cast(forms.ChoiceField, self.fields["project"]).choices = [
             (one["id"], f"{one['title']} ({one['currency']})")
@@ -109,7 +110,6 @@ def index(request: HttpRequest, access: Access) -> HttpResponseBase:
             "address_problem": needs.address_problem(),
             "places": needs.lists_to_fill(study),
             "later": needs.lists_to_come(study),
-            "minutes": needs.minutes_to_pay_for(study),
         }
     return show(request, "recruit", access, **context)
 

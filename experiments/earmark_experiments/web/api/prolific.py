@@ -153,6 +153,7 @@ class ListsRequest(Shape):
 class ListsReply(Shape):
     approve = _texts()
     bonuses = _texts()
+    left_out = _texts(help_text="Listeners whose id is not made of letters and digits.")
 
 
 class Token(Endpoint):

@@ -206,6 +206,17 @@ def test_the_review_shows_each_mismatch(crowd, prolific, http):
     assert (lists.approve, lists.bonuses) == (["late"], ["unpaid,0.20"])
 
 
+def test_someone_with_two_submissions_is_paid_for_one(crowd, prolific):
+    own = crowd().publish()
+    own.arrive("p1")
+    prolific.leave("p1")
+    own.take_part("p1")
+    own.confirm(offers.to_approve(own.study, own.user))
+    own.confirm(own.bonus())
+    assert prolific.paid == {"p1": [("reward", 150), ("bonus", 100)]}
+    assert [(row.mismatch, row.bonus) for row in review(own.study)] == [("", 0), ("", 100)]
+
+
 def test_an_erased_id_does_not_come_back_and_they_can_still_be_paid(finished, prolific):
     finished.follow()
     outcomes.erase(finished.listener("p1"))

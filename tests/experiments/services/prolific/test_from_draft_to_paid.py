@@ -11,6 +11,7 @@ from earmark.cli import main
 from earmark_experiments.apps.listening.availability import FINISHED
 from earmark_experiments.apps.prolific.models import Payment
 from earmark_experiments.services.prolific import ledger
+from earmark_experiments.services.prolific.review import lists_to_paste
 from earmark_experiments.services.studies.lifecycle import close_complete_studies
 from tests.support.experimenters import API, HOME, Form, account, logged_in, text, with_token
 from tests.support.listeners import ApiListener
@@ -34,8 +35,9 @@ class ByAdmin:
 
     def start(self, token):
         self.post("recruit/", action="set-up")
-        self.post("open/")
         self.post("recruit/", action="token", token=token)
+        assert "Open it first" in text(self.post("recruit/", action="draft", hourly="9"))
+        self.post("open/")
         wishes = {"hourly": "9,00", "minutes": 10, "devices": "desktop", "project": "j1"}
         assert "£6.93" in text(self.post("recruit/", action="draft", **wishes))
         self.confirm(self.post("recruit/", action="publish", budget="£15"), "6.93")
@@ -194,3 +196,4 @@ def test_without_a_token_there_are_lists_to_paste(way, load, http):
     study.listeners.filter(participant="p2").update(excluded=True)
     lists = way(account("ada", study)).lists()
     assert lists == [["p1", "p2"], ["p1,1.50", "p2,1.50", "out,0.20"]]
+    assert lists_to_paste(study).left_out == ["L003"]

@@ -40,13 +40,14 @@ def test_every_way_in_gives_the_same_remarks(client, api, ada, earmark, tmp_path
 def test_a_draft_opens_from_its_review_and_shows_the_tabs_of_its_state(own, client):
     own(opened=False, parts=[RATING])
     draft = text(client.get(HOME))
-    assert tabs(draft) == ["Overview", "Stimuli", "Design", "Review", "Analyses", "Sharing", "Log"]
+    others = ["Recruit", "Analyses", "Sharing", "Log"]
+    assert tabs(draft) == ["Overview", "Stimuli", "Design", "Review", *others]
     assert "Each listener will hear every stimulus" in draft
     assert f"{HOME}open/" not in draft
     assert f"{HOME}open/" in text(client.get(f"{HOME}check/"))
     assert "Rounds" in tabs(text(client.get(f"{HOME}rounds/")))
     opened = text(client.post(f"{HOME}open/", follow=True))
-    assert tabs(opened)[:4] == ["Overview", "Listeners", "Report", "Analyses"]
+    assert tabs(opened)[:5] == ["Overview", "Recruit", "Listeners", "Report", "Analyses"]
     assert [page.count("Next: ") for page in (draft, opened)] == [1, 1]
     assert f"{HOME}open/" not in text(client.get(f"{HOME}check/"))
 
