@@ -25,7 +25,7 @@ WORDS = {
     "earlier": _("Back to the earlier listener's test"),
     "full": _("All places are taken"),
     "full_text": _("Thank you for coming. A place may open up, so do try again a little later."),
-    "wait": _("The next round opens soon"),
+    "wait": _("More places may open soon"),
     "wait_text": _("Please keep this page open. It will go on by itself."),
     "closed": _("This study has closed"),
     "closed_text": _("Thank you for your interest. It is not taking new listeners."),

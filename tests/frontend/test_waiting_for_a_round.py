@@ -7,7 +7,7 @@ from tests.support.rounds import in_rounds, take_round
 from tests.support.studies import write_study
 from tests.support.waiting import wait_for
 
-WAITING = "The next round opens soon"
+WAITING = "More places may open soon"
 
 
 def test_arrivals_between_rounds_wait_and_go_on_by_themselves(server, page, tmp_path):
