@@ -130,9 +130,7 @@ def _list_for_newcomer(study: Study) -> TrialList:
     _require_open(study)
     if trial_list := free_list(study) or list_to_share(study):
         return trial_list
-    if is_between_rounds(study):
-        raise RefusedError(409, "wait", "The next round has not opened yet. Try again shortly.")
-    if holds_lists_back(study) and is_look_due(study):
+    if is_between_rounds(study) or (holds_lists_back(study) and is_look_due(study)):
         raise RefusedError(409, "wait", "More places may open in a moment. Try again shortly.")
     raise RefusedError(409, "full", "Every place in this study is taken just now.")
 

@@ -3,17 +3,15 @@
 from dataclasses import asdict
 from functools import lru_cache
 from importlib import import_module
-from typing import NamedTuple
-from uuid import UUID
 
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.apps.listening.availability import (
-    FINISHED,
     current_round,
     is_between_rounds,
     rounds_to_come,
     unfinished_lists,
 )
+from earmark_experiments.apps.listening.basis import Basis
 from earmark_experiments.apps.listening.lists import pack_lists, save_lists
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
@@ -21,23 +19,6 @@ from earmark_experiments.protocol.rounds.cascade import Cascade, latest_plan, nu
 from earmark_experiments.protocol.rounds.decisions import Decision
 from earmark_experiments.services.datasets.stored import stored_dataset
 from earmark_experiments.services.screening import screen_finishers
-
-
-class Basis(NamedTuple):
-    """All that a decision rests on. If any of it changes meanwhile, the decision is not kept."""
-
-    key: UUID
-    state: str
-    protocol_json: str
-    round: int
-    finishers: tuple[int, ...]
-
-    @classmethod
-    def of(cls, study: Study) -> "Basis":
-        number = current_round(study)
-        finishers = study.listeners.filter(FINISHED, trial_list__round=number)
-        numbers = tuple(finishers.values_list("number", flat=True))
-        return cls(study.key, study.state, study.protocol_json, number, numbers)
 
 
 def obstacle(study: Study) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.listening.availability import current_round, unfinished_lists
+from earmark_experiments.apps.listening.basis import Basis
 from earmark_experiments.apps.rounds.models import decisions_of
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.rounds.decisions import Decision
-from earmark_experiments.services.rounds.advancing import Basis, obstacle, provisional_decision
+from earmark_experiments.services.rounds.advancing import obstacle, provisional_decision
 
 
 @dataclass(frozen=True)

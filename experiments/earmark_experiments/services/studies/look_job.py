@@ -5,6 +5,7 @@ from earmark_analysis.progress import Progress
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.queue import enqueue
 from earmark_experiments.apps.listening.availability import FINISHED, is_look_due
+from earmark_experiments.apps.listening.basis import Basis
 from earmark_experiments.apps.results.looks import note_look
 from earmark_experiments.apps.stopping.models import keep_look, next_look, stopping_of
 from earmark_experiments.apps.studies.locking import locked
@@ -40,14 +41,14 @@ def run_look(job: Job, progress: Progress) -> None:
         return
     progress(0, "Screening the listeners")
     screen_finishers(study)
-    basis = _basis(study)
+    basis = Basis.of(study)
     # Screening may have freed a list.
     if not _is_due(study, job):
         return
     progress(0.3, "Looking at the planned comparisons")
     look = take_look(stored_dataset(study))
     with locked(study.pk) as current:
-        if _is_due(current, job) and _basis(current) == basis:
+        if _is_due(current, job) and Basis.of(current) == basis:
             _act_on(current, look)
 
 
@@ -62,12 +63,6 @@ def _pass_over(study: Study, job: Job) -> None:
 def _is_due(study: Study, job: Job) -> bool:
     is_next = next_look(study) == job.arguments["lists"]
     return study.state == Study.State.OPEN and is_next and is_look_due(study)
-
-
-def _basis(study: Study) -> object:
-    """All that a look rests on."""
-    finishers = list(study.listeners.filter(FINISHED).values_list("number", flat=True))
-    return study.protocol_json, study.revision, study.erasures, finishers
 
 
 def _act_on(study: Study, look: Look) -> None:
