@@ -27,7 +27,7 @@ from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 from earmark_analysis.paradigms.voices import Voices
 from earmark_analysis.statistics.abx import abx_sensitivity
 from earmark_analysis.statistics.estimates import ALPHA
-from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.holm import p_columns
 from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
 from earmark_analysis.statistics.mixed_model.separate import MOST_IN_A_MODEL, sampled
 from earmark_analysis.statistics.proportions import proportions
@@ -115,9 +115,8 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
             exact = counted["p_chance"].to_numpy()
             p = np.where(np.isnan(found.worth), exact, found.p_above(counted["chance"].to_numpy()))
             uncertainty = found.percents().drop(columns=["n", "estimate"])
-            parts.append(
-                counted.join(uncertainty).assign(p_chance=p, p_adjusted=holm(p, self.options.looks))
-            )
+            tests = p_columns(p, self.options.looks, sides=1, name="p_chance")
+            parts.append(counted.join(uncertainty).assign(**tests))
         rows = pd.concat(parts).rename_axis("condition").reset_index().drop(columns="chance")
         return rows[list(dict.fromkeys([*SHOWN, *rows.columns]))]
 

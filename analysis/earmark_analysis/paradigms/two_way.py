@@ -1,7 +1,7 @@
 """What an analysis gives, so that the option `by` can cross its systems with an attribute."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,8 @@ class TwoWay:
     #: A row for each answer, with `value` and `system`.
     rows: pd.DataFrame
     voices: Voices
+    #: That of the intervals of differences.
+    level: float = field(default=0.95, kw_only=True)
 
     @property
     def kind(self) -> str:

@@ -21,7 +21,7 @@ def look_at(
     the looks before. The rows also have `label`, for their group or scale, and `settled`.
     """
     analyses = [analysis for _, analysis in part.analyses]
-    share = next_share([one for one in earlier if one < 1], _shrinking(analyses), done)
+    share = next_share([one for one in earlier if one < 1], shrinking(analyses), done)
     looks = earlier if share < 1 and share in earlier else (*earlier, share)
     rows = pd.concat(
         Planned(one.with_options(looks=looks)).planned.assign(label=Slice(keys, one).label)
@@ -33,7 +33,7 @@ def look_at(
     return share, rows.assign(settled=rows["verdict"] != UNDECIDED)[made | ~elsewhere]
 
 
-def _shrinking(analyses: list[Analysis[Any]]) -> float:
+def shrinking(analyses: list[Analysis[Any]]) -> float:
     """The fraction of a planned difference's variance that more listeners would shrink.
 
     That is its variance as if each listener had heard sentences of their own. Where their lists do
@@ -44,7 +44,9 @@ def _shrinking(analyses: list[Analysis[Any]]) -> float:
         answers = analysis.answers.drop(columns=["speaker", "stimulus"], errors="ignore")
         own = answers.groupby(["listener", answers.get("sentence", answers.index)]).ngroup()
         alone = analysis.on(answers.assign(sentence=own.astype(str)))
-        fractions += list((Planned(alone).planned["se"] / Planned(analysis).planned["se"]) ** 2)
-    if np.isnan(fractions).all():
+        se = Planned(analysis).tested()["se"].dropna()
+        # A handful of answers may allow the one fit and not the other.
+        fractions += list((Planned(alone).tested()["se"][se.index] / se).fillna(1) ** 2)
+    if not fractions:
         raise InputError("The answers so far allow no test of the planned comparisons.")
-    return float(np.nanmean(np.minimum(fractions, 1)))
+    return float(np.mean(np.minimum(fractions, 1)))

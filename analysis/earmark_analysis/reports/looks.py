@@ -1,27 +1,9 @@
-"""Makes planned comparisons allow for a study's looks, and tells of those in the report."""
+"""Tells of a study's looks in its report."""
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from earmark_analysis.document.wording import count, joined
-from earmark_analysis.statistics.looks import (
-    Looks,
-    allowing_for,
-    look_level,
-    planned_shares,
-    runs,
-    widening,
-)
-
-
-def over_looks(rows: pd.DataFrame, looks: Looks) -> pd.DataFrame:
-    """Differences with their `p` and intervals made to hold at all the planned looks at once."""
-    if not planned_shares(looks):
-        return rows
-    wider, middle = widening(rows["df"].to_numpy(float), looks), rows["difference"]
-    ends = {end: middle + wider * (rows[end] - middle) for end in ("ci_low", "ci_high")}
-    return rows.assign(**ends, p=allowing_for(rows["p"].to_numpy(float), looks))
+from earmark_analysis.statistics.looks import Looks, look_level, planned_shares, runs
 
 
 def findings_on_looks(looks: Looks) -> Iterator[str]:
@@ -47,9 +29,11 @@ def methods_on_looks(looks: Looks) -> Iterator[str]:
             f"The tests allow for {count(len(shares), 'look')}, at {percents} of the planned "
             "information, by Lan–DeMets alpha spending of the O’Brien–Fleming type. At the last of "
             "them, a single two-sided test at the 5% level needed an ordinary p under "
-            f"{level:.2g}. Adjusted p-values rest on repeated p-values, and the planned "
-            "comparisons have repeated confidence intervals. Other intervals were not widened. A "
-            "difference that stops a study early tends to be overestimated."
+            f"{level:.2g}. All p-values are repeated p-values, except those of single listeners. "
+            "All intervals of a difference or a ratio between two systems, conditions or groups "
+            "are repeated confidence intervals, which hold at all looks at once. Those of scores, "
+            "agreement and correlations are ordinary ones. A difference that stops a study early "
+            "tends to be overestimated."
         )
     if (times := runs(looks)) > 1:
         yield (

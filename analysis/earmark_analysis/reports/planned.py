@@ -13,11 +13,11 @@ from earmark_analysis.document.wording import corrected_p, joined, number
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import Analysis, Topic, table
 from earmark_analysis.paradigms.comparing import Compares, ComparingOptions, as_named
-from earmark_analysis.reports.looks import over_looks
 from earmark_analysis.scoring.planned_pairs import Pair, known_pairs, read_pair, require_known
 from earmark_analysis.statistics.arrays import ratio
 from earmark_analysis.statistics.estimates import ALPHA, Estimates
 from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.looks import runs
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -59,11 +59,14 @@ class Planned(Topic):
     def pairs(self) -> list[Pair]:
         return [read_pair(text, self._heard) for text in self.options.planned]
 
-    @table
-    def planned(self) -> pd.DataFrame:
+    def tested(self) -> pd.DataFrame:
         """A row for each comparison, even one that these answers cannot test."""
         names = self._heard.intersection(name for pair in self.pairs for name in pair)
-        rows = as_named(self.compares.tested_pairs(names) if len(names) > 1 else None, self.pairs)
+        return as_named(self.compares.tested_pairs(names) if len(names) > 1 else None, self.pairs)
+
+    @table
+    def planned(self) -> pd.DataFrame:
+        rows = self.tested()
         sizes = ratio(rows["difference"].to_numpy(), np.array(self.compares.spreads(self.pairs)))
         rows = self.corrected(rows.assign(effect_size=sizes))
         small = rows["p_margin"] < ALPHA if "p_margin" in rows else np.zeros(len(rows), bool)
@@ -75,13 +78,14 @@ class Planned(Topic):
     def corrected(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Adds `p_adjusted`, and with a margin `p_margin`: that of a difference so large."""
         margin, looks = self.options.margin, self.options.looks
-        rows = over_looks(rows.assign(p_adjusted=holm(rows["p"].to_numpy(), looks)), looks)
+        # The paradigm's own p and interval have allowed for the planned looks.
+        rows = rows.assign(p_adjusted=holm(rows["p"].to_numpy(), runs(looks)))
         if margin is None:
             return rows
         differences = Estimates(*rows[["difference", "se", "df"]].to_numpy().T)
         # A pair that cannot be tested for a difference cannot be for its absence either.
         p = np.where(rows["p"].isna(), np.nan, differences.equivalence_p(margin))
-        return rows.assign(margin=margin, p_margin=holm(p, looks))
+        return rows.assign(margin=margin, p_margin=holm(p, looks, sides=1))
 
     @cached_property
     def late(self) -> list[Pair]:

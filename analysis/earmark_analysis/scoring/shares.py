@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+#: A study that may stop early looks after each of so many equal parts of its lists.
+LOOKS = 4
 #: The least by which a share must rise. Boundaries are found on a grid too coarse for less.
 LEAST_STEP = 0.01
 

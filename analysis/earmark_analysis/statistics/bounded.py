@@ -17,9 +17,9 @@ class Scale(NamedTuple):
 
 
 def bounded_interval(
-    means: Estimates, answers: FloatArray, scale: Scale
+    means: Estimates, answers: FloatArray, scale: Scale, level: float = 0.95
 ) -> tuple[FloatArray, FloatArray]:
-    """95% limits inside the scale, for means of so many `answers`.
+    """Limits inside the scale, for means of so many `answers`.
 
     Near an end, a sample that happens to lie nearer still also varies less, so a symmetric interval
     falls short on the side away from that end. There it is extended to Wilson's limit, for as many
@@ -38,8 +38,8 @@ def bounded_interval(
     )
     at_an_end = np.isclose(share * (1 - share), 0, atol=1e-12)
     error = np.where(at_an_end, distance, np.minimum(means.standard_error / span, distance))
-    skewed = wilson(share, distance * (1 - distance) / error**2, means.df)
-    low, high = means.interval()
+    skewed = wilson(share, distance * (1 - distance) / error**2, means.df, level)
+    low, high = means.interval(level)
     return (
         np.minimum(low, scale.low + span * skewed[0]).clip(scale.low, scale.high),
         np.maximum(high, scale.low + span * skewed[1]).clip(scale.low, scale.high),

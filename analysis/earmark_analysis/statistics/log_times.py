@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.statistics.censored_normal import pseudo_values
-from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.looks import Looks
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import Looks, confidence
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 
 #: With more missed than this percentage, too little is seen of a condition to give it a mean.
@@ -46,10 +46,10 @@ def ratios(model: MixedModel, looks: Looks) -> pd.DataFrame:
     slowest_first = np.argsort(-model.adjusted_means, kind="stable")
     first, second = slowest_first[np.array(np.triu_indices(len(model.names), 1))]
     logs = model.differences(first, second)
-    low, high = logs.interval()
+    low, high = logs.interval(confidence(looks))
     columns = {"ratio": logs.value, "ci_low": low, "ci_high": high}
     return pd.DataFrame(
         {"first": model.names[first], "second": model.names[second]}
         | {name: np.exp(logged) for name, logged in columns.items()}
-        | {"p": logs.p, "p_adjusted": holm(logs.p, looks)}
+        | p_columns(logs.p, looks)
     )

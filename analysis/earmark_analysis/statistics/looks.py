@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from earmark_analysis.scoring.shares import LEAST_STEP
 from earmark_analysis.statistics.arrays import FloatArray
@@ -60,21 +59,30 @@ def planned_shares(looks: Looks) -> tuple[float, ...]:
     return () if looks[start] == 1 else looks[start:]
 
 
-def allowing_for(p: FloatArray, looks: Looks) -> FloatArray:
-    """The p-values that allow for the planned looks."""
-    return repeated_p(p, shares) if (shares := planned_shares(looks)) else p
+def allowing_for(p: FloatArray, looks: Looks, sides: int = 2) -> FloatArray:
+    """The p-values that allow for the planned looks. A one-sided test spends all 5% on its side.
+
+    >>> allowing_for(np.array([0.0055, 0.7]), (0.25, 0.5), sides=1).round(3)
+    array([0.05, 0.7 ])
+    """
+    if not (shares := planned_shares(looks)):
+        return p
+    return np.asarray(np.maximum(repeated_p(np.minimum(p * 2 / sides, 1), shares) * sides / 2, p))
 
 
-def look_level(looks: Looks) -> float:
-    """What an ordinary p must be under, for the planned looks to show a difference."""
-    return nominal_level(shares) if (shares := planned_shares(looks)) else ALPHA
+def look_level(looks: Looks, alpha: float = ALPHA) -> float:
+    """What an ordinary two-sided p must be under, for the planned looks to show a difference."""
+    return nominal_level(shares, alpha) if (shares := planned_shares(looks)) else alpha
 
 
-def widening(df: FloatArray, looks: Looks) -> FloatArray:
-    """What an interval's width is multiplied by, to hold at all the planned looks at once."""
-    # Otherwise the t of a very early look is more than SciPy can find.
-    tail = max(look_level(looks) / 2, 1e-100)
-    return np.asarray(stdtrit(df, tail) / stdtrit(df, ALPHA / 2))
+def confidence(looks: Looks, alpha: float = ALPHA) -> float:
+    """The level at which an ordinary interval holds at all the planned looks at once.
+
+    >>> confidence(1), round(confidence((0.25, 0.5)), 3)
+    (0.95, 0.997)
+    """
+    # A float cannot lie much nearer to 1.
+    return 1 - max(look_level(looks, alpha), 1e-12)
 
 
 def strictest(*sides: Looks) -> Looks:

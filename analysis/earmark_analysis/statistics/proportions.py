@@ -30,8 +30,8 @@ class Proportions:
     worth: FloatArray
     df: FloatArray
 
-    def interval(self) -> tuple[FloatArray, FloatArray]:
-        return wilson(self.share, self.worth, self.df)
+    def interval(self, level: float = 0.95) -> tuple[FloatArray, FloatArray]:
+        return wilson(self.share, self.worth, self.df, level)
 
     def p_above(self, chance: FloatArray | float) -> FloatArray:
         """One-sided. For independent answers, it is the exact binomial test."""

@@ -43,9 +43,23 @@ def repeated_p(p: FloatArray, shares: tuple[float, ...]) -> FloatArray:
 
 
 @lru_cache(256)
-def nominal_level(shares: tuple[float, ...]) -> float:
+def nominal_level(shares: tuple[float, ...], alpha: float = ALPHA) -> float:
     """What an ordinary p must be under, at the last look."""
-    return float(2 * ndtr(-boundaries(shares)[-1]))
+    return float(2 * ndtr(-boundaries(shares, alpha)[-1]))
+
+
+def chances_of_going_on(shares: Sequence[float], limits: FloatArray) -> FloatArray:
+    """For each look, the chance that a z without drift has not yet risen above its limit.
+
+    >>> chances_of_going_on([0.5, 1], np.zeros(2)).round(3)
+    array([0.5  , 0.375])
+    """
+    paths, mass, chances = np.zeros((1, 1)), np.ones((1, 1)), []
+    for share, added, limit in zip(shares, np.diff([0, *shares]), limits, strict=True):
+        low, high = share**0.5 * np.clip([[[-_REACH]], [[limit]]], -_REACH, _REACH)
+        chances.append((mass * ndtr((high - paths) / added**0.5)).sum())
+        paths, mass = _stepped(paths, mass, added**0.5, low, high)
+    return np.asarray(np.clip(chances, 0, 1))
 
 
 @lru_cache(256)
@@ -58,12 +72,22 @@ def _nodes() -> tuple[FloatArray, FloatArray]:
     return np.polynomial.legendre.leggauss(96)
 
 
+def _stepped(
+    paths: FloatArray, mass: FloatArray, step: float, low: FloatArray, high: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """The paths that lie between `low` and `high` after one more normal step, and their mass."""
+    (nodes, weights), half = _nodes(), (high - low) / 2
+    reached = (high + low) / 2 + half * nodes
+    moves = (reached[:, :, None] - paths[:, None, :]) / step
+    density = np.einsum("ank,ak->an", np.exp(-(moves**2) / 2), mass) / (2 * np.pi) ** 0.5 / step
+    return reached, half * weights * density
+
+
 def _boundaries(shares: Sequence[float], alphas: FloatArray) -> Iterator[FloatArray]:
     """Follows the paths that have not crossed yet, with a row for each level.
 
     A path is z times the root of the share, which grows by independent normal steps.
     """
-    nodes, weights = _nodes()
     paths, mass = np.zeros((len(alphas), 1)), np.ones((len(alphas), 1))
     before, log_before = 0.0, np.full(len(alphas), -np.inf)
     for share in shares:
@@ -80,7 +104,5 @@ def _boundaries(shares: Sequence[float], alphas: FloatArray) -> Iterator[FloatAr
             low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
         yield high
         edge = root * np.minimum(high, _REACH)[:, None]
-        moves = ((edge * nodes)[:, :, None] - paths[:, None, :]) / step
-        density = np.einsum("ank,ak->an", np.exp(-(moves**2) / 2), mass) / (2 * np.pi) ** 0.5 / step
-        paths, mass = edge * nodes, edge * weights * density
+        paths, mass = _stepped(paths, mass, step, -edge, edge)
         before, log_before = share, log_spent

@@ -20,16 +20,16 @@ from earmark_analysis.statistics.arrays import FloatArray
 WIDEST_RANGE = 20.0
 
 
-def tukey_between(samples: Mapping[str, FloatArray]) -> pd.DataFrame:
+def tukey_between(samples: Mapping[str, FloatArray], level: float = 0.95) -> pd.DataFrame:
     """All pairs of independent samples, of any sizes (Tukey-Kramer)."""
     values = list(samples.values())
     variance, df = pooled_variance(values)
     sizes = np.array([len(sample) for sample in values])
     errors = np.sqrt(variance * (1 / sizes[:, None] + 1 / sizes))
-    return _pairs(list(samples), np.array([sample.mean() for sample in values]), errors, df)
+    return _pairs(list(samples), np.array([sample.mean() for sample in values]), errors, df, level)
 
 
-def tukey_within(scores: pd.DataFrame) -> pd.DataFrame:
+def tukey_within(scores: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
     """All pairs of the columns of `scores`, which has a row for each listener.
 
     Each pair has the error of its own differences. A pooled one would assume sphericity, which
@@ -38,13 +38,15 @@ def tukey_within(scores: pd.DataFrame) -> pd.DataFrame:
     values = scores.to_numpy(float)
     variances = (values[:, :, None] - values[:, None, :]).var(axis=0, ddof=1)
     errors = np.sqrt(np.where(variances > NO_VARIANCE, variances, np.nan) / len(values))
-    return _pairs(list(scores.columns), values.mean(axis=0), errors, len(values) - 1)
+    return _pairs(list(scores.columns), values.mean(axis=0), errors, len(values) - 1, level)
 
 
-def _pairs(names: Sequence[str], means: FloatArray, errors: FloatArray, df: int) -> pd.DataFrame:
+def _pairs(
+    names: Sequence[str], means: FloatArray, errors: FloatArray, df: int, level: float
+) -> pd.DataFrame:
     first, second = np.triu_indices(len(names), 1)
     difference, unit = means[first] - means[second], errors[first, second] / np.sqrt(2)
-    reach = unit * range_critical(0.05, len(names), df)
+    reach = unit * range_critical(1 - level, len(names), df)
     return pd.DataFrame(
         {
             "first": np.take(names, first),
@@ -75,7 +77,8 @@ def range_tail(q: ArrayLike, means: int, df: float) -> FloatArray:
 
 
 def range_critical(alpha: float, means: int, df: float) -> float:
-    return float(brentq(lambda q: range_tail(q, means, df) - alpha, 0, 1000))
+    # By its logarithm, since an early look at a few listeners asks for a vast one.
+    return float(np.exp(brentq(lambda log: range_tail(np.exp(log), means, df) - alpha, -5, 40)))
 
 
 @lru_cache(maxsize=16)

@@ -10,6 +10,7 @@ from statsmodels.stats.weightstats import ttost_paired
 from benchmarks.simulated_ratings import complete
 from earmark_analysis import analyze, check_options, plan_power
 from earmark_analysis.errors import InputError
+from earmark_analysis.statistics.holm import holm
 from tests.support.pair_trials import all_pairs, balanced_pairs
 
 NAMES = np.array(["base", "new", "twin", "poor"])
@@ -128,6 +129,62 @@ def test_looks_raise_both_tests():
     once, twice = (analyze(ratings(), "rating", looks=n, **asked).tables["planned"] for n in (1, 2))
     for column in ("p_adjusted", "p_margin"):
         assert twice[column].tolist() == pytest.approx((4 * once[column]).clip(upper=1), abs=0)
+
+
+#: The tables whose rows are differences or ratios, by the paradigm that is asked for them here.
+OF_DIFFERENCES = {
+    "rating": ["ordinal", "reaction_time_comparisons"],
+    "mushra": [],
+    "abx": [],
+    "same-different": ["tukey"],
+    "preference": ["cells"],
+    "graded preference": ["cells", "scores"],
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", OF_DIFFERENCES)
+def test_every_p_and_every_interval_of_a_difference_allows_once_for_planned_looks(kind):
+    answers, asked = answers_for(kind), {"planned": "new vs base", "by": "half"}
+    answers["half"] = answers["listener"].factorize()[0] // 2 % 2
+    if kind == "rating":
+        answers = answers.assign(answer=answers["answer"].round(), missed=False)
+        answers["rt_ms"] = np.random.default_rng(0).uniform(400, 900, len(answers))
+        asked |= {"ordinal": True, "baseline": "base", "margin": 0.5}
+    once, early = (analyze(answers, kind.split()[-1], looks=n, **asked).tables for n in (1, 0.5))
+    widened = []
+    for name, rows in once.items():
+        for column in (
+            rows.filter(regex="^p(_chance|_uncorrected)?$") if "listener" not in rows else ()
+        ):
+            # At a first look, O'Brien and Fleming's function has a plain inverse.
+            sides = 1 if name == "equivalence" or (kind, column) == ("abx", "p_chance") else 2
+            spent = 2 * sides * stats.norm.sf(stats.norm.isf(rows[column] / sides / 2) * 0.5**0.5)
+            small = rows[column].between(1e-20, 0.05)
+            assert early[name][column][small].tolist() == pytest.approx(
+                spent[small], rel=0.03, abs=0
+            )
+        if "p_adjusted" in rows and "p" in rows:
+            assert early[name]["p_adjusted"].to_numpy() == pytest.approx(
+                holm(early[name]["p"].to_numpy()), nan_ok=True
+            )
+        if "ci_low" in rows:
+            before, after = (one["ci_high"] - one["ci_low"] for one in (rows, early[name]))
+            widened += [name] * bool((after > 1.1 * before).any())
+    assert {*widened} == {
+        "planned",
+        "comparisons",
+        "comparisons_by_attribute",
+        *OF_DIFFERENCES[kind],
+    }
+
+
+def test_a_margin_spends_all_of_the_level_on_each_of_its_sides():
+    asked = {"planned": "twin vs base", "margin": 0.5}
+    once, early = (analyze(ratings(), "rating", looks=n, **asked).tables for n in (1, 0.5))
+    z = stats.norm.isf(once["planned"]["p_margin"].item() / 2)
+    expected = 2 * stats.norm.sf(z * 0.5**0.5)
+    assert early["planned"]["p_margin"].item() == pytest.approx(expected, rel=0.01)
 
 
 def test_a_group_that_did_not_hear_a_system_is_told_so():

@@ -28,7 +28,7 @@ from earmark_analysis.scoring.mushra_rules import (
     REFERENCE_RULE,
     missed_reference,
 )
-from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.holm import p_columns
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.power.forecast import LISTENER, SENTENCE, Forecast
 from earmark_analysis.statistics.power.typical import RESIDUAL, Typical
@@ -137,7 +137,7 @@ class Mushra(Rating):
         for row, names in enumerate(rows[["first", "second"]].to_numpy()):
             if (answers := self._fair_answers.get(frozenset(names))) is not None:
                 rows.iloc[[row]] = wilcoxon_tests(answers, rows.iloc[[row]].reset_index())
-        return rows.assign(p_adjusted=holm(rows["p"].to_numpy(), self.options.looks))
+        return rows.assign(**p_columns(rows["p"], self.options.looks))
 
     def stated_ends(self) -> tuple[float, float] | None:
         usual = (0, TOP) if self.answers["answer"].max() > SHORT_SCALE else None

@@ -16,7 +16,7 @@ from earmark_analysis.statistics.proportions import proportions
 from earmark_analysis.statistics.side_bias import as_played, in_both_orders
 
 
-def pair_estimates(trials: Trials) -> pd.DataFrame:
+def pair_estimates(trials: Trials, level: float) -> pd.DataFrame:
     """A row for each of `trials.pairs`, from its own trials and in favor of its `system`."""
     played, pairs, bias = trials.played, trials.pairs, trials.choice_bias
     order, lead = pairs["order"].to_numpy(), played["lead"]
@@ -26,14 +26,14 @@ def pair_estimates(trials: Trials) -> pd.DataFrame:
 
     won = proportions(played, played["pair"], played["won"], fixed_speakers=trials.fixed_speakers)
     won = trials.with_side_doubt(won, order**2 + bias.overlap)
-    low, high = (in_both_orders(end, order, bias.value) for end in won.interval())
+    low, high = (in_both_orders(end, order, bias.value) for end in won.interval(level))
     rows = rows.assign(
         percent_won=100 * pairs["won"], percent_low=100 * low, percent_high=100 * high
     )
     percent_se = won.percents()["se"].to_numpy()
     if trials.graded:
         grades = _mean_grades(trials)
-        low, high = _grade_limits(grades, won.n, trials.reach)
+        low, high = _grade_limits(grades, won.n, trials.reach, level)
         mean, se, df, p = grades.value, grades.standard_error, grades.df, grades.p
     else:
         # The mean of answers counted as 1, 0 and −1 is twice the share won, less 1.
@@ -55,10 +55,12 @@ def _mean_grades(trials: Trials) -> Estimates:
     return Estimates(trials.pairs["lead"].to_numpy(), np.sqrt(variance), df)
 
 
-def _grade_limits(grades: Estimates, n: FloatArray, reach: float) -> FloatArray:
+def _grade_limits(grades: Estimates, n: FloatArray, reach: float, level: float) -> FloatArray:
     """Student's near 0, to agree with the test. Toward the ends, they allow for the skew."""
-    skewed = bounded_interval(grades, n, Scale(-reach, reach, 1))
-    return np.where(np.abs(grades.value) > reach / 2, skewed, grades.interval()).clip(-reach, reach)
+    skewed = bounded_interval(grades, n, Scale(-reach, reach, 1), level)
+    return np.where(np.abs(grades.value) > reach / 2, skewed, grades.interval(level)).clip(
+        -reach, reach
+    )
 
 
 def turned(rows: pd.DataFrame) -> pd.DataFrame:

@@ -23,7 +23,8 @@ from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOp
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
 from earmark_analysis.paradigms.voices import Voices
 from earmark_analysis.scoring.planned_pairs import AS_A_SHARE, Pair
-from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import confidence
 
 SCORE, WON = "Mean grade over the baseline", "Comparisons won (%)"
 LEADS = {"first": -1.0, "tie": 0.0, "second": 1.0}
@@ -179,16 +180,16 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
 
     @cached_property
     def pair_estimates(self) -> pd.DataFrame:
-        return pairs.pair_estimates(self.trials)
+        return pairs.pair_estimates(self.trials, confidence(self.options.looks))
 
     @table
     def comparisons(self) -> pd.DataFrame | None:
         if self._played.empty:
             return None
         rows = self.pair_estimates.drop(columns=["percent_se", "percent_df"])
-        adjusted = holm(rows["p"].to_numpy(), self.options.looks)
+        rows = rows.assign(**p_columns(rows["p"], self.options.looks))
         ranking = self.fit.names[np.argsort(-self.fit.values, kind="stable")].tolist()
-        return pairs.in_order(rows.assign(p_adjusted=adjusted), ranking)
+        return pairs.in_order(rows, ranking)
 
     @property
     def gap(self) -> Gap:
@@ -240,15 +241,15 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
             return None
         if self.trials.confounded or not self.fit.joined:
             return None
-        rows = self.fit.ratios()
-        return rows.assign(p_adjusted=holm(rows["p"].to_numpy(), self.options.looks))
+        rows = self.fit.ratios(confidence(self.options.looks))
+        return rows.assign(**p_columns(rows["p"], self.options.looks))
 
     @table
     def scores(self) -> pd.DataFrame | None:
         if not self.graded or self._played.empty:
             return None
         rows = pairs.against(self.pair_estimates, self.baselines)
-        return rows.assign(p_adjusted=holm(rows["p"].to_numpy(), self.options.looks))
+        return rows.assign(**p_columns(rows["p"], self.options.looks))
 
     def estimates(self) -> "pd.Series[float]":
         if self._played.empty:

@@ -36,7 +36,7 @@ class PreferenceTwoWay(ModeledTwoWay):
 
     @cached_property
     def _estimates(self) -> pd.DataFrame:
-        return pair_estimates(self.trials).assign(value=self.grid["value"])
+        return pair_estimates(self.trials, self.level).assign(value=self.grid["value"])
 
     def _means(self, rows: pd.DataFrame) -> pd.DataFrame:
         graded = ["difference", "ci_low", "ci_high"]

@@ -50,7 +50,7 @@ class Worths:
         log_odds = self._estimates(logit(values), slopes, np.arange(len(values))[:, None])
         return tuple(map(expit, log_odds.interval()))
 
-    def ratios(self) -> pd.DataFrame:
+    def ratios(self, level: float) -> pd.DataFrame:
         """For each pair that met, the higher worth over the lower, in the order of the worths."""
         ranked = np.argsort(-self.values, kind="stable")
         ranks = np.sort(np.argsort(ranked)[self._places(self.trials.pairs)], axis=0)
@@ -58,7 +58,7 @@ class Worths:
         slopes = np.eye(len(ranked))[first] - np.eye(len(ranked))[second]
         logs = self._estimates(slopes @ np.log(self._positive), slopes, places.T)
         with np.errstate(over="ignore"):  # Two listeners can leave a ratio without a limit.
-            ratio, low, high = np.exp([logs.value, *logs.interval()])
+            ratio, low, high = np.exp([logs.value, *logs.interval(level)])
         names = {"first": self.names[first], "second": self.names[second]}
         return pd.DataFrame(names).assign(ratio=ratio, ci_low=low, ci_high=high, p=logs.p)
 

@@ -9,8 +9,8 @@ from earmark_analysis.paradigms.systems.voices import fit_for
 from earmark_analysis.scoring.best_end import Best
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.estimates import ALPHA
-from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.looks import Looks
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import Looks, confidence
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.wilcoxon import wilcoxon
 
@@ -67,7 +67,7 @@ def equivalence(
     order = ranking(model, best)
     others = order[order != position]
     differences = model.differences(others, np.full(len(others), position))
-    low, high = differences.interval(1 - 2 * ALPHA)
+    low, high = differences.interval(confidence(looks, 2 * ALPHA))
     rows = pd.DataFrame(
         {
             "system": model.names[others],
@@ -78,10 +78,11 @@ def equivalence(
     )
     if margin is None:
         return rows
-    p = differences.equivalence_p(margin)
-    adjusted = holm(p, looks)
-    equivalent = pd.Series(adjusted < ALPHA, dtype="boolean").mask(np.isnan(p))
-    return rows.assign(margin=margin, p=p, p_adjusted=adjusted, equivalent=equivalent)
+    rows = rows.assign(
+        margin=margin, **p_columns(differences.equivalence_p(margin), looks, sides=1)
+    )
+    equivalent = (rows["p_adjusted"] < ALPHA).astype("boolean").mask(rows["p"].isna())
+    return rows.assign(equivalent=equivalent)
 
 
 def wilcoxon_tests(answers: pd.DataFrame, pairs: pd.DataFrame, looks: Looks = 1) -> pd.DataFrame:
@@ -89,7 +90,7 @@ def wilcoxon_tests(answers: pd.DataFrame, pairs: pd.DataFrame, looks: Looks = 1)
     means = {system: column.to_numpy(float) for system, column in by_listener.items()}
     names = pairs[["first", "second"]]
     tests = pd.DataFrame([wilcoxon(means[a], means[b]) for a, b in names.to_numpy()])
-    return names.join(tests).assign(p_adjusted=holm(tests["p"].to_numpy(), looks))
+    return names.join(tests).assign(**p_columns(tests["p"], looks))
 
 
 def variances(model: MixedModel) -> pd.DataFrame:

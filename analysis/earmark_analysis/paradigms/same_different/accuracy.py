@@ -16,7 +16,7 @@ from earmark_analysis.paradigms.same_different.sample import (
 from earmark_analysis.statistics.discrimination import pooled
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.looks import Looks
+from earmark_analysis.statistics.looks import Looks, allowing_for
 
 SHOWN = [
     *("n", "percent_correct", "ci_low", "ci_high"),
@@ -28,7 +28,10 @@ def tested(trials: pd.DataFrame, by: list[str], looks: Looks) -> pd.DataFrame:
     """Pooled measures with `p_adjusted`. The `overall` rows are a family of their own."""
     rows = overall_first(pooled(trials.reset_index(drop=True), by))
     families = rows.groupby(rows["condition"] == OVERALL)["p_chance"]
-    return rows.assign(p_adjusted=families.transform(lambda p: holm(p.to_numpy(), looks)))
+    return rows.assign(
+        p_chance=allowing_for(rows["p_chance"].to_numpy(), looks),
+        p_adjusted=families.transform(lambda p: holm(p.to_numpy(), looks)),
+    )
 
 
 def _overall(sample: Sample) -> pd.DataFrame:

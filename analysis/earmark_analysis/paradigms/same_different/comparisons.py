@@ -14,8 +14,8 @@ from earmark_analysis.paradigms.same_different.effects import MOST_LEVELS
 from earmark_analysis.paradigms.same_different.sample import Sample
 from earmark_analysis.statistics.discrimination import correct_rates
 from earmark_analysis.statistics.estimates import ALPHA
-from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.looks import Looks
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import Looks, confidence
 from earmark_analysis.statistics.pair_rates import PairRates
 
 
@@ -93,9 +93,9 @@ def every_pair(rates: PairRates, names: "pd.Index[str]", looks: Looks) -> pd.Dat
     """`names` are those of the cells of `rates`."""
     first, second = np.triu_indices(len(names), 1)
     gaps = rates.differences(first, second)
-    low, high = np.clip(gaps.interval(), -100, 100)
+    low, high = np.clip(gaps.interval(confidence(looks)), -100, 100)
     pairs = {"first": names[first], "second": names[second], "difference": gaps.value}
-    tests = {"p": gaps.p, "p_adjusted": holm(gaps.p, looks)}
+    tests = p_columns(gaps.p, looks)
     errors = {"se": gaps.standard_error, "df": gaps.df}
     return pd.DataFrame({**pairs, "ci_low": low, "ci_high": high, **tests, **errors})
 

@@ -12,7 +12,7 @@ from earmark_analysis.document.wording import count
 from earmark_analysis.statistics.anova import Anova, between_anova, within_anova
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.looks import Looks
+from earmark_analysis.statistics.looks import Looks, allowing_for, confidence
 from earmark_analysis.statistics.tukey import tukey_between, tukey_within
 
 MOST_LEVELS = 100
@@ -48,13 +48,22 @@ class Effect:
 
     @cached_property
     def anova(self) -> pd.DataFrame | None:
-        return pd.DataFrame([{"effect": self.factor, **asdict(self.test)}]) if self.test else None
+        if self.test is None:
+            return None
+        rows = pd.DataFrame([{"effect": self.factor, **asdict(self.test)}])
+        tests = ["p", "p_uncorrected"]
+        rows[tests] = allowing_for(rows[tests].to_numpy(), self.looks)
+        return rows
 
     @cached_property
     def tukey(self) -> pd.DataFrame | None:
         if self.test is None:
             return None
-        pairs = tukey_within(self.scores.dropna()) if self.within else tukey_between(self._samples)
+        level = confidence(self.looks)
+        if self.within:
+            pairs = tukey_within(self.scores.dropna(), level)
+        else:
+            pairs = tukey_between(self._samples, level)
         pairs.insert(0, "effect", self.factor)
         # Tukey's test has allowed for the number of pairs, so each is a family of one.
         return pairs.assign(

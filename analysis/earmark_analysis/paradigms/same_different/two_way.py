@@ -42,7 +42,7 @@ class RatesTwoWay(TwoWay):
         value, system = self.grid["value"].to_numpy(), self.grid["system"].to_numpy()
         first, second = np.nonzero(np.triu(value[:, None] == value, 1))
         gaps = self._rates.differences(first, second)
-        low, high = np.clip(gaps.interval(), -100, 100)
+        low, high = np.clip(gaps.interval(self.level), -100, 100)
         names = {"value": value[first], "first": system[first], "second": system[second]}
         tests = {"difference": gaps.value, "ci_low": low, "ci_high": high, "p": gaps.p}
         return pd.DataFrame(names | tests)

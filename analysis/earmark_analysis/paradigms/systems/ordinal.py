@@ -24,7 +24,8 @@ from earmark_analysis.statistics.cumulative_link.fit import (
 )
 from earmark_analysis.statistics.cumulative_link.laplace import NoFitError
 from earmark_analysis.statistics.estimates import ALPHA, Estimates
-from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import confidence
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import Term, crossed
 
@@ -101,15 +102,14 @@ class Ordinal(Topic):
             redrawn = np.array([self.design.linear.is_random(term) for term in fit.terms], bool)
             found = fit.contrasts(self.design.contrasts, redrawn)
             p = found.p if self.design.testable else p
-        low, high = found.interval()
+        low, high = found.interval(confidence(self.looks))
         return self.comparisons[["first", "second"]].assign(
             log_odds=found.value,
             ci_low=low,
             ci_high=high,
             se=found.standard_error,
             df=found.df,
-            p=p,
-            p_adjusted=holm(p, self.looks),
+            **p_columns(p, self.looks),
         )
 
     def findings(self) -> Iterator[str]:

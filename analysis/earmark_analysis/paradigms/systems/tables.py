@@ -7,8 +7,8 @@ from earmark_analysis.scoring.best_end import Best
 from earmark_analysis.statistics.arrays import FloatArray
 from earmark_analysis.statistics.bounded import Scale, bounded_interval
 from earmark_analysis.statistics.estimates import Estimates
-from earmark_analysis.statistics.holm import holm
-from earmark_analysis.statistics.looks import Looks
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import Looks, confidence
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import IndexArray
 
@@ -60,10 +60,18 @@ def mean_interval(
 def comparisons(
     model: MixedModel, best: Best = "highest", scale: Scale | None = None, looks: Looks = 1
 ) -> pd.DataFrame:
+    rows = ordinary_comparisons(model, best, scale, confidence(looks))
+    return rows.assign(**p_columns(rows["p"], looks))
+
+
+def ordinary_comparisons(
+    model: MixedModel, best: Best = "highest", scale: Scale | None = None, level: float = 0.95
+) -> pd.DataFrame:
+    """Every pair, with a p that is corrected for nothing."""
     first, second = ranking(model, best)[np.array(np.triu_indices(len(model.names), 1))]
     differences = model.differences(first, second)
     span = scale.high - scale.low if scale else np.inf
-    low, high = np.clip(differences.interval(), -span, span)
+    low, high = np.clip(differences.interval(level), -span, span)
     return pd.DataFrame(
         {
             "first": model.names[first],
@@ -72,7 +80,6 @@ def comparisons(
             **_uncertainty(differences, (low, high)),
             "t": differences.t,
             "p": differences.p,
-            "p_adjusted": holm(differences.p, looks),
         }
     )
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from earmark_analysis.paradigms.comparing import Gap
 from earmark_analysis.paradigms.speakers import Speakers
-from earmark_analysis.paradigms.systems.tables import comparisons, scores
+from earmark_analysis.paradigms.systems.tables import ordinary_comparisons, scores
 from earmark_analysis.paradigms.two_way import CELL_COLUMNS, PAIR_COLUMNS, TwoWay, cell_numbers
 from earmark_analysis.paradigms.voices import Voices
 from earmark_analysis.statistics.arrays import FloatArray
@@ -50,7 +50,10 @@ class ModeledTwoWay(TwoWay):
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        found = {v: comparisons(own, scale=self.scale) for v, own in self.compared().items()}
+        found = {
+            value: ordinary_comparisons(own, scale=self.scale, level=self.level)
+            for value, own in self.compared().items()
+        }
         return pd.concat(found, names=["value"]).reset_index(0)[PAIR_COLUMNS]
 
     def compared(self) -> Mapping[str, MixedModel]:

@@ -1,5 +1,6 @@
 """One attribute crossed with the systems: its rows of each table, with their corrections."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,8 @@ import pandas as pd
 from earmark_analysis.paradigms.base import Analysis
 from earmark_analysis.paradigms.systems.contenders import RanksSystems
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay
-from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.looks import confidence
 from earmark_analysis.statistics.two_way import FTest
 from earmark_analysis.tables.ordering import numeric_order
 
@@ -33,7 +35,8 @@ class Crossing:
         """However large it is. None where there is nothing to cross."""
         if self.values.empty or not isinstance(self.analysis, Crosses):
             return None
-        return self.analysis.two_way(self.values)
+        found = self.analysis.two_way(self.values)
+        return found and replace(found, level=confidence(self.analysis.options.looks))
 
     @cached_property
     def fits(self) -> bool:
@@ -73,7 +76,7 @@ class Crossing:
     @cached_property
     def pairs(self) -> pd.DataFrame:
         rows = self.in_order(self.two_way.pairs, "value")
-        return rows.assign(p_adjusted=holm(rows["p"].to_numpy(float), self.analysis.options.looks))
+        return rows.assign(**p_columns(rows["p"], self.analysis.options.looks))
 
     @cached_property
     def for_other_voices(self) -> "Crossing":

@@ -14,7 +14,8 @@ from earmark_analysis.reports.factors import figure, findings
 from earmark_analysis.reports.factors.attributes import attributes, follows_groups, together
 from earmark_analysis.reports.factors.crossing import Crossing
 from earmark_analysis.statistics.estimates import ALPHA
-from earmark_analysis.statistics.holm import holm
+from earmark_analysis.statistics.holm import holm, p_columns
+from earmark_analysis.statistics.looks import allowing_for, runs
 from earmark_analysis.statistics.two_way import FTest
 
 MOST_ROWS = 40
@@ -46,7 +47,7 @@ class Factors(Topic):
         if rows.empty:
             return None
         rows = rows.set_axis(["attribute", "df1", "df2", "f", "epsilon", "p"], axis=1)
-        return rows.assign(p_adjusted=holm(rows["p"].to_numpy(), self.analysis.options.looks))
+        return rows.assign(**p_columns(rows["p"], self.analysis.options.looks))
 
     @table
     def cells(self) -> pd.DataFrame | None:
@@ -76,7 +77,8 @@ class Factors(Topic):
     def _adjusted(self, tests: pd.DataFrame | None, crossing: Crossing, p: float) -> float:
         """What `p` would be corrected to, were it this attribute's among the `tests`."""
         others = [] if tests is None else tests["p"][tests["attribute"] != crossing.name].tolist()
-        return float(holm(np.array([p, *others]), self.analysis.options.looks)[0])
+        looks = self.analysis.options.looks
+        return float(holm(np.append(allowing_for(np.array([p]), looks), others), runs(looks))[0])
 
     def methods(self) -> Iterator[str]:
         if not self._crossings:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.scoring.shares import LOOKS
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.plan import Plan
@@ -12,8 +13,6 @@ from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.stimulus import Stimulus
-
-LOOKS = 4
 
 
 def lists_at_looks(plan: Plan, per_group: int) -> list[int]:
