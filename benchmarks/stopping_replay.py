@@ -2,45 +2,60 @@
 
     python -m benchmarks.stopping_replay vcc2020-naturalness.csv.gz square|real
 
-Each test draws two systems of one task of the Voice Conversion Challenge 2020, and goes through
-the analysis that a study's looks use. Its ratings are one of:
+A panel is a growing number of listeners who rate two equal systems. Its ratings are one of:
 
-square  Simulated in a Latin square of 60 sentences, with the pair's real difference and with the
-        variances of the whole data set. The margin is 0.3.
-real    The pair's real ratings, from the 119 listeners in a random order, each once. They have 5
-        sentences, with which no number of listeners finds 0.3 reliably, so the margin is 0.5. The
-        pool is small and the clips never change, so these vary less than new tests would.
+square  Simulated in a Latin square of 60 sentences, with the variances of the Voice Conversion
+        Challenge 2020.
+real    The real ratings of two of its systems, less their difference, from its 119 listeners in a
+        random order. They have 5 sentences. The pool is small and the clips never change, so these
+        vary less than new tests would.
 
-1. The two systems are shifted to differ by the margin. The fixed test gets the fewest listeners
-   that find this 80% of the time, and the test that may stop gets the least maximum that finds it
-   at least as often.
-2. Both are then run on the real differences. Exits 1 if stopping needs over half the listeners.
+Adding to one system's ratings moves the difference and nothing else. So each panel goes through
+the report's analysis once at each size, and then serves every difference and both kinds of test.
 
-False alarms are measured by benchmarks/calibration.py.
+1. For each size of fixed test, the margin is the difference that it finds 80% of the time.
+2. The test that may stop gets the maximum at which it finds that difference as often. Both come
+   from curves through the power at neighboring sizes. A maximum between two whole sets stands for
+   a mix of the two.
+3. Both are run on the differences of all the challenge's pairs of systems within a task.
+
+Exits 1 if stopping needs over half the listeners at any size. benchmarks/calibration.py measures
+false alarms.
 """
 
 import argparse
 import math
 import sys
 from collections import Counter
-from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial import Polynomial
+from scipy.optimize import brentq
+from scipy.special import ndtr, stdtrit
 
 from benchmarks.simulated_ratings import drawn, latin_square
 from earmark_analysis.reports.analysis import load_part
-from earmark_analysis.reports.interim import look_at
-from earmark_analysis.reports.planned import SHOWN, UNDECIDED
+from earmark_analysis.reports.interim import shrinking
+from earmark_analysis.reports.planned import Planned
+from earmark_analysis.scoring.shares import LOOKS, next_share
+from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.mixed_model.fit import fit_mixed_model
+from earmark_analysis.statistics.spending import boundaries
 
 #: The source speakers' own recordings. The target speakers' are `ref`, which is in neither task.
 NATURAL = "team34"
-POWER, LOOKS, POOL = 0.8, 4, 119
-#: The listeners of a balanced set, with two systems.
-SET = 2
+FIXED_SIZES, POWER = (12, 16, 20, 30, 40), 0.8
+#: The listeners of a balanced set, with two systems, and the most that a panel has.
+SET, MOST = 2, 60
+#: The curves of power go through the sizes between these multiples of the fixed test's.
+NEIGHBORS = (0.8, 1.5)
+#: Power at a difference is the mean at these multiples of it, which smooths a count of panels.
+AROUND = np.linspace(0.85, 1.15, 7)
+OPTIONS = {"planned": "0 vs 1", "scale": (-10, 20)}
 #: The columns that each of the model's random effects belongs to.
 EFFECTS = {
     "listener": ("listener",),
@@ -51,106 +66,157 @@ EFFECTS = {
 }
 
 
-@dataclass(frozen=True)
-class Test:
-    """The ratings of the systems 0 and 1. Listeners are numbered in the order of their arrival."""
-
-    ratings: pd.DataFrame
-    gap: float
-    margin: float
-
-    def at_the_margin(self):
-        shift = (self.ratings["system"] == 0) * (self.margin - self.gap)
-        return replace(self, ratings=self.ratings.assign(answer=self.ratings["answer"] + shift))
-
-    def _first(self, listeners):
-        options = {"planned": "0 vs 1", "margin": self.margin, "scale": (-10, 20)}
-        return load_part(self.ratings.query(f"listener < {listeners}"), "rating", None, options)
-
-    def fixed(self, listeners):
-        return self._first(listeners).tables()["planned"]()["verdict"].item()
-
-    def stopping(self, most):
-        """The listeners with whom it ends, and its verdict there."""
-        shares = ()
-        for look in range(1, LOOKS + 1):
-            listeners = SET * math.ceil(most * look / LOOKS / SET)
-            share, rows = look_at(self._first(listeners), shares, listeners / most)
-            shares = tuple(dict.fromkeys([*shares, share]))
-            if rows["settled"].item():
-                break
-        return listeners, rows["verdict"].item()
-
-
-def pairs_of(answers, count, rng):
-    """The ratings of two systems of one task, and the difference between their means."""
+def pairs_of(answers):
     systems = dict(list(answers.groupby("system")))
     tasks = ([name for name in systems if name.endswith(task)] for task in ("_intra", "_cross"))
-    pairs = [pair for names in tasks for pair in combinations(names, 2)]
-    for index in rng.choice(len(pairs), count, replace=count > len(pairs)):
-        a, b = (systems[name] for name in pairs[index])
-        both = pd.concat([a.assign(system=0), b.assign(system=1)], ignore_index=True)
-        yield both, a["answer"].mean() - b["answer"].mean()
+    return [(systems[a], systems[b]) for names in tasks for a, b in combinations(names, 2)]
+
+
+def gap_of(a, b):
+    return a["answer"].mean() - b["answer"].mean()
 
 
 def real(answers, count, rng):
-    for both, gap in pairs_of(answers, count, rng):
+    pairs = pairs_of(answers)
+    for a, b in (pairs[index] for index in rng.integers(len(pairs), size=count)):
+        level = a.assign(system=0, answer=a["answer"] - gap_of(a, b))
+        both = pd.concat([level, b.assign(system=1)], ignore_index=True)
         order = rng.permutation(both["listener"].unique())
-        yield Test(both.assign(listener=pd.Categorical(both["listener"], order).codes), gap, 0.5)
+        yield both.assign(listener=pd.Categorical(both["listener"], order).codes)
 
 
 def square(answers, count, rng):
     # Each listener hears a sentence once, so the model's other variances act as residual ones.
-    trials, variances, residual = latin_square(POOL, 2, 60), Counter(), 0
+    trials, variances, residual = latin_square(MOST, 2, 60), Counter(), 0
     for name, variance in fit_mixed_model(answers).variances.items():
         if name in EFFECTS:
             variances[EFFECTS[name]] += variance
         else:
             residual += variance
-    for _, gap in pairs_of(answers, count, rng):
-        noise = drawn(trials, rng, variances) + rng.normal(0, residual**0.5, len(trials))
-        yield Test(trials.assign(answer=noise + gap * (trials["system"] == 0)), gap, 0.3)
+    for _ in range(count):
+        noise = rng.normal(0, residual**0.5, len(trials))
+        yield trials.assign(answer=drawn(trials, rng, variances) + noise)
 
 
-def equal_power(tests, least, step):
-    """The listeners of the fixed test, and the most of the test that may stop."""
-    shifted = [test.at_the_margin() for test in tests]
-
-    def fewest(name, start, wanted, verdict):
-        for listeners in range(start, POOL + 1, step):
-            power = np.mean([verdict(test, listeners) == SHOWN for test in shifted])
-            print(f"  {name} {listeners}: {power:.1%}", flush=True)
-            if power >= wanted:
-                return listeners, power
-        sys.exit("The pool has too few listeners for that power.")
-
-    print(f"Power for a difference of {tests[0].margin}, by listeners")
-    size, power = fewest("fixed,", least, POWER, Test.fixed)
-    most, _ = fewest("stopping, at most", size, power, lambda test, n: test.stopping(n)[1])
-    return size, most
+def looks_up_to(most):
+    return sorted({SET * math.ceil(most * look / LOOKS / SET) for look in range(1, LOOKS + 1)})
 
 
-def compare(tests, size, most):
-    rows = pd.DataFrame([test.stopping(most) for test in tests], columns=["used", "verdict"])
-    rows["fixed"] = [test.fixed(size) for test in tests]
-    rows["share"] = rows["used"] / size
-    margins = np.array([abs(test.gap) / test.margin for test in tests])
-    print(f"Share of the fixed test's {size} listeners, with at most {most}")
-    for name, own in {
-        "all pairs": rows,
-        "within the margin": rows[margins < 1],
-        "up to twice the margin apart": rows[(margins >= 1) & (margins < 2)],
-        "further apart": rows[margins >= 2],
-    }.items():
-        print(
-            f"  {name} ({len(own)}): {own['share'].mean():.1%} ± {1.96 * own['share'].sem():.1%}. "
-            f"Shown to differ: {(own['verdict'] == SHOWN).mean():.1%}, "
-            f"fixed {(own['fixed'] == SHOWN).mean():.1%}. "
-            f"Settled: {(own['verdict'] != UNDECIDED).mean():.1%}, "
-            f"fixed {(own['fixed'] != UNDECIDED).mean():.1%}"
+def analyzed(panel, most=MOST):
+    """By the number of listeners: the difference, its se and df, and how much of it shrinks."""
+    whole = load_part(panel, "rating", None, OPTIONS).whole
+    arrival, found = whole.answers["listener"].astype(int), np.full((most + 1, 4), np.nan)
+    for listeners in range(2 * SET, most + 1, SET):
+        first = whole.on(whole.answers[arrival < listeners])
+        found[listeners, :3] = Planned(first).tested()[["difference", "se", "df"]].iloc[0]
+        # Only a look before the last needs it, and only if it can test anything.
+        if listeners <= looks_up_to(most)[-2] and not np.isnan(found[listeners, 1]):
+            found[listeners, 3] = shrinking([first])
+    return found
+
+
+def with_known_variances(fits):
+    """As if no test had to estimate them."""
+    known = fits.copy()
+    known[..., 1], known[..., 2] = pd.DataFrame(fits[..., 1] ** 2).mean() ** 0.5, np.inf
+    known[..., 3] = pd.DataFrame(fits[..., 3]).mean()
+    return known
+
+
+class Rule(NamedTuple):
+    """A test's looks. The arrays are panels by looks."""
+
+    listeners: list[int]
+    error: np.ndarray
+    #: How far a difference must lie from zero to be shown, and inside a margin to rule it out.
+    to_show: np.ndarray
+    to_rule_out: np.ndarray
+
+    @classmethod
+    def of(cls, fits, listeners):
+        error, se, df, shrinks = np.moveaxis(fits[:, listeners], 2, 0)
+        kinds, kind = np.unique(np.nan_to_num(shrinks, nan=1), axis=0, return_inverse=True)
+        z = np.array([_boundaries(own, listeners) for own in kinds])[kind]
+        return cls(listeners, error, *(-se * stdtrit(df, ndtr(-z[:, side])) for side in (0, 1)))
+
+    def run(self, gaps, margin):
+        """Panels by gaps: the listeners used, whether it was shown, and whether it was settled."""
+        seen = np.abs(self.error[:, None] + gaps[:, None])
+        shown = seen > self.to_show[:, None]
+        settled = shown | (seen < margin - self.to_rule_out[:, None])
+        last = np.where(settled.any(axis=2), settled.argmax(axis=2), len(self.listeners) - 1)
+        shown = np.take_along_axis(shown, last[..., None], 2)[..., 0]
+        return np.array([np.take(self.listeners, last), shown, settled.any(axis=2)])
+
+    def power(self, margin, weights):
+        return weights @ self.run(either_way(margin * AROUND), margin)[1].mean(axis=1)
+
+
+def _boundaries(shrinks, listeners):
+    shares = []
+    for fraction, so_far in zip(shrinks, listeners, strict=True):
+        shares.append(next_share(shares, fraction, so_far / listeners[-1]))
+    distinct, look = np.unique(shares, return_inverse=True)
+    # A margin's tests are one-sided.
+    return [boundaries(distinct, alpha)[look] for alpha in (ALPHA, 2 * ALPHA)]
+
+
+def either_way(gaps):
+    return np.concatenate([gaps, -gaps])
+
+
+class Comparison:
+    """A fixed test of `size`, and the test that may stop and has its power."""
+
+    def __init__(self, fits, size):
+        low, high = (size * times for times in NEIGHBORS)
+        self.size, self.sizes = size, [n for n in range(SET, MOST + 1, SET) if low <= n <= high]
+        self.fixed = {n: Rule.of(fits, [n]) for n in self.sizes}
+        self.stopping = {n: Rule.of(fits, looks_up_to(n)) for n in self.sizes}
+
+    def _curve(self, rules, margin, weights):
+        powers = [rule.power(margin, weights) for rule in rules.values()]
+        curve = Polynomial.fit(np.log(self.sizes), powers, 2)
+        return lambda listeners: curve(np.log(listeners)) - POWER
+
+    def figures(self, gaps, weights):
+        """`weights` say how much each panel counts."""
+        margin = brentq(lambda m: self._curve(self.fixed, m, weights)(self.size), 0.1, 2, xtol=1e-4)
+        fine = np.linspace(self.sizes[0], self.sizes[-1], 200)
+        lacking = np.maximum.accumulate(self._curve(self.stopping, margin, weights)(fine))
+        most = np.interp(0, lacking, fine, right=np.nan)
+        mix = np.maximum(1 - np.abs(np.array(self.sizes) - most) / SET, 0)
+        used, shown, settled = sum(
+            part * weights @ rule.run(gaps, margin)
+            for part, rule in zip(mix, self.stopping.values(), strict=True)
+            if part
         )
-    print("Tests by the listeners used:", rows["used"].value_counts().sort_index().to_dict())
-    return rows["share"].mean()
+        fixed = weights @ self.fixed[self.size].run(gaps, margin)
+        share, apart = 100 * used / self.size, np.abs(gaps) / margin
+        return {
+            "margin": margin,
+            "at most": most,
+            "% of the listeners": share.mean(),
+            "  pairs within the margin": share[apart < 1].mean(),
+            "  up to twice as far apart": share[(apart >= 1) & (apart < 2)].mean(),
+            "  further apart": share[apart >= 2].mean(),
+            "% shown": 100 * shown.mean(),
+            "  by the fixed test": 100 * fixed[1].mean(),
+            "% settled": 100 * settled.mean(),
+            "  by that test": 100 * fixed[2].mean(),
+        }
+
+
+def column(fits, size, gaps, resamples=40):
+    panels, comparison = len(fits), Comparison(fits, size)
+    alike, share = np.full(panels, 1 / panels), "% of the listeners"
+    # Both sizes are found again each time, so the interval allows for their doubt too.
+    again = np.random.default_rng(size).multinomial(panels, alike, resamples) / panels
+    doubt = 1.96 * np.std([comparison.figures(gaps, own)[share] for own in again], ddof=1)
+    known = Comparison(with_known_variances(fits), size).figures(gaps, alike)[share]
+    first_df = np.nanmedian(fits[:, looks_up_to(size)[0], 2])
+    more = {"95% interval, ±": doubt, "were variances known": known, "df at look 1": first_df}
+    return comparison.figures(gaps, alike) | more
 
 
 def main():
@@ -159,17 +225,17 @@ def main():
     )
     parser.add_argument("answers", type=Path, help="vcc2020-naturalness.csv.gz")
     parser.add_argument("ratings", choices=["square", "real"])
-    parser.add_argument("--tests", type=int, default=200)
-    parser.add_argument("--least", type=int, default=8, help="the first size that step 1 tries")
-    parser.add_argument("--sizes", type=int, nargs=2, help="those that step 1 found, to skip it")
+    parser.add_argument("--panels", type=int, default=150)
     asked = parser.parse_args()
-    answers = pd.read_csv(asked.answers)
+    answers, rng = pd.read_csv(asked.answers), np.random.default_rng(0)
     answers = answers[~answers["system"].str.startswith(NATURAL)]
-    make, step = (square, SET) if asked.ratings == "square" else (real, 2 * SET)
-    tests = list(make(answers, asked.tests, np.random.default_rng(0)))
-    print(f"Pairs are a median of {np.median([abs(test.gap) for test in tests]):.2f} points apart")
-    size, most = asked.sizes or equal_power(tests, asked.least, step)
-    sys.exit(bool(compare(tests, size, most) > 0.5))
+    gaps = np.array([gap_of(*pair) for pair in pairs_of(answers)])
+    print(f"{len(gaps)} pairs, a median of {np.median(np.abs(gaps)):.2f} points apart", flush=True)
+    make = square if asked.ratings == "square" else real
+    fits = np.array([analyzed(panel) for panel in make(answers, asked.panels, rng)])
+    table = pd.DataFrame({size: column(fits, size, either_way(gaps)) for size in FIXED_SIZES})
+    print(table.rename_axis(columns="fixed test's listeners").round(2))
+    sys.exit(not (table.loc["% of the listeners"] <= 50).all())
 
 
 if __name__ == "__main__":
