@@ -17,6 +17,7 @@ from earmark_analysis.paradigms.comparing import ComparingOptions
 from earmark_analysis.paradigms.plannable import Plannable, plannable_analyses
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 from earmark_analysis.power.results import LARGEST, Power, Question
+from earmark_analysis.power.stopping import Stopping
 from earmark_analysis.reports.analysis import load_part
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
 from earmark_analysis.reports.methods import software
@@ -43,6 +44,7 @@ def plan_power(
     sentences: Sequence[int] = (),
     seconds: float | None = None,
     hourly_rate: float | None = None,
+    stop_early: bool = False,
     systems: int | None = None,
     design: str | None = None,
     variances: Mapping[str, float] | None = None,
@@ -61,6 +63,7 @@ def plan_power(
         sentences: The numbers of sentences to tabulate.
         seconds: The time for one answer. By default, the pilot's pace or a usual one.
         hourly_rate: A listener's pay, in any currency, to add the cost.
+        stop_early: Adds the power and the expected listeners of a study that may stop early.
         systems: Without a pilot, how many are compared. By default, 2, or all that are planned.
         design: Without a pilot, such as "latin-square" or "every" for ratings.
         variances: Without a pilot, your own for "listener", "sentence" or "residual".
@@ -70,7 +73,7 @@ def plan_power(
         **reading: With a pilot, the options for reading it, such as `columns` and `wide`.
 
     Returns:
-        A `Report`, whose tables are `power` and `needed`.
+        A `Report`, whose tables are `power` and `needed`, and with `stop_early` also `stopping`.
 
     >>> report = plan_power(None, "rating", 0.5, systems=4, listeners=[20], sentences=[20, 40])
     >>> report.tables["power"]["power"].round(2).tolist()
@@ -113,10 +116,18 @@ def plan_power(
         if not loaded.analyses:
             raise InputError(f"{whole.origin.name}: no answers are left. Use typical variances.")
         check_names(whole)
+        planned = whole.options.planned
         if cast(Plannable, whole).in_percent():
             difference = _percentage_points(difference)
         question = ask(difference, seconds=seconds or _seconds_an_answer(whole.answers) or pace)
         slices, source = _pilot_slices(loaded, question), f"from {Path(whole.origin.name).name}"
+    if stop_early:
+        if not planned:
+            raise InputError(
+                "A study stops early by its planned comparisons. Name them with the option "
+                "'planned', as in \"planned=proposed vs baseline\"."
+            )
+        slices += [Slice(one.keys, Stopping(cast(Power, one.topic))) for one in slices]
     return Report(
         stacked_tables(slices), partial(_document, slices, f"{paradigm} · {source}", loaded)
     )

@@ -92,30 +92,30 @@ class Power(Topic):
         power, doubt = self.at(*self.start), ""
         if self.from_pilot:
             low, high = self.forecast.power_range(self.question.difference, self.start)
-            doubt = f" (as far as the pilot can tell, {_percent(low)} to {_percent(high)})"
+            doubt = f" (as far as the pilot can tell, {as_percent(low)} to {as_percent(high)})"
         yield (
-            f"With {listeners:,} listeners and {self._so_many(sentences)}, the chance of finding a "
+            f"With {listeners:,} listeners and {self.so_many(sentences)}, the chance of finding a "
             f"difference of {self.question.difference:g} {self.forecast.test.subject} is "
-            f"{_percent(power)}{doubt}. That takes {self._price(self.start)}."
+            f"{as_percent(power)}{doubt}. That takes {self._price(self.start)}."
         )
         if (ceiling := self.at(LARGEST, sentences)) < WANTED:
             yield from self._beyond_listeners(ceiling)
         else:
             enough = Size(self._fewest_listeners(sentences), sentences)
             yield (
-                f"{WANTED:.0%} power with {self._so_many(sentences)} takes {enough.listeners:,} "
+                f"{WANTED:.0%} power with {self.so_many(sentences)} takes {enough.listeners:,} "
                 f"listeners: {self._price(enough)}."
             )
         if power < WANTED:
             yield (
                 f"For twice the hours, twice the listeners give "
-                f"{_percent(self.at(2 * listeners, sentences))}, and twice the {unit} "
-                f"{_percent(self.at(listeners, 2 * sentences))}."
+                f"{as_percent(self.at(2 * listeners, sentences))}, and twice the {unit} "
+                f"{as_percent(self.at(listeners, 2 * sentences))}."
             )
 
     def _beyond_listeners(self, ceiling: float) -> Iterator[str]:
         unit, sentences = self.forecast.unit, self.start.sentences
-        these = self._so_many(sentences)
+        these = self.so_many(sentences)
         limit = f"with {these}, no number of listeners gives more than {ceiling:.0%}"
         if self.at(LARGEST, LARGEST) < WANTED:
             yield f"Neither more listeners nor more {unit} reach {WANTED:.0%}: {limit}."
@@ -131,7 +131,7 @@ class Power(Topic):
             f"{size.listeners:,} listeners: {self._price(size)}."
         )
 
-    def _so_many(self, sentences: int) -> str:
+    def so_many(self, sentences: int) -> str:
         noun, space, rest = self.forecast.unit.partition(" ")
         return count(sentences, noun.removesuffix("s")) + space + rest
 
@@ -146,7 +146,7 @@ class Power(Topic):
         if self.from_pilot:
             yield (
                 f"Its variances come from a pilot with {base.listeners:,} listeners and "
-                f"{self._so_many(base.sentences)}, whose design is kept, so that a list "
+                f"{self.so_many(base.sentences)}, whose design is kept, so that a list "
                 "grows with them."
             )
         yield (
@@ -187,5 +187,5 @@ class Power(Topic):
         charts.legend(axes, lines, shown, self.forecast.unit.capitalize())
 
 
-def _percent(power: float) -> str:
+def as_percent(power: float) -> str:
     return "over 99%" if power > 0.99 else f"{power:.0%}"

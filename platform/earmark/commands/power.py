@@ -22,6 +22,9 @@ from earmark.commands.analyze import publish, report_options
 @click.option(
     "--seconds", type=float, help="For one answer. By default, the pilot's or a usual pace."
 )
+@click.option(
+    "--stop-early", is_flag=True, help="Add the power and the expected listeners with stop_early."
+)
 @click.option("--part", help="Which part is the pilot, in an export that has several.")
 @click.option("--systems", type=int, help="Without a pilot: how many are compared. By default, 2.")
 @click.option("--design", help="Without a pilot, for ratings: latin-square (the default) or every.")

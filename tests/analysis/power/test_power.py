@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from benchmarks.power_cases import CASES, ratings
@@ -31,6 +32,26 @@ def test_with_listeners_alone_varying_it_is_the_power_of_a_paired_t_test(listene
     variances = {"listener": 0.2, "sentence": 0, "residual": 1e-9}
     found = power(None, "rating", 0.3, listeners, 20, variances=variances)
     assert found == pytest.approx(TTestPower().power(0.3 / 0.4**0.5, listeners, 0.05), abs=0.003)
+
+
+def test_stopping_early_is_forecast_as_paired_t_tests_at_four_looks_turn_out():
+    asked = {"variances": {"listener": 0.2, "sentence": 0, "residual": 1e-9}, "stop_early": True}
+    asked |= {"listeners": [2, 40], "sentences": [20]}
+    report = plan_power(None, "rating", 0.3, planned="a vs b", **asked)
+    one_look, row = (own for _, own in report.tables["stopping"].iterrows())
+    assert one_look["power"] == pytest.approx(report.tables["power"]["power"][0])
+    noise, looks = np.random.default_rng(0).normal(0, 0.4**0.5, (20_000, 40)), [10, 20, 30, 40]
+    levels = 2 * stats.norm.sf([4.333, 2.963, 2.359, 2.014])
+    for column, gap in {"if_twice_as_large": 0.6, "expected_listeners": 0.3}.items():
+        p = [stats.ttest_1samp(noise[:, :n], -gap, axis=1).pvalue for n in looks]
+        crossed = np.transpose(p) < levels
+        assert row[column] == pytest.approx(
+            np.where(crossed, looks, 40).min(axis=1).mean(), abs=0.3
+        )
+    assert row["power"] == pytest.approx(crossed.any(axis=1).mean(), abs=0.01)
+    assert "If the study may stop early, with at most" in said(report)
+    with pytest.raises(InputError, match="stops early by its planned comparisons"):
+        plan_power(None, "rating", 0.3, **asked)
 
 
 @pytest.mark.parametrize(

@@ -73,9 +73,14 @@ class Forecast:
     #: What `Size.sentences` counts.
     unit: str = "sentences"
 
-    def power(self, difference: float, size: Size, inflation: float = 1) -> float:
-        error = (inflation * sum(self._variances(size))) ** 0.5
+    def error_and_df(self, size: Size) -> tuple[float, float]:
+        """Those of the test."""
         df = min(self.df(size), size.listeners - 1 if self.test.bound_by_listeners else math.inf)
+        return sum(self._variances(size)) ** 0.5, df
+
+    def power(self, difference: float, size: Size, inflation: float = 1) -> float:
+        error, df = self.error_and_df(size)
+        error *= inflation**0.5
         critical = self.test.critical(difference, error, df)
         return float(scipy.stats.nct.sf(critical, df, min(difference / error, 1000)))
 

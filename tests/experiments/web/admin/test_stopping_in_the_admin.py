@@ -1,4 +1,5 @@
-from tests.support.experimenters import API, HOME, Form, text
+from earmark_experiments.apps.analyses.models import Run
+from tests.support.experimenters import API, HOME, Form, text, work
 from tests.support.stopping import may_stop, rate, sweep
 
 
@@ -9,6 +10,17 @@ def test_the_settings_ask_for_it_and_the_review_tells_of_the_looks(own, client, 
     assert api.get(f"{API}/protocol").json()["stop_early"] == {"part": "mos", "margin": 0.3}
     assert "after 2, 4, 6 and 8 lists" in text(client.get(f"{HOME}check/"))
     assert api.post(f"{API}/previews", {"list": 8}, "application/json").status_code == 201
+
+
+def test_planning_power_starts_from_the_studys_own_rule(own, client, api):
+    own(opened=False, **may_stop(24, margin=0.5))
+    form = Form(client, f"{HOME}analyses/power/")
+    # Only a ticked box is among the fields. A browser sends it as "on".
+    form.fields["stop_early"][0] = "on"
+    assert form.send() is None
+    work()
+    table = api.get(f"{API}/runs/{Run.objects.get().pk}/files/tables/stopping.csv")
+    assert "\n24,20,0." in text(table)
 
 
 def test_the_overview_and_the_api_follow_the_looks(own, client, api, http):

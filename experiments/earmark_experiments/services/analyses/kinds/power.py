@@ -5,6 +5,7 @@ from django import forms
 import earmark_analysis
 from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.plannable import plannable_analyses
+from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.services.analyses.answer_fields import OPTION
 from earmark_experiments.services.analyses.answer_files import (
     TakesAnswers,
@@ -48,6 +49,7 @@ class Power(TakesAnswers):
         "paradigm": "Kind of test",
         "systems": "Systems to compare",
         "planned": "Planned comparisons",
+        "stop_early": "May stop early",
         "difference": "Smallest difference that matters",
         "listeners": "Numbers of listeners to try",
         "sentences": "Numbers of sentences to try",
@@ -78,6 +80,11 @@ class Power(TakesAnswers):
         label="Which comparisons is the test for?",
         help_text="For example: proposed vs baseline. By default, those of the pilot's part, or "
         "else every pair.",
+    )
+    stop_early = forms.BooleanField(
+        required=False,
+        label="May the study stop early?",
+        help_text="This adds its power, and the number of listeners that it takes on average.",
     )
     difference = forms.FloatField(
         min_value=0,
@@ -140,6 +147,19 @@ class Power(TakesAnswers):
         self.choose_from("pilot", own | others)
         self.choose_from("paradigm", paradigm_choices(plannable))
         self.fields["pilot"].initial = next(iter(own | others))
+        if study and (rule := study.protocol.stop_early):
+            self._start_from(study.protocol, rule.part)
+
+    def _start_from(self, protocol: Protocol, name: str) -> None:
+        """Fills in what the part that decides when a study stops has already said."""
+        # A draft's rule may name a part that is gone.
+        part = protocol.listening_parts.get(name)
+        if part is None or part.paradigm not in self.paradigms():
+            return
+        plan = protocol.as_analyzed(part).planned_options()
+        known = {"stop_early": True, "paradigm": part.paradigm, "listeners": [protocol.listeners]}
+        known |= {"planned": ", ".join(plan["planned"]), "difference": plan["margin"]}
+        self.initial = known | dict(self.initial)
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
@@ -152,6 +172,8 @@ class Power(TakesAnswers):
         values = work.values
         names = ("paradigm", "difference", "listeners", "sentences", "hourly_rate", "seconds")
         asked = {name: values[name] for name in names}
+        # A run that was stored before this was asked has no answer to it.
+        asked["stop_early"] = values.get("stop_early", False)
         source, _, name = values["pilot"].partition("/")
         work.progress(0, "Measuring the variances")
         if source == OWN:
