@@ -24,7 +24,7 @@ from earmark_analysis.statistics.cumulative_link.fit import (
 )
 from earmark_analysis.statistics.cumulative_link.laplace import NoFitError
 from earmark_analysis.statistics.estimates import ALPHA, Estimates
-from earmark_analysis.statistics.holm import p_columns
+from earmark_analysis.statistics.holm import holm, p_columns
 from earmark_analysis.statistics.looks import confidence
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.mixed_model.terms import Term, crossed
