@@ -82,3 +82,12 @@ def django_db_modify_db_settings(tmp_path_factory, django_db_modify_db_settings_
     database = settings.DATABASES["default"]
     if database["ENGINE"].endswith("sqlite3"):
         database["TEST"]["NAME"] = str(tmp_path_factory.mktemp("database") / "test.sqlite3")
+
+
+@pytest.fixture
+def quickly(monkeypatch):
+    """Figures and the PDF take most of a report's time."""
+    files = "earmark_analysis.renderers.files"
+    monkeypatch.setattr(f"{files}.draw_svg", lambda *_, **__: "<svg/>")
+    for name in ("report", "figure"):
+        monkeypatch.setattr(f"{files}.Typesetter.{name}", lambda *_: b"")

@@ -1,6 +1,6 @@
 """A report as a document, before any format is chosen. All text in it is plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
@@ -100,10 +100,14 @@ class MainTable:
     rows: Sequence[Sequence[Cell]]
 
     @property
+    def letters(self) -> int:
+        """About how many letters wide it is."""
+        return sum(max(len(cell.text) for cell in own) + 2 for own in zip(*self.rows, strict=True))
+
+    @property
     def narrow(self) -> bool:
-        """Whether it fits one column of a paper, or half a page."""
-        columns = zip(*self.rows, strict=True)
-        return sum(max(len(cell.text) for cell in own) + 2 for own in columns) <= 52
+        """Whether it fits half of the report's page."""
+        return self.letters <= 52
 
 
 Block = Paragraph | Note | TableBlock | MainTable | Figure | Sound
@@ -112,7 +116,9 @@ Block = Paragraph | Note | TableBlock | MainTable | Figure | Sound
 class Place(Enum):
     """Where in a report a section belongs."""
 
-    #: On page one, under the findings. Keep it to one small figure or table.
+    #: On page one, whatever else must give way: one figure, and the main tables.
+    OPENING = auto()
+    #: Next to those, as what else bears on the answer. Keep it to one small figure or table.
     ANSWER = auto()
     #: After the answer, and before the methods.
     LISTENERS = auto()
@@ -143,6 +149,8 @@ class Findings:
     place: Place = Place.ANSWER
     #: Whether they begin with planned comparisons, and so go before all others.
     planned: bool = False
+    #: Those sentences that may follow the main table, where page one has no room for them.
+    lesser: Collection[str] = ()
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,14 @@ _ORDER: ContextVar[Sequence[str]] = ContextVar("order", default=())
 
 def ranks(names: Iterable[object], order: Sequence[str]) -> list[int]:
     """Each name's place in `order`. Others come after, but a row for them all stays on top."""
-    places: dict[object, int] = {name: place for place, name in enumerate(order)}
+    places: dict[object, int] = {name: n for n, name in enumerate(dict.fromkeys(order))}
     if order:
         places.setdefault("overall", -1)
     return [places.get(name, len(order)) for name in names]
+
+
+def in_order(names: Sequence[str], order: Sequence[str]) -> list[str]:
+    return sorted(names, key=dict(zip(names, ranks(names, order), strict=True)).__getitem__)
 
 
 def draw_in_order(
@@ -60,6 +64,12 @@ def height_for(rows: int) -> float:
 
 def colors(count: int) -> list[str]:
     return [PALETTE[i % len(PALETTE)] for i in range(count)]
+
+
+def line_style(place: int) -> dict[str, Any]:
+    """The color, dashes and shape of one among several lines."""
+    options: dict[str, Sequence[Any]] = {"color": PALETTE, "linestyle": DASHES, "marker": SHAPES}
+    return {key: own[place % len(own)] for key, own in options.items()}
 
 
 def short(name: object, longest: int = 34) -> str:

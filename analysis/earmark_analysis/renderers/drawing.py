@@ -86,7 +86,7 @@ def _fit_column(canvas: Canvas) -> None:
         if isinstance(axes.yaxis.get_major_locator(), FixedLocator) and (
             names := axes.get_yticklabels()
         ):
-            longest = max(1, *(len(name.get_text()) for name in names))
+            longest = max(1, *(len(line) for name in names for line in name.get_text().split("\n")))
             size = min(float(names[0].get_fontsize()), NARROW_TEXT, NARROW_NAMES / EM / longest)
             size = min(size, 62 * canvas.get_figheight() / len(names))
             axes.tick_params(axis="y", labelsize=size)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from earmark_analysis.document.blocks import Document, Figure, MainTable, Sound
+from earmark_analysis.document.blocks import Document, Figure, MainTable, Sound, TableBlock
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
@@ -17,7 +17,7 @@ from earmark_analysis.renderers.drawing import draw_svg
 from earmark_analysis.renderers.fonts import Fonts, fonts_for
 from earmark_analysis.renderers.formatting import plain_values
 from earmark_analysis.renderers.html import render_html
-from earmark_analysis.renderers.latex import render_latex, render_main_table
+from earmark_analysis.renderers.latex import for_a_paper, render_latex, render_main_table
 from earmark_analysis.renderers.pages import Pages, file_stem, lay_out
 from earmark_analysis.renderers.pdf import Typesetter
 from earmark_analysis.renderers.word import write_word
@@ -27,7 +27,7 @@ from earmark_analysis.tables.writing import write_csv
 MOST_LATEX_ROWS = 2000
 #: Ends the name of a figure's file at a column's width.
 COLUMN = "-column"
-Filed = TypeVar("Filed", Figure, Sound, MainTable)
+Filed = TypeVar("Filed", Figure, Sound, MainTable, TableBlock)
 
 
 def write_report(
@@ -50,8 +50,10 @@ def write_report(
         svgs |= _drawings(figure, figures[figure], fonts)
 
     def shown(figure: Figure) -> dict[str, str]:
-        stem = figures[figure] + COLUMN * figure.narrow
-        return {"svg": svgs[stem], "file": f"figures/{stem}.svg"}
+        column = figures[figure] + COLUMN
+        stem = column if figure.narrow else figures[figure]
+        for_a_column = f"figures/{column}.svg" * (column in svgs)
+        return {"svg": svgs[stem], "file": f"figures/{stem}.svg", "column_file": for_a_column}
 
     pages = lay_out(document, shown, sounds)
 
@@ -61,8 +63,10 @@ def write_report(
     figure_pdfs = {svg: thread.submit(typesetter.figure, svg) for svg in set(svgs.values())}
     try:
         progress(0.8, "Writing the tables")
+        shown_columns = _shown_columns(document)
         for name, rows in tables.items():
-            _write_table(folder / "tables" / file_stem(name), rows, printed.get(name, rows))
+            own = for_a_paper(printed.get(name, rows), shown_columns.get(name, ()))
+            _write_table(folder / "tables" / file_stem(name), rows, own)
         for table, stem in _file_stems(document, MainTable):
             _write_main_table(folder / "tables" / stem, table)
         with _made(folder / "results.xlsx").open("wb") as file:
@@ -121,21 +125,35 @@ def _write_table(stem: Path, rows: pd.DataFrame, printed: pd.DataFrame) -> None:
         stem.with_suffix(".tex").write_text(render_latex(printed), encoding="utf-8")
 
 
+def _shown_columns(document: Document) -> dict[str, list[str]]:
+    """By a table's name, the columns that the report prints of it."""
+    found: dict[str, list[str]] = {}
+    for folder, block in _blocks(document, TableBlock):
+        found.setdefault(f"{folder}/{block.name}".lstrip("/"), []).extend(block.rows.columns)
+    return found
+
+
 def _made(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
 
 
-def _file_stems(document: Document, kind: type[Filed]) -> Iterator[tuple[Filed, str]]:
-    taken: set[str] = set()
+def _blocks(document: Document, kind: type[Filed]) -> Iterator[tuple[str, Filed]]:
+    """Each with its chapter's folder."""
     for chapter in document.chapters:
         for block in (block for section in chapter.sections for block in section.blocks):
             if isinstance(block, kind):
-                stem = file_stem(f"{chapter.folder}/{block.name.replace('/', '-')}")
-                while {stem.lower(), stem.lower() + COLUMN} & taken:
-                    stem += f"-{len(taken)}"
-                taken |= {stem.lower(), stem.lower() + COLUMN}
-                yield block, stem
+                yield chapter.folder, block
+
+
+def _file_stems(document: Document, kind: type[Filed]) -> Iterator[tuple[Filed, str]]:
+    taken: set[str] = set()
+    for folder, block in _blocks(document, kind):
+        stem = file_stem(f"{folder}/{block.name.replace('/', '-')}")
+        while {stem.lower(), stem.lower() + COLUMN} & taken:
+            stem += f"-{len(taken)}"
+        taken |= {stem.lower(), stem.lower() + COLUMN}
+        yield block, stem
 
 
 def _characters(document: Document, tables: Mapping[str, pd.DataFrame]) -> set[str]:

@@ -29,7 +29,7 @@ FEWEST_ROWS = 6
 def lay_out(
     document: Document, drawn: Callable[[Figure], dict[str, str]], sound_files: Mapping[Sound, str]
 ) -> Pages:
-    """`drawn` gives a figure's `svg`, and the `file` that holds it."""
+    """`drawn` gives a figure's `svg`, the `file` that holds it, and any `column_file`."""
     table_numbers, figure_numbers = count(1), count(1)
 
     def block(item: Block, folder: str) -> dict[str, Any]:
@@ -63,10 +63,21 @@ def lay_out(
 
     def findings(place: Place) -> list[Pages]:
         found = (one for one in document.findings if one.place == place)
-        return [{"heading": one.heading, "sentences": list(one.sentences)} for one in found]
+        return [
+            {
+                "heading": one.heading,
+                "sentences": list(one.sentences),
+                "lesser": [text in one.lesser for text in one.sentences],
+            }
+            for one in found
+        ]
+
+    def front(place: Place) -> list[Pages]:
+        own = sections(place, document.chapters)
+        return list(_side_by_side(item for one in own for item in one["blocks"]))
 
     # In the order of the pages, which is that of the tables' and figures' numbers.
-    answer = sections(Place.ANSWER, document.chapters)
+    opening, answer = front(Place.OPENING), front(Place.ANSWER)
     paragraphs = (text for whole in document.methods for text in whole.split("\n\n"))
     methods = [{"kind": "paragraph", "text": text} for text in paragraphs]
     chapters = [
@@ -84,7 +95,9 @@ def lay_out(
         "reading": list(document.reading),
         "notes": list(document.notes),
         "findings": findings(Place.ANSWER),
-        "answer": list(_side_by_side(item for one in answer for item in one["blocks"])),
+        "answer": opening + answer,
+        # How many of these must stand on page one: the figure, and the first main table.
+        "on_page_one": 1 + _is_lone_figure(opening[0]) if opening[1:] else len(opening),
         "chapters": [
             {
                 "title": title,
@@ -94,6 +107,10 @@ def lay_out(
             if own
         ],
     }
+
+
+def _is_lone_figure(block: Pages) -> bool:
+    return all(one["kind"] == "figure" for one in block.get("blocks", [block]))
 
 
 def _within(chapter: Chapter, title: str) -> str:

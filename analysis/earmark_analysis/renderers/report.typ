@@ -41,6 +41,7 @@
 
 #let main-rows(item) = {
   set text(size: if item.rows.len() > 30 { 7pt } else { 9pt })
+  let gap = if item.rows.len() > 30 { 1pt } else if item.rows.len() > 15 { 1.6pt } else { 2.6pt }
   let (spans, start) = ((), 0)
   for (words, span) in item.spans {
     spans.push(table.cell(colspan: span, strong(wrappable(words))))
@@ -53,7 +54,7 @@
     columns: item.headers.len(),
     align: (x, y) => bottom + if x == 0 { left } else { center },
     stroke: none,
-    inset: (x: 6pt, y: if item.rows.len() > 30 { 1pt } else { 2.6pt }),
+    inset: (x, y) => (x: 6pt, y: if y < 1 + int(spans.len() > 0) { 2.6pt } else { gap }),
     table.header(
       table.hline(stroke: 0.8pt),
       ..spans,
@@ -90,20 +91,43 @@
   text(9.5pt, findings(item))
 } else if item.kind == "note" { note(item.text) } else { par(item.text) }
 
-#block(below: 0.8em, text(19pt, weight: "bold", report.title))
-#text(muted, report.subtitle)
-#for words in report.notes { note(words) }
-#for words in report.reading { block(text(0.9em, muted, words)) }
-
-#if report.findings.len() > 0 {
+#let panel(title, groups) = if groups.len() > 0 {
   block(width: 100%, inset: 10pt, radius: 4pt, fill: rgb("#f2f7fa"), {
-    heading[Findings]
+    title
     set text(10pt)
     set par(spacing: 0.9em)
-    for group in report.findings { findings(group) }
+    for group in groups { findings(group) }
   })
 }
-#for item in report.answer { show-block(item) }
+// The findings that are `later`, or the others. Later are the lesser past a group's first `room`.
+#let share(room, later) = report.findings.map(group => (
+  heading: group.heading,
+  sentences: group.sentences.enumerate()
+    .filter(((place, _)) => later == (group.lesser.at(place) and place >= room))
+    .map(array.last),
+)).filter(group => group.sentences.len() > 0)
+
+#let page-one(room) = {
+  block(below: 0.8em, text(19pt, weight: "bold", report.title))
+  text(muted, report.subtitle)
+  for words in report.notes { note(words) }
+  for words in report.reading { block(text(0.9em, muted, words)) }
+  let more = if share(room, true).len() > 0 { text(9pt, muted, weight: "regular")[ (more follow the main table)] }
+  panel(heading[Findings#more], share(room, false))
+  for item in report.answer.slice(0, report.on_page_one) { show-block(item) }
+}
+
+#context {
+  // As many findings come first as leave the figure and the main table their place on the page.
+  let all = calc.max(1, ..report.findings.map(group => group.sentences.len()))
+  let (width, height) = (page.width - 4cm, page.height - 4cm)
+  let fits(room) = measure(block(width: width, page-one(room))).height <= height
+  let room = range(all, 0, step: -1).find(fits)
+  if room == none { room = all }
+  page-one(room)
+  panel(heading[More findings], share(room, true))
+}
+#for item in report.answer.slice(report.on_page_one) { show-block(item) }
 
 #for chapter in report.chapters {
   heading(chapter.title)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from earmark_analysis.context import StudyContext, Supplement
 from earmark_analysis.document.blocks import (
-    Block,
     Chapter,
     Document,
     Findings,
@@ -18,28 +17,26 @@ from earmark_analysis.document.blocks import (
     Section,
     TableBlock,
 )
-from earmark_analysis.document.charts import PAGE_HEIGHT
 from earmark_analysis.document.wording import count
 from earmark_analysis.reports.account import Account
 from earmark_analysis.reports.looks import findings_on_looks
-from earmark_analysis.reports.main_table import leaders, main_figure, main_tables, measures_of
+from earmark_analysis.reports.main_table import MOST_COLUMNS, Measure, leaders, measures_of
 from earmark_analysis.reports.methods import (
     SIMULATED,
     part_methods,
     presentation,
     software,
 )
+from earmark_analysis.reports.page_one import page_one
 from earmark_analysis.reports.page_order import (
     Told,
     labeled,
     sections_in_order,
-    take_first_figure,
     told_of,
 )
 from earmark_analysis.reports.parts import PartAnalysis, Slice
 from earmark_analysis.reports.planned import Planned, given_up
 from earmark_analysis.reports.renaming import section_in_order
-from earmark_analysis.reports.shared_sections import TALLEST_IN_PAIRS
 from earmark_analysis.reports.what_was_read import rows_used, what_was_read
 from earmark_analysis.scoring.outcomes import KEPT, Outcome
 
@@ -56,7 +53,7 @@ def file_document(part: PartAnalysis) -> Document:
     source = [Path(part.whole.origin.name).name, part.context.name]
     told = told_of(part.slices)
     sections = _sections(part, told)
-    sections += _page_one([part], {part.context.name: sections})
+    sections += page_one([part], {part.context.name: sections})
     if part.listeners is not None:
         sections += _account([Account(part.listeners).sentence("answered")])
     return Document(
@@ -94,7 +91,7 @@ def study_document(
             methods.append(f"Part “{part.name}”. {text}")
         by_part[part.name] = sections + _supplements(part.supplements)
     parts = [outcome for outcome in outcomes.values() if isinstance(outcome, PartAnalysis)]
-    whole = _page_one(parts, by_part) + _account(told) + _exclusions(listeners)
+    whole = page_one(parts, by_part) + _account(told) + _exclusions(listeners)
     chapters = [Chapter(name, own, folder=name) for name, own in by_part.items() if own]
     if account.excludes_anyone:
         findings.append(Findings("Listeners", told))
@@ -139,41 +136,62 @@ def _left_out(part: PartAnalysis, heading: str) -> list[str]:
 def labeled_findings(
     slices: Iterable[Slice], heading: str = "", place: Place = Place.ANSWER
 ) -> list[Findings]:
-    found: dict[str, list[str]] = {}
-    planned = set()
+    found: dict[str, Findings] = {}
     for piece in slices:
-        found.setdefault(title := labeled(heading, piece.label), []).extend(piece.topic.findings())
-        if isinstance(piece.topic, Planned):
-            planned.add(title)
-    return [Findings(title, said, place, title in planned) for title, said in found.items() if said]
+        title, said = labeled(heading, piece.label), list(piece.topic.findings())
+        own, planned = (
+            found.get(title, Findings(title, [], place)),
+            isinstance(piece.topic, Planned),
+        )
+        lesser = own.lesser if planned else [*own.lesser, *said]
+        found[title] = Findings(
+            title, [*own.sentences, *said], place, own.planned or planned, lesser
+        )
+    return [one for one in found.values() if one.sentences]
 
 
 def _claims(part: PartAnalysis, told: Sequence[Told], heading: str) -> list[Findings]:
-    """Groups share the main table, so page one keeps only their planned answers and cautions."""
+    """Planned answers and cautions stay on page one, however little room it has."""
     claiming = [one for one in told if one.piece in part.claiming]
-    groups = {one.group for one in claiming} - {""}
-    if len(groups) < 2 or not (measures := measures_of([part])):
-        return labeled_findings(part.claiming, heading)
-    leading, others = list[Told](), list[Told]()
-    for one in claiming:
+    notes = {
+        b.text for one in claiming for s in one.sections for b in s.blocks if isinstance(b, Note)
+    }
+    found = _of_groups(claiming, measures_of([part]), notes, heading)
+    return [replace(one, lesser={*one.lesser} - notes) for one in found]
+
+
+def _of_groups(
+    told: Sequence[Told], measures: Sequence[Measure], notes: set[str], heading: str
+) -> list[Findings]:
+    """Groups share the main table, so page one keeps only their planned answers and cautions."""
+    groups = {one.group for one in told} - {""}
+    if len(groups) < 2 or not measures:
+        return labeled_findings((one.piece for one in told), heading)
+    leading, others = list[Slice](), list[Slice]()
+    for one in told:
         answers = any(section.place == Place.ANSWER for section in one.sections)
-        (leading if answers or not one.group else others).append(one)
-    each = labeled_findings((one.piece for one in others), heading, Place.APPENDIX)
-    notes = (
-        b.text for one in others for s in one.sections for b in s.blocks if isinstance(b, Note)
+        (leading if answers or not one.group else others).append(one.piece)
+    found, each = (
+        labeled_findings(leading, heading),
+        labeled_findings(others, heading, Place.APPENDIX),
     )
-    cautions = set(notes).intersection(text for one in each for text in one.sentences)
-    found = labeled_findings((one.piece for one in leading), heading)
     pointer = (
         f"The main table sets the {len(groups):,} groups side by side with their uncertainty, and "
         "the report’s appendix has the findings in each."
     )
-    sentences = [] if found else [*(text for one in measures for text in leaders(one)), pointer]
-    for caution in sorted(cautions):
+    sentences = [] if found else [*_in_brief(measures, others), pointer]
+    for caution in sorted(notes.intersection(text for one in each for text in one.sentences)):
         whose = [one.heading for one in each if caution in one.sentences]
         sentences.append(caution + f" ({'; '.join(whose)})" * (len(whose) < len(each)))
     title = labeled(heading, "cautions") if found else heading
     return [*found, *[Findings(title, sentences)] * bool(sentences), *each]
+
+
+def _in_brief(measures: Sequence[Measure], pieces: Sequence[Slice]) -> list[str]:
+    """Which came first in each group, or where nothing is best, each group's first finding."""
+    return [text for one in measures for text in leaders(one)] or [
+        f"{one.heading}: {one.sentences[0]}" for one in labeled_findings(pieces)[:MOST_COLUMNS]
+    ]
 
 
 def _sections(part: PartAnalysis, told: Sequence[Told]) -> list[Section]:
@@ -185,26 +203,6 @@ def _sections(part: PartAnalysis, told: Sequence[Told]) -> list[Section]:
 
 def labeled_sections(slices: Iterable[Slice]) -> list[Section]:
     return sections_in_order(told_of(slices))
-
-
-def _page_one(
-    parts: Sequence[PartAnalysis], sections: Mapping[str, list[Section]]
-) -> list[Section]:
-    """The main figure and tables. A lone analysis gives up its own first figure for this."""
-    measures = measures_of(parts)
-    tables = list(main_tables(measures))
-    is_alone = len(parts) == 1 and (len(parts[0].analyses) == 1 or not measures)
-    own = sections[parts[0].context.name] if is_alone else []
-    taken = take_first_figure(own, TALLEST_IN_PAIRS if measures else PAGE_HEIGHT)
-    figure = taken or main_figure(measures)
-    if figure and len(measures) == len(tables) == 1 and tables[0].narrow:
-        # Where it only stands in for a taller one, that one serves as the wide drawing.
-        figure = replace(figure, narrow=True, both_widths=bool(taken) or not own)
-    if figure and taken:
-        # In its part's chapter, it keeps its place among the files.
-        own.append(Section("", [figure], Place.ANSWER))
-    blocks: list[Block] = [*([figure] if figure and not taken else []), *tables]
-    return [Section("", blocks, Place.ANSWER)] * bool(blocks)
 
 
 def _account(sentences: Sequence[str]) -> list[Section]:

@@ -1,8 +1,8 @@
 """The table and the figure of page one: systems by measures, across a study's parts and groups."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -24,9 +24,14 @@ if TYPE_CHECKING:
 
 #: As many as fit across a page. Further ones go into another table.
 MOST_COLUMNS = 6
-MOST_PANELS = 3
+MOST_PANELS, MOST_GROUPS = 3, len(charts.SHAPES)
+#: With more dots than this, each group gets a panel of its own.
+MOST_DOTS = 50
 #: In inches: what page one has left under the findings.
 TALLEST = 5.6
+FIGURES = ["estimate", "ci_low", "ci_high"]
+#: For ±, an interval's shorter side is at least this share of its longer one.
+EVEN_ENOUGH = 0.8
 UNLIKE_BEST, SIGNIFICANT = "*", "†"
 
 
@@ -44,6 +49,15 @@ class Column:
     @property
     def group(self) -> str:
         return self.keys.get("group", "")
+
+    @cached_property
+    def cells(self) -> dict[str, Cell]:
+        return _cells(self)
+
+    @property
+    def width(self) -> float:
+        """Limits take more room than ±."""
+        return 1.5 if any("[" in cell.text for cell in self.cells.values()) else 1
 
 
 #: The columns of one measure: one for each group.
@@ -71,8 +85,9 @@ def main_tables(measures: Sequence[Measure]) -> Iterator[MainTable]:
     """Measures share a table where they share names."""
     tables: list[list[Column]] = []
     for measure in measures:
-        for start in range(0, len(measure), MOST_COLUMNS):
-            columns = measure[start : start + MOST_COLUMNS]
+        most = int(MOST_COLUMNS / max(column.width for column in measure))
+        for start in range(0, len(measure), most):
+            columns = measure[start : start + most]
             if (table := next((one for one in tables if _fits(columns, one)), None)) is None:
                 tables.append(table := [])
             table += columns
@@ -81,18 +96,18 @@ def main_tables(measures: Sequence[Measure]) -> Iterator[MainTable]:
 
 
 def _fits(columns: list[Column], table: list[Column]) -> bool:
-    has_room = len(table) + len(columns) <= MOST_COLUMNS
+    has_room = sum(column.width for column in table + columns) <= MOST_COLUMNS
     return has_room and not set(_names(table)).isdisjoint(_names(columns))
 
 
 def _names(columns: Sequence[Column]) -> list[str]:
     names = list(dict.fromkeys(name for column in columns for name in column.names))
-    order = list(dict.fromkeys(name for one in columns for name in one.part.context.given_names))
-    return sorted(names, key=dict(zip(names, charts.ranks(names, order), strict=True)).__getitem__)
+    order = [name for column in columns for name in column.part.context.given_names]
+    return charts.in_order(names, order)
 
 
 def _table(name: str, columns: list[Column]) -> MainTable:
-    cells = [_cells(column) for column in columns]
+    cells = [column.cells for column in columns]
     rows = [[Cell(one), *(own.get(one, Cell("–")) for own in cells)] for one in _names(columns)]
     corner, titles = columns[0].headline.kind.capitalize(), [column.title for column in columns]
     caption = " ".join(_caption(columns))
@@ -106,46 +121,43 @@ def _cells(column: Column) -> dict[str, Cell]:
     headline, context, cells = column.headline, column.part.context, {}
     keys = column.keys | ({"group": context.as_given(column.group)} if column.group else {})
     best, unlike, significant = headline.best, headline.unlike_best, headline.significant
-    intervals = (_interval(below, above, headline.decimals) for below, above in _sides(headline).T)
-    for name, value, plus in zip(column.names, headline.rows["estimate"], intervals, strict=True):
+    for name, value, low, high in headline.rows[["name", *FIGURES]].to_numpy():
         if np.isnan(value):
             continue
-        text = number(value, headline.decimals) + plus
+        text = number(value, headline.decimals) + _interval(value, low, high, headline.decimals)
         marks = UNLIKE_BEST * (name in unlike) + SIGNIFICANT * (name in significant)
         result = Result(context.name, context.as_given(name), keys)
         cells[name] = Cell(text, name in best, marks, result)
     return cells
 
 
-def _interval(below: float, above: float, decimals: int) -> str:
-    """One figure serves for both sides, unless the shorter is under half the longer.
+def _interval(value: float, low: float, high: float, decimals: int) -> str:
+    """The limits, unless one figure can stand for both sides.
 
-    >>> _interval(0.12, 0.11, 2), _interval(14.5, 5.2, 1), _interval(np.nan, np.nan, 1)
-    (' ± 0.12', ' +5.2/−14.5', '')
+    >>> _interval(4.33, 4.21, 4.44, 2), _interval(79.2, 39.1, 95.8, 1), _interval(60, 15, 100, 0)
+    (' ± 0.12', ' [39.1, 95.8]', ' [15, 100]')
     """
-    if not np.isfinite(below + above):
+    if not np.isfinite(high - low):
         return ""
-    if 2 * min(below, above) < max(below, above) - 1e-9:
-        return f" +{number(above, decimals)}/−{number(below, decimals)}"
-    return f" ± {number(max(below, above), decimals)}"
+    shorter, longer = sorted([value - low, high - value])
+    overshoots = value - longer < 0 <= low or high <= 100 < value + longer
+    if overshoots or shorter < EVEN_ENOUGH * longer:
+        return f" [{number(low, decimals)}, {number(high, decimals)}]"
+    return f" ± {number(longer, decimals)}"
 
 
-def _sides(headline: Headline) -> np.ndarray:
-    """How far each interval reaches below its estimate, and above."""
-    value, low, high = headline.rows[["estimate", "ci_low", "ci_high"]].to_numpy(float).T
-    return np.array([value - low, high - value])
+def _has_intervals(columns: Iterable[Column]) -> bool:
+    return any(column.headline.rows["ci_low"].notna().any() for column in columns)
 
 
 def _caption(columns: list[Column]) -> Iterator[str]:
     headlines = [column.headline for column in columns]
     by_group = " and group of listeners" * any(column.group for column in columns)
-    sides = [_sides(one).round(one.decimals) for one in headlines]
-    if not any(np.isfinite(own).any() for own in sides):
-        yield f"Results by {headlines[0].kind}{by_group}."
-    else:
-        yield f"Results by {headlines[0].kind}{by_group}, with 95% intervals."
-        if any((np.abs(below - above) > 0).any() for below, above in sides):
-            yield "Where their two sides differ, ± gives the longer."
+    intervals = ", with 95% intervals" * _has_intervals(columns)
+    yield f"Results by {headlines[0].kind}{by_group}{intervals}."
+    texts = [cell.text for column in columns for cell in column.cells.values()]
+    if any("±" in text for text in texts) and any("[" in text for text in texts):
+        yield "A lopsided interval has its limits in brackets."
     if ranked := [one for one in headlines if one.best]:
         aside = dict.fromkeys(
             name
@@ -195,19 +207,24 @@ def leaders(measure: Measure) -> Iterator[str]:
 
 
 def main_figure(measures: Sequence[Measure]) -> Figure | None:
-    shown = [one for one in measures if len(one) <= MOST_COLUMNS][:MOST_PANELS]
+    shown = [one for one in measures if len(one) <= MOST_GROUPS][:MOST_PANELS]
     if not shown:
         return None
     most = max(len(_names(one)) for one in shown)
     groups = max(map(len, shown))
-    height = min(charts.height_for(most) + 0.03 * most * (groups - 1), 1.6 + 0.1 * most, TALLEST)
+    # Page one must hold the table too, which grows by the same rows.
+    room = max(1.2 + 0.1 * most, min(1.6 + 0.1 * most + 0.1 * groups, 3))
+    height = min(charts.height_for(most) + 0.03 * most * (groups - 1), room, TALLEST)
     subject = shown[0][0].title if len(shown) == 1 else "The main results"
-    has_intervals = any(np.isfinite(_sides(one.headline)).any() for own in shown for one in own)
-    caption = subject + ", with 95% intervals" * has_intervals + "."
+    caption = subject + ", with 95% intervals" * any(map(_has_intervals, shown)) + "."
     return Figure("main", caption, partial(_draw, shown), height, both_widths=True)
 
 
 def _draw(measures: list[Measure], canvas: "Canvas") -> None:
+    first, *others = measures
+    if not others and len(first) > 1 and sum(len(one.names) for one in first) > MOST_DOTS:
+        _draw_groups_apart(first, canvas)
+        return
     if canvas.get_figwidth() < charts.PAGE_WIDTH and len(measures) > 1:
         heights = [charts.height_for(len(_names(one))) for one in measures]
         panels = canvas.subplots(len(measures), squeeze=False, height_ratios=heights)[:, 0]
@@ -220,7 +237,17 @@ def _draw(measures: list[Measure], canvas: "Canvas") -> None:
         dots |= _panel(axes, measure, groups)
     if groups:
         names = [charts.short(name) for name in groups]
-        canvas.legend([dots[name] for name in groups], names, loc="outside upper right", ncols=6)
+        canvas.legend([dots[name] for name in groups], names, loc="outside upper right", ncols=4)
+
+
+def _draw_groups_apart(measure: Measure, canvas: "Canvas") -> None:
+    names = _names(measure)
+    panels = canvas.subplots(1, len(measure), sharex=True, sharey=True)
+    for axes, column in zip(panels, measure, strict=True):
+        rows = column.headline.rows.set_index("name").reindex(names)
+        charts.intervals(axes, names, *(rows[one] for one in FIGURES))
+        axes.set_title(charts.short(column.group, 12))
+    canvas.supxlabel(measure[0].title, size="medium")
 
 
 def _panel(axes: "Axes", measure: Measure, groups: list[str]) -> "dict[str, Line2D]":

@@ -93,18 +93,5 @@ def sections_in_order(told: Sequence[Told]) -> list[Section]:
     ]
 
 
-def take_first_figure(sections: list[Section], tallest: float) -> Figure | None:
-    """Remove the first figure of the details, for page one, if it is short enough."""
-    for place, section in enumerate(sections):
-        for block in section.blocks if section.place == Place.DETAILS else ():
-            if isinstance(block, Figure):
-                if block.height > tallest:
-                    return None
-                rest = [other for other in section.blocks if other is not block]
-                sections[place : place + 1] = [replace(section, blocks=rest)] * bool(rest)
-                return block
-    return None
-
-
 def labeled(title: str, label: str) -> str:
     return f"{title}: {label}" if title and label else title or label[:1].upper() + label[1:]

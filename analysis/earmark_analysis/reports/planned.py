@@ -229,7 +229,7 @@ class Planned(Topic):
             band = " The shaded band is the margin." * bool(self.options.margin)
             about = f"The {self._kind} differences in {gap.measure}, with 95% intervals.{band}"
             figure = Figure("planned", about, self._draw, charts.height_for(round(1.4 * len(rows))))
-            yield Section("Planned differences", [figure], Place.ANSWER)
+            yield Section("Planned differences", [figure], Place.OPENING)
 
     def _draw(self, canvas: "Canvas") -> None:
         axes, rows, gap = canvas.subplots(), self.planned, self.compares.gap

@@ -63,7 +63,7 @@ def _figures(figures: Mapping[str, Figure]) -> Iterator[Figure]:
             caption=" ".join([f"Group {group}.", first, *news]),
             narrow=narrow,
             across=2 if len(figures) % 3 else 3,
-            both_widths=False,
+            both_widths=figure.both_widths and not narrow,
             height=min(figure.height, 2.4 + 0.4 * (figure.height - 2.4))
             if narrow
             else figure.height,

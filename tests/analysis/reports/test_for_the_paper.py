@@ -17,12 +17,14 @@ from earmark_analysis.context import PartContext, StudyContext
 from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Figure, MainTable, Place, TableBlock
 from earmark_analysis.errors import InputError
+from earmark_analysis.renderers import files
 from earmark_analysis.renderers.formatting import for_a_page
-from earmark_analysis.renderers.latex import render_main_table
+from earmark_analysis.renderers.latex import render_latex, render_main_table
+from earmark_analysis.reports.settling import Settling
 from tests.support.needs import program
 from tests.support.pair_trials import balanced_pairs
 
-ODD = r"R&D_50% \x{#}"
+ODD = r"R&D_50% \x{#} β≥"
 MEANS = {"ckpt_40k": 4.0, "close": 3.95, "old": 2.5}
 
 
@@ -63,7 +65,9 @@ def study(tmp_path_factory):
     rows = pd.concat([ratings().assign(part="mos"), effort]).astype(str)
     parts = [
         PartContext("mos", "rating", options={"names": [f"old={ODD}", "ckpt_40k=Proposed"]}),
-        PartContext("effort", "rating", options={"best": "lowest"}),
+        PartContext(
+            "effort", "rating", options={"best": "lowest", "planned": "close vs old", "margin": 0.3}
+        ),
     ]
     report = analyze_study(rows.reset_index(drop=True), StudyContext("Voices", parts))
     report.write(folder := tmp_path_factory.mktemp("report"))
@@ -111,6 +115,11 @@ def test_the_latex_compiles_into_a_paper_s_columns(study, tmp_path):
         written(blocks(grouped, MainTable)[0], "grouped"),
         written(blocks(analyze(ratings(), "rating"), MainTable)[0], "narrow"),
     ]
+    planned = (study[1] / "tables/effort/planned.tex").read_text(encoding="utf-8")
+    (tmp_path / "planned.tex").write_text(
+        rf"\begin{{table*}}\small{planned}\end{{table*}}", "utf-8"
+    )
+    others.append("planned")
     main, *plain = sorted((study[1] / "tables").rglob("*.tex"), key=lambda one: one.stem != "main")
     paper = [
         r"\documentclass[twocolumn]{article}\usepackage{booktabs,longtable,graphicx}",
@@ -200,7 +209,7 @@ def test_an_interval_is_one_column_and_none_is_empty():
 
 def test_a_figure_s_names_move_with_their_values():
     report = analyze(ratings(), "rating", names="old=Old, close")
-    axes = drawn(blocks(report, Figure, Place.ANSWER)[0])
+    axes = drawn(blocks(report, Figure, Place.OPENING)[0])
     names = [label.get_text() for label in axes.get_yticklabels()]
     assert names == ["Old", "close", "ckpt_40k"]
     means = report.tables["scores"].set_index("system")["mean"]
@@ -300,3 +309,64 @@ def test_badly_written_names_are_refused_without_any_answers(names, cause):
 def test_names_that_do_not_fit_the_answers_are_refused(names, cause):
     with pytest.raises(InputError, match=cause):
         analyze(ratings(), "rating", names=names)
+
+
+@pytest.mark.slow
+def test_findings_give_way_to_the_planned_figure_and_the_main_table(tmp_path, monkeypatch):
+    real = files.draw_svg
+    blank = '<svg xmlns="http://www.w3.org/2000/svg" width="480pt" height="200pt"/>'
+    monkeypatch.setattr(
+        files, "draw_svg", lambda one, *a, **k: real(one, *a, **k) if "plan" in one.name else blank
+    )
+    monkeypatch.setattr(Settling, "findings", lambda _: [f"Remark {n}." for n in range(50)])
+    report = analyze(ratings(listeners=3), "rating", planned="ckpt_40k vs old, close vs old")
+    report.write(tmp_path)
+    first, second, *_ = (
+        " ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "report.pdf").pages
+    )
+    for mark in ["close was rated", "only 3 listeners", "The planned differences", "Results by"]:
+        assert mark in first
+    assert cells(report)["old"][0].text in first
+    assert re.findall(r"Remark (\d+)", first + second) == list(map(str, range(50)))
+    assert "Remark 49" in second.partition("More findings")[2]
+
+
+def test_where_no_system_is_best_page_one_has_each_group_s_answer_and_maps_fit_a_column():
+    rows = pd.DataFrame(product("fm", range(4), "ABCDEFGHIJKLMNOPQRS"))
+    rows = rows.set_axis(["group", "listener", "first"], axis=1).assign(second="T")
+    rows["answer"] = np.where(rows["first"] == "B", "same", "different")
+    report = analyze(rows, "same-different", target="T")
+    leading = (one for one in report.document().findings if one.place == Place.ANSWER)
+    assert "Group m: Against T, listeners said “same” most often to B" in str(list(leading))
+    tall = [one for one in blocks(report, Figure) if one.name.startswith("similarity-to")]
+    assert [(one.narrow, one.both_widths) for one in tall] == [(False, True)] * 2
+
+
+def test_a_lopsided_interval_is_given_by_its_limits():
+    report = analyze(answers_of("abx"), "abx")
+    row = report.tables["discrimination"].set_index("condition").loc["old"]
+    limits = f"{row['percent_correct']:.1f} [{row['ci_low']:.1f}, {row['ci_high']:.1f}]"
+    assert cells(report)["old"][0].text == limits
+
+
+@pytest.mark.parametrize("systems", [3, 9])
+def test_an_interaction_plot_goes_from_the_best_down_and_keeps_its_colors(systems):
+    rows = ratings({f"system {n}": 1 + 0.5 * n for n in range(systems)}, listeners=4)
+    rows["sex"] = np.where(rows["sentence"] < "3", "F", "M")
+    best = rows["system"] == f"system {systems - 1}"
+    rows["source"] = rows["sex"].mask(best, "")
+    report = analyze(rows, "rating", by="sex, source" if systems == 3 else "sex")
+    plots = [drawn(one) for one in blocks(report, Figure) if one.name.startswith("cells")]
+    if systems == 3:
+        every, fewer = ([line.get_color() for line in axes.lines] for axes in plots)
+        assert every[1:] == fewer
+    else:
+        names = [label.get_text() for label in plots[0].get_yticklabels()]
+        assert names == list(report.tables["ranks"]["system"])
+
+
+def test_latex_spells_out_greek_symbols_and_names_the_engine_for_other_letters():
+    symbol, word = (render_latex(pd.DataFrame({"system": [one]})) for one in ("β-VAE", "Ελλάδα"))
+    assert r"\ensuremath{\beta}-VAE" in symbol
+    assert "Ελλάδα" in word
+    assert ["LuaLaTeX" in text for text in (symbol, word)] == [False, True]

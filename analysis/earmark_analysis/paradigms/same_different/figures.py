@@ -89,11 +89,14 @@ def similarity_map(
         axes.plot(rows["x"], rows["y"], SHAPES[i % len(SHAPES)], color=fills[i], markersize=5)[0]
         for i, rows in enumerate(sets.values())
     ]
+    # Where circles lie many deep, each is fainter, so that the points still stand out.
+    depth = np.pi * (points["radius"] ** 2).sum() / np.ptp(points[["x", "y"]].to_numpy()) ** 2
+    alpha = min(0.12, 0.25 / max(depth, 1))
     turn = np.exp(np.linspace(0, 2j * np.pi, 60))
     for rows, dot in zip(sets.values(), dots, strict=True):
         for x, y, radius in rows[["x", "y", "radius"]].to_numpy():
             circle = (x + radius * turn.real, y + radius * turn.imag)
-            axes.fill(*circle, color=dot.get_color(), alpha=0.12, linewidth=0.5)
+            axes.fill(*circle, color=dot.get_color(), alpha=alpha, linewidth=0.5)
     # One wide circle would shrink the map, so the points alone set the limits.
     axes.ignore_existing_data_limits = True
     axes.update_datalim(points[["x", "y"]].to_numpy())
@@ -127,6 +130,8 @@ def _finish_map(axes: "Axes", points: pd.DataFrame, joined: Sequence[str]) -> No
     loop = chosen.iloc[[*range(len(chosen)), *[0] * (len(chosen) > 2)]]
     axes.plot(loop["x"], loop["y"], ":", color=charts.INK, linewidth=1, zorder=1)
     axes.set(xlabel="Dimension 1", ylabel="Dimension 2")
-    axes.margins(0.25)
+    if (canvas := axes.get_figure(root=True)) and canvas.get_figwidth() < charts.PAGE_WIDTH:
+        canvas.set_figheight(min(canvas.get_figheight(), charts.COLUMN_WIDTH))
+    axes.margins(0.15)
     axes.set_aspect(1, adjustable="datalim")
     charts.label_points(axes, points["name"], points["x"], points["y"])

@@ -1,5 +1,6 @@
 """The interaction plot: lines that are not parallel show that one factor depends on the other."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 FEW_LINES, MOST_LINES = 8, len(charts.PALETTE)
+#: So many letters of names fit side by side under a plot that is one column wide.
+LETTERS_ACROSS = 23
 
 
 def lines_of(cells: pd.DataFrame) -> str:
@@ -19,21 +22,54 @@ def lines_of(cells: pd.DataFrame) -> str:
     return "system" if systems <= max(FEW_LINES, cells["value"].nunique()) else "value"
 
 
-def draw(cells: pd.DataFrame, label: str, titles: dict[str, str], canvas: "Canvas") -> None:
-    """`titles` says what the columns `system` and `value` hold."""
+def _places(cells: pd.DataFrame) -> tuple[str, "pd.Index[str]", bool]:
+    """The other column, its names, and whether they are too long to stand under the plot."""
+    column = "value" if lines_of(cells) == "system" else "system"
+    names = pd.Index(cells[column].unique())
+    return column, names, len(names) * max(map(len, names)) > LETTERS_ACROSS
+
+
+def height(cells: pd.DataFrame) -> float:
+    _, places, down = _places(cells)
+    rows = len(places) * max(1, cells[lines_of(cells)].nunique() / 3)
+    return min(max(2.6, charts.height_for(round(rows)) * down), 6)
+
+
+def draw(
+    cells: pd.DataFrame,
+    systems: Sequence[str],
+    label: str,
+    titles: dict[str, str],
+    canvas: "Canvas",
+) -> None:
+    """`titles` says what the columns `system` and `value` hold.
+
+    `systems` are all that the analysis has, in order, so that each looks the same in every plot.
+    """
     axes, lines = canvas.subplots(), lines_of(cells)
-    across = "value" if lines == "system" else "system"
-    names, places = cells[lines].unique(), cells[across].unique()
+    ranked = cells.sort_values(
+        "system", key=lambda own: pd.Series(charts.ranks(own, systems)), kind="stable"
+    )
+    other, places, down = _places(cells if lines == "system" else ranked)
+    names = list((ranked if lines == "system" else cells)[lines].unique())
+    styled = systems if lines == "system" and len(systems) <= MOST_LINES else names
     # Side by side, so that no interval hides another.
-    shifts = (np.arange(len(names)) - (len(names) - 1) / 2) * min(0.05, 0.4 / len(names))
+    step = min(0.18, 0.7 / len(names)) if down else min(0.05, 0.4 / len(names))
     handles = []
-    for name, shift, color in zip(names, shifts, charts.colors(len(names)), strict=True):
-        own = cells[cells[lines] == name].set_index(across).reindex(places)
-        x = np.arange(len(places)) + shift
-        axes.vlines(x, own["ci_low"], own["ci_high"], color=color, linewidth=1)
-        handles += axes.plot(x, own["mean"], "o-", color=color, markersize=4, linewidth=1.1)
-    charts.name_columns(axes, places)
-    axes.set(xlabel=charts.short(titles[across]), ylabel=label, xlim=(-0.5, len(places) - 0.5))
-    axes.grid(axis="y")
+    for place, name in enumerate(names):
+        own = cells[cells[lines] == name].set_index(other).reindex(places)
+        at = np.arange(len(places)) + (place - (len(names) - 1) / 2) * step
+        style = charts.line_style(styled.index(name))
+        bars = axes.hlines if down else axes.vlines
+        bars(at, own["ci_low"], own["ci_high"], color=style["color"], linewidth=1)
+        x, y = (own["mean"], at) if down else (at, own["mean"])
+        handles += axes.plot(x, y, markersize=4, linewidth=1.1, **style)
+    if down:
+        charts.name_rows(axes, places)
+        axes.set_xlabel(label)
+    else:
+        charts.name_columns(axes, places)
+        axes.set(xlabel=charts.short(titles[other]), ylabel=label, xlim=(-0.5, len(places) - 0.5))
+    axes.grid(axis="x" if down else "y")
     if len(names) > 1:
         charts.legend(axes, handles, names, charts.short(titles[lines]))

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from earmark_analysis.document import charts
 from earmark_analysis.document.blocks import Block, Figure, Place, Section, TableBlock
 from earmark_analysis.document.wording import joined
 from earmark_analysis.paradigms.base import Analysis, Topic, table
+from earmark_analysis.paradigms.systems.contenders import RanksSystems
 from earmark_analysis.reports.factors import figure, findings
 from earmark_analysis.reports.factors.attributes import attributes, follows_groups, together
 from earmark_analysis.reports.factors.crossing import Crossing
@@ -31,6 +33,15 @@ class Factors(Topic):
     @cached_property
     def _crossings(self) -> list[Crossing]:
         return [one for one in self._named if one.fits]
+
+    @cached_property
+    def _systems(self) -> list[str]:
+        """As the option `names` lists them, and then from the best down."""
+        order = list(self.analysis.part.given_names)
+        if isinstance(self.analysis, RanksSystems):
+            order += list(self.analysis.merits().sort_values(ascending=False, kind="stable").index)
+        names = [*dict.fromkeys(name for one in self._crossings for name in one.cells["system"])]
+        return charts.in_order(names, order)
 
     def _stacked(self, rows: Callable[[Crossing], pd.DataFrame]) -> pd.DataFrame | None:
         found = {one.name: own for one in self._crossings if len(own := rows(one))}
@@ -97,7 +108,7 @@ class Factors(Topic):
     def sections(self) -> Iterator[Section]:
         for one in self._crossings:
             title = f"Results by {one.name}"
-            plot, tables = list(_plot(one)), list(self._tables(one))
+            plot, tables = list(_plot(one, self._systems)), list(self._tables(one))
             # An interaction qualifies the main result, and so stands beside it.
             if plot and self._adjusted(self.interactions, one, one.interaction.p) < ALPHA:
                 yield Section(title, plot, Place.ANSWER)
@@ -138,14 +149,14 @@ def _of(rows: pd.DataFrame, crossing: Crossing) -> pd.DataFrame:
     return rows[rows["attribute"] == crossing.name]
 
 
-def _plot(one: Crossing) -> Iterator[Figure]:
+def _plot(one: Crossing, systems: list[str]) -> Iterator[Figure]:
     cells, two_way = one.cells, one.two_way
     if cells[figure.lines_of(cells)].nunique() <= figure.MOST_LINES:
         intervals = ", with 95% intervals" * bool(cells["ci_low"].notna().any())
         caption = f"{two_way.label}, by {two_way.kind} and {one.name}{intervals}."
         titles = {"system": two_way.kind, "value": one.name}
-        draw = partial(figure.draw, cells, two_way.label, titles)
-        yield Figure(f"cells {one.name}", caption, draw, 2.6)
+        draw = partial(figure.draw, cells, systems, two_way.label, titles)
+        yield Figure(f"cells {one.name}", caption, draw, figure.height(cells))
 
 
 def factor_topics(

@@ -180,6 +180,11 @@ class Protocol(Schema):
         """The names of those that can turn a listener away."""
         return [p.name for p in self.parts if isinstance(p, DescribesListener) and p.decides()]
 
+    def printed_names(self, part: ListeningPart) -> dict[str, str]:
+        """What the report prints in this part, which the other parts' names serve too."""
+        parts = [*self.listening_parts.values(), part]
+        return {name: printed for one in parts for name, printed in one.printed_names().items()}
+
     def as_analyzed(self, part: ListeningPart) -> ListeningPart:
         """The part with the margin by which the study stops among its analysis options."""
         if (rule := self.stop_early) and rule.part == part.name and rule.margin:

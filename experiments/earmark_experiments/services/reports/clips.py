@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
@@ -17,7 +19,6 @@ from earmark_experiments.protocol.paradigms.capabilities import (
     ScoresPairs,
 )
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
-from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.rows import Rows
 from earmark_experiments.services.datasets.stored_part import read_part
@@ -34,6 +35,9 @@ class RankedClip(NamedTuple):
     answers: int
     measure: str
     score: float
+    #: The result and the measure, with the names that the report prints.
+    printed_result: str
+    printed_measure: str
 
 
 def write_ranking(dataset: Dataset, responses: Rows, folder: Path) -> None:
@@ -41,14 +45,17 @@ def write_ranking(dataset: Dataset, responses: Rows, folder: Path) -> None:
     ranked = [
         clip
         for name, part in sorted(dataset.protocol.listening_parts.items())
-        for clip in _ranked(part, read_part(dataset, name, responses).counted(), dataset.stimuli)
+        for clip in _ranked(part, read_part(dataset, name, responses).counted(), dataset)
     ]
     write_csv(folder / NAME, RankedClip._fields, ranked)
 
 
 def _ranked(
-    part: ListeningPart, rows: Iterable[dict[str, Any]], stimuli: Sequence[Stimulus]
+    part: ListeningPart, rows: Iterable[dict[str, Any]], dataset: Dataset
 ) -> list[RankedClip]:
+    stimuli, names = dataset.stimuli, dataset.protocol.printed_names(part)
+    printed = partial(_printed, names)
+    titles: dict[tuple[str, str], tuple[str, str]] = {}
     baselines = part.fixed_conditions(stimuli) if isinstance(part, RanksConditions) else set()
     judged: dict[tuple[str, ...], list[dict[str, Any]]] = defaultdict(list)
     for row in rows:
@@ -63,32 +70,45 @@ def _ranked(
             row["swapped"] = files[0] != row["first_stimulus"]
         if files[0]:
             kept = {key: row.get(key) for key in ("answer", "truth", "names", "swapped")}
-            judged[row.get("scale") or "", *_result(part, row), *files].append(kept)
+            judged[row.get("scale") or "", *(result := _result(part, row)), *files].append(kept)
+            if result not in titles:
+                titles[result] = _result(part, row, printed)
     ranked = []
-    for (scale, result, within, first, second), answers in judged.items():
-        sign = 1
+    for (scale, about, within, first, second), answers in judged.items():
+        sign, printed_measure = 1, ""
         measure, score, commonest = _score([(row["answer"], row["truth"]) for row in answers])
         if isinstance(part, ScoresPairs):
             verdicts = [(row["answer"], row["swapped"]) for row in answers]
-            measure, score = part.pair_score(answers[0]["names"], verdicts)
+            measure, score = part.pair_score(pair := answers[0]["names"], verdicts)
+            printed_measure, _ = part.pair_score((printed(pair[0]), printed(pair[1])), verdicts)
         elif isinstance(part, ScoresClips):
             measure, score = part.clip_score(answers)
         elif isinstance(part, RanksConditions) and part.best_end(scale) == "lowest":
             sign = -1
-        name = (result or commonest or "none") + within
-        clip = RankedClip(part.name, name, first, second, len(answers), measure, score)
+        name, (title, qualifier) = (about or commonest or "none") + within, titles[about, within]
+        shown = (title or printed(commonest) or "none") + qualifier, printed_measure or measure
+        clip = RankedClip(part.name, name, first, second, len(answers), measure, score, *shown)
         ranked.append(((name, sign * score, first), clip))
     return [clip for _, clip in sorted(ranked, key=itemgetter(0))]
 
 
-def _result(part: ListeningPart, row: dict[str, Any]) -> tuple[str, str]:
+def _result(
+    part: ListeningPart, row: dict[str, Any], say: Callable[[str], str] = str
+) -> tuple[str, str]:
     """Its name, or "" to file the clip under its commonest answer; and what qualifies it."""
-    pair = " / ".join(sorted(filter(None, (row.get("first"), row.get("second")))))
+    pair = " / ".join(map(say, sorted(filter(None, (row.get("first"), row.get("second"))))))
     result = row.get("condition") if pair and not isinstance(part, ScoresPairs) else None
-    within = [row.get("scale"), row["group"], f"round {row['round']}" if row["round"] > 1 else ""]
+    later = f"round {row['round']}" * (row["round"] > 1)
     is_label = isinstance(row["answer"], str) and part.choices()
-    name = result or pair or row.get("truth" if is_label else "system") or ""
-    return name, "".join(f" ({text})" for text in within if text)
+    name = say(result or "") or pair or say(row.get("truth" if is_label else "system") or "")
+    return name, "".join(
+        f" ({text})" for text in (row.get("scale"), say(row["group"]), later) if text
+    )
+
+
+def _printed(names: Mapping[str, str], name: str) -> str:
+    """A name, a condition such as N/SF, or several tags."""
+    return names.get(name) or "".join(names.get(one, one) for one in re.split("([/|])", name))
 
 
 def _score(answers: list[tuple[Any, Any]]) -> tuple[str, float, str]:
@@ -112,6 +132,7 @@ def read_ranking(archive: str) -> Iterator[RankedClip]:
     with open_archive(archive) as files, files.open(NAME) as file:
         rows = csv.reader(io.TextIOWrapper(file, "utf-8", newline=""))
         next(rows)
-        for part, result, first, second, answers, measure, score in rows:
+        for part, result, first, second, answers, measure, score, *printed in rows:
             names = map(restore, (part, result, first, second))
-            yield RankedClip._make((*names, int(answers), measure, float(score)))
+            shown = map(restore, printed or (result, measure))
+            yield RankedClip._make((*names, int(answers), measure, float(score), *shown))

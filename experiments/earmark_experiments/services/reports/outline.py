@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from earmark_experiments.apps.results.archives import archive_names, read_member
@@ -22,6 +23,12 @@ class Outline(NamedTuple):
             blocks = flat(block for section in chapter["sections"] for block in section["blocks"])
             if found := [block for block in blocks if block["kind"] == kind]:
                 yield chapter["title"], found
+
+    def middling(self, part: str, name: str, keys: Mapping[str, str]) -> RankedClip | None:
+        """The clip with the middle score, of those behind a cell."""
+        own = (clip for one in self.results_of(part, name, keys) for clip in self.clips[part][one])
+        ranked = sorted(own, key=attrgetter("score"))
+        return ranked[len(ranked) // 2] if ranked else None
 
     def results_of(self, part: str, name: str, keys: Mapping[str, str]) -> list[str]:
         """Which of the part's results lie behind a cell. A system may be in several pairs."""

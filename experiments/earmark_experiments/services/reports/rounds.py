@@ -105,10 +105,7 @@ def _outcome(
 
 
 def _named(conditions: Sequence[str], cascade: Cascade) -> str:
-    parts = cascade.protocol.listening_parts
-    printed: dict[str, str] = {}
-    for part in [*parts.values(), parts[cascade.part.name]]:
-        printed |= part.printed_names()
+    printed = cascade.protocol.printed_names(cascade.protocol.listening_parts[cascade.part.name])
     return joined((printed.get(name, name) for name in conditions), most=12)
 
 

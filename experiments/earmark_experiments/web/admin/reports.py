@@ -1,13 +1,14 @@
 """The report's page, and every download."""
 
 from collections.abc import Iterable, Mapping
-from operator import attrgetter
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponseBase
 
+from earmark_analysis.document.wording import joined
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.protocol.types.refusals import RefusedError
 from earmark_experiments.services.exports.files import (
     export_file,
@@ -47,32 +48,32 @@ def _shown(access: Access, outline: Outline) -> dict[str, object]:
     """Each cell of a main table gets a link to its clips, and the middle one of them to play."""
     answer = list(flat(outline.pages.get("answer", ())))
     cells = [cell for one in answer if one["kind"] == "main" for row in one["rows"] for cell in row]
-    for cell in (cell for cell in cells if cell["result"]):
-        part, name, keys = cell["result"]
-        if results := outline.results_of(part, name, keys):
-            own = (clip for result in results for clip in outline.clips[part][result])
-            ranked = sorted(own, key=attrgetter("score"))
-            cell["clip"] = ranked[len(ranked) // 2]
+    middling = [(cell, outline.middling(*cell["result"])) for cell in cells if cell["result"]]
+    stimuli = _stimuli(access, (clip for _, clip in middling if clip))
+    for cell, clip in middling:
+        if clip:
+            part, name, keys = cell["result"]
+            pair = _played(clip, stimuli)
+            # Of two systems' clips, the cell plays its own.
+            own = [one for one in pair if name in one.attributes.values()]
+            cell["clips"] = own if len(own) == 1 else pair
             cell["query"] = urlencode({"part": part, "name": name, **keys})
-    ids = _ids(access, (cell["clip"] for cell in cells if "clip" in cell))
-    for cell in cells:
-        cell["files"] = _files(cell["clip"], ids) if "clip" in cell else []
     return {
         "pages": outline.pages,
         "answer": answer,
         "figures": list(outline.later("figure")),
         "in_groups": [one for _, own in outline.later("findings") for one in own],
-        "results": {part: list(own) for part, own in outline.clips.items()},
+        "results": {part: [one[0] for one in own.values()] for part, own in outline.clips.items()},
     }
 
 
-def _ids(access: Access, clips: Iterable[RankedClip]) -> dict[str, int]:
+def _stimuli(access: Access, clips: Iterable[RankedClip]) -> dict[str, StoredStimulus]:
     files = [file for clip in clips for file in (clip.file, clip.second_file)]
-    return dict(access.study.stimuli.filter(file__in=files).values_list("file", "pk"))
+    return {one.file: one for one in access.study.stimuli.filter(file__in=files)}
 
 
-def _files(clip: RankedClip, ids: Mapping[str, int]) -> list[tuple[str, int]]:
-    return [(file, ids[file]) for file in (clip.file, clip.second_file) if file in ids]
+def _played(clip: RankedClip, stimuli: Mapping[str, StoredStimulus]) -> list[StoredStimulus]:
+    return [stimuli[file] for file in (clip.file, clip.second_file) if file in stimuli]
 
 
 @study_page()
@@ -81,15 +82,16 @@ def clips(request: HttpRequest, access: Access) -> HttpResponseBase:
         return go(access, "report")
     part, result = request.GET.get("part", ""), request.GET.get("result", "")
     ranked = view_clips(access.study, part, result, access.by)
+    title = ranked[0].printed_result if result and ranked else result
     if name := request.GET.get("name"):
         keys = {key: request.GET[key] for key in ("scale", "group", "round") if key in request.GET}
         results = set(read_outline(stored.archive).results_of(part, name, keys))
         ranked = [clip for clip in ranked if clip.result in results]
-        result = name + "".join(f", {key} {value}" for key, value in keys.items())
+        title = joined(dict.fromkeys(clip.printed_result for clip in ranked), most=3) or name
     rows = paged(request, ranked[::-1] if "best" in request.GET else ranked)
-    ids = _ids(access, rows)
-    played = [(clip, _files(clip, ids)) for clip in rows]
-    return show(request, "clips", access, part=part, result=result, rows=rows, played=played)
+    stimuli = _stimuli(access, rows)
+    played = [(clip, _played(clip, stimuli)) for clip in rows]
+    return show(request, "clips", access, part=part, result=title, rows=rows, played=played)
 
 
 @study_page()

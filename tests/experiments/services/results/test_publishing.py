@@ -16,7 +16,6 @@ from earmark.cli import main
 from earmark_analysis import analyze
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import unwatched
-from earmark_analysis.renderers import files as report_files
 from earmark_experiments.services.datasets.rows import Rows, listener_rows, response_rows
 from earmark_experiments.services.exports.folder import export_folder
 from earmark_experiments.services.listening.invitations import invite
@@ -42,14 +41,6 @@ ABOUT = {"name": "about", "paradigm": "questionnaire", "questions": QUESTIONS}
 OF_LISTENERS = ["pid-", "session-", "Zebedee", "Tuesday", "16.25", "finished in", "+00:00"]
 OF_THE_STUDY = ["CODE-NOW", "CODE-BEFORE", "CODE-OUT", "panel.example", "PANEL_ID"]
 RATINGS = {"alpha": 5, "beta": 3, "gamma": 1}
-
-
-@pytest.fixture
-def quickly(monkeypatch):
-    """Figures and the PDF take most of a report's time."""
-    monkeypatch.setattr(report_files, "draw_svg", lambda *_, **__: "<svg/>")
-    for name in ("report", "figure"):
-        monkeypatch.setattr(report_files.Typesetter, name, lambda *_: b"")
 
 
 @pytest.fixture
