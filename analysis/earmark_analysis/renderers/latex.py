@@ -14,8 +14,8 @@ from earmark_analysis.renderers.formatting import for_a_page
 ROWS_ON_A_PAGE, COLUMNS_ON_A_PAGE = 45, 8
 #: About how many letters wide a cell of the main table is, and a header of any other.
 CELL_LETTERS, HEADER_LETTERS = 15, 12
-#: As many as fit one column of a paper.
-COLUMN_LETTERS = 42
+#: As many as fit one column of a paper, and its whole page.
+COLUMN_LETTERS, PAGE_LETTERS = 42, 85
 _ESCAPES = str.maketrans(
     {
         **dict.fromkeys(map(chr, range(32)), " "),
@@ -67,6 +67,12 @@ def render_latex(rows: pd.DataFrame) -> str:
         r"\bottomrule",
         rf"\end{{{environment}}}",
     ]
+    letters = sum(
+        max(map(len, [*one.header.split(), *one.cells]), default=0) + 2 for one in columns
+    )
+    if letters > PAGE_LETTERS:
+        size = r"\footnotesize" if letters < 1.3 * PAGE_LETTERS else r"\scriptsize"
+        lines = [rf"{{{size}\setlength{{\tabcolsep}}{{3pt}}", *lines, "}"]
     return _file(lines, "booktabs" + ",longtable" * long)
 
 

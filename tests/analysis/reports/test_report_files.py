@@ -86,7 +86,7 @@ def test_figures_are_vectors_in_both_formats(written):
 
 
 def test_latex_escapes_text_and_leaves_undefined_figures_empty():
-    rows = pd.DataFrame({"system": [r"[a]_&\input{x}%"], "mean": [-1.5], "p": [float("nan")]})
+    rows = pd.DataFrame({"system": [r"[a]_&\input{x}%", "b"], "mean": -1.5, "p": [None, 0.5]})
     assert r"{[}a{]}\_\&\textbackslash{}input\{x\}\% & $-$1.50 &  \\" in render_latex(rows)
 
 
