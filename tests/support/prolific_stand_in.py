@@ -97,6 +97,7 @@ class StandIn:
     @property
     def study(self):
         """The newest."""
+        require(self.studies, "There is no study yet.", 404)
         return list(self.studies.values())[-1]
 
     def arrive(self, participant):
