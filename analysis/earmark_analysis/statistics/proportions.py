@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, ndtri, stdtr
+from scipy.special import betainc, ndtri, stdtr, stdtrit
 
 from earmark_analysis.statistics.arrays import FloatArray, ratio
 from earmark_analysis.statistics.mixed_model.separate import sampled, separate_means
@@ -19,6 +19,9 @@ from earmark_analysis.statistics.wilson import wilson
 #: Assumed between two answers of one listener, or on one sentence, where the data cannot show it.
 USUAL_CORRELATION = 0.05
 FEW_EXCEPTIONS = 5
+#: The share of a name's own degrees of freedom below which the model is of no use to it, unless
+#: it still has many.
+LEAST_FREEDOM, MANY_DEGREES = 0.75, 8
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Proportions:
     def p_above(self, chance: FloatArray | float) -> FloatArray:
         """One-sided. For independent answers, it is the exact binomial test."""
         # The step from one possible share to the next is that of the real answers.
-        hits = self.worth * (self.share - 0.5 / self.n) + 0.5
+        hits = np.minimum(self.worth * (self.share - 0.5 / self.n) + 0.5, self.worth)
         tail = np.where(hits > 0, betainc(hits.clip(1e-9), self.worth - hits + 1, chance), 1)
         # Student's t allows for the doubt about what the answers are worth.
         return np.asarray(stdtr(self.df, ndtri(tail).clip(-40, 40)))
@@ -84,9 +87,14 @@ def proportions(
     effect, df = np.ones(len(n)), np.full(len(n), np.inf)
     if (modeled := (variance > 0) & ~apart).any():
         standardized = ratio(values - share[code], np.sqrt(ratio(variance * n, n - 1))[code])
+        own_effect, own_df = _own_effect(table[roles], code, np.nan_to_num(standardized))
         table = table.assign(answer=standardized)[modeled[code]]
         means = separate_means(table, fixed_speakers=fixed_speakers)
         effect[modeled], df[modeled] = n[modeled] * means.standard_error**2, means.df
+        # Where listeners give an answer or two each, the model spends nearly all of them on the
+        # listeners' effects, and has none left for the sentences'.
+        thin = modeled & (df < np.minimum(LEAST_FREEDOM * own_df, MANY_DEGREES))
+        effect[thin], df[thin] = own_effect[thin], own_df[thin]
         # Unanimous answers cannot show theirs, and take that of the others.
         shown = modeled & ~np.isnan(effect)
         effect[~shown] = np.median(effect[shown]) if shown.any() else 1
@@ -104,6 +112,13 @@ def proportions(
         # So do a few voices.
         df = np.fmin(df, 2 * (table["speaker"].nunique() - 1))
     effect[apart], df[apart] = 1, np.inf
+    # However unanimous answers go together, those that share no listener, sentence or speaker are
+    # independent. So they are never less sure than a sign test over whichever of these are fewest.
+    fewest = levels.min(axis=0)
+    signs = (share * (1 - share) == 0) & (
+        fewest / ndtri(0.975) ** 2 > n / effect / stdtrit(df, 0.975) ** 2
+    )
+    effect[signs], df[signs] = (n / fewest)[signs], np.inf
 
     # Ties vary less than wins and losses do.
     independent = n * np.where(variance > 0, ratio(share * (1 - share), variance), 1)
@@ -111,6 +126,28 @@ def proportions(
     return Proportions(pd.Index(found), n, share, worth, df)
 
 
+def _own_effect(
+    sample: pd.DataFrame, code: IndexArray, standardized: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Each name's design effect and degrees of freedom, by the scatter between its own clusters."""
+    n = np.bincount(code)
+    effect, df = np.ones(len(n)), np.full(len(n), np.inf)
+    for _, column in sample.items():
+        cell, cells = pd.factorize(_cells(column, code))
+        sums, sizes = (
+            np.bincount(cells // len(code), np.bincount(cell, values) ** 2)
+            for values in (standardized, None)
+        )
+        # Kish's effective number of clusters, less one for the mean.
+        freedom = n**2 / sizes - 1
+        effect += np.fmax(ratio(sums / n * (freedom + 1), freedom) - 1, 0)
+        df = np.where(freedom > 0, np.minimum(df, freedom), df)
+    return effect, df
+
+
+def _cells(column: "pd.Series[str]", code: IndexArray) -> IndexArray:
+    return code * len(code) + pd.factorize(column, use_na_sentinel=False)[0]
+
+
 def _levels(column: "pd.Series[str]", code: IndexArray) -> IndexArray:
-    cells = pd.unique(code * len(code) + pd.factorize(column, use_na_sentinel=False)[0])
-    return np.bincount(cells // len(code))
+    return np.bincount(pd.unique(_cells(column, code)) // len(code))

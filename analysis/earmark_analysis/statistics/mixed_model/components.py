@@ -88,7 +88,8 @@ def _covariance_of_squares(
     from_strata = (within & (is_main[:, None] == is_main)).astype(float)
     to_strata = np.linalg.inv(from_strata)
     overlap = to_strata @ equations.overlap[np.ix_(active, active)] @ to_strata.T
-    freedom = np.maximum(np.diag(overlap), TOLERANCE)
+    # The trace of A. That of its square, in `overlap`, is far less where listeners answer little.
+    freedom = np.maximum(to_strata @ equations.expected[active, 0], TOLERANCE)
 
     own = (variances * np.diag(equations.expected))[active] / equations.expected[active, 0]
     expected = to_strata @ equations.expected[active] @ variances
