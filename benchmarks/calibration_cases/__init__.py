@@ -19,6 +19,7 @@ COVERS = Target("95% interval covers", 93, 98)
 #: For counts so small, or so near an end of the scale, that no interval can be held under 98%.
 COVERS_AT_LEAST = Target("95% interval covers (discrete)", 93, 100)
 FALSE_ALARM = Target("false alarms", 0, 7)
+CLEAR_MISSED = Target("a clear result is missed", 0, 10)
 #: Whether a pair is found when analyzed alone, less whether it is found among other systems.
 POWER_LOST = Target("power lost to other systems", -100, 10)
 

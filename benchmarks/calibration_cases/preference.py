@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.special import logit, ndtr
 
 from benchmarks.calibration_cases import (
+    CLEAR_MISSED,
     COVERS,
     COVERS_AT_LEAST,
     FALSE_ALARM,
@@ -169,6 +170,13 @@ def joined_by_others(random):
     return {("a steady pair", POWER_LOST): finds(alone) - finds(pd.concat([alone, *others]))}
 
 
+def nearly_unanimous(random):
+    """Each listener hears each pair once, and six sentences go round."""
+    study = Study((0, 1.3, 2.8), trials=3, sentences=6, listener_sd=0, sentence_sd=0)
+    report = analyze(study.simulate(random, np.zeros((1, 3))), "preference", planned="2 vs 0")
+    return {("the widest pair", CLEAR_MISSED): report.tables["planned"]["verdict"] != "shown"}
+
+
 @cache
 def _voices():
     return pd.read_csv(Path(os.environ["EARMARK_REFERENCE_DATA"], "answers/voice-preference.csv"))
@@ -199,9 +207,14 @@ def real_halves(random):
 
 
 THIN = {"listeners": 13, "trials": 28, "sentences": 0, "sentence_sd": 0, "speaker_sd": 0}
+ONCE = {"trials": 3, "sentences": 6, "covers": COVERS_AT_LEAST}
 CASES = [
     Case("3 systems, with ties", Study((0, 0, 0.8), trials=21, tie=0.5, rates=True)),
     Case("6 listeners, 6 sentences", Study(listeners=6, sentences=6, trials=12)),
+    Case("one trial a pair, 6 sentences", Study((0, 0, 0), **ONCE)),
+    Case("one trial a pair, sentences decide", Study((0, 0, 0), sentence_sd=1.5, **ONCE)),
+    Case("one trial a pair, graded", Study((0, 0, 0), graded=True, **ONCE)),
+    Case("one trial a pair, nearly unanimous", nearly_unanimous, 20),
     Case("ragged, at the ceiling", Study((0, 2.5), ragged=True, covers=COVERS_AT_LEAST)),
     Case("four speakers, fixed", Study(speakers=4)),
     Case("four speakers, random", Study(speakers=4, speakers_are="random", speaker_sd=0.35), 40),

@@ -128,6 +128,12 @@ def other_tables(random):
     }
 
 
+def one_answer_a_system(random):
+    """Listeners have so few answers that their own effects take most of the freedom."""
+    trials = complete(20, 3, 1).assign(sentence=random.integers(6, size=60))
+    return scores_and_pairs(Panel(trials, (3, 3, 3)), random)
+
+
 def wilcoxon(random):
     """It speaks of the recordings tested, on which the systems are here equal."""
     variances = {roles: v for roles, v in VARIANCES.items() if roles != ("sentence", "system")}
@@ -189,6 +195,7 @@ CASES = [
     case("ragged, ceiling and floor", Panel(ragged(40), (5.7, 5.1, 3, 3, 1)), lost=True),
     case("two noisy systems", Panel(complete(20), tastes=NOISY, noise=NOISY), 60, noisy=True),
     case("two systems that divide listeners", Panel(latin_square(20), tastes=NOISY), noisy=True),
+    Case("one answer a system, 6 sentences", one_answer_a_system),
     Case("attributes and equivalence", other_tables),
     Case("Wilcoxon tests", wilcoxon),
     Case("correlations", correlations),

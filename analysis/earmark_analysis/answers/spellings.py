@@ -19,9 +19,14 @@ COMPARED = {"system", "first", "second", "condition"}
 _NOUNS = {"first": "a name", "answer": "a label"}
 
 
-def with_one_spelling(sheet: Sheet, letter_case: str | None, like: Sheet | None = None) -> Sheet:
+def with_one_spelling(
+    sheet: Sheet,
+    letter_case: str | None,
+    like: Sheet | None = None,
+    stocks: Iterable[Sequence[str]] = NAMED,
+) -> Sheet:
     """The names in `like`, with which it will be compared, come first."""
-    for names in NAMED:
+    for names in stocks:
         if columns := [name for name in names if name in sheet.cells]:
             sheets = [like, sheet] if like and set(names) <= COMPARED else [sheet]
             cells = [one.cells[name] for one in sheets for name in names if name in one.cells]
@@ -32,6 +37,13 @@ def with_one_spelling(sheet: Sheet, letter_case: str | None, like: Sheet | None 
     return sheet
 
 
+def alike_but_for_case(distinct: Iterable[str]) -> list[list[str]]:
+    spellings = defaultdict(list)
+    for name in distinct:
+        spellings[name.casefold()].append(name)
+    return [own for own in spellings.values() if len(own) > 1]
+
+
 def settled(
     sheet: Sheet, columns: Sequence[str], names: Iterable[str], letter_case: str | None
 ) -> tuple[Sheet, dict[str, str]]:
@@ -39,10 +51,7 @@ def settled(
     distinct = dict.fromkeys(names)
     # A column of whole numbers gains .0 in pandas, as soon as one of its cells is empty.
     chosen = {n: n[:-2] for n in distinct if n[-2:] == ".0" and n[:-2] in distinct}
-    spellings = defaultdict(list)
-    for name in distinct if letter_case != "keep" else ():
-        spellings[name.casefold()].append(name)
-    twins = [own for own in spellings.values() if len(own) > 1]
+    twins = alike_but_for_case(distinct) if letter_case != "keep" else []
     if twins and letter_case is None:
         noun = _NOUNS.get(columns[0], columns[0])
         raise Ambiguous(

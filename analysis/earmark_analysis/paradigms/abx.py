@@ -24,7 +24,7 @@ from earmark_analysis.paradigms.systems.accuracy import PERCENT, AccuracyPairs
 from earmark_analysis.paradigms.systems.prose import few_sampled
 from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay
-from earmark_analysis.paradigms.voices import Voices
+from earmark_analysis.paradigms.voices import Voices, count_in_pairs
 from earmark_analysis.statistics.abx import abx_sensitivity
 from earmark_analysis.statistics.estimates import ALPHA
 from earmark_analysis.statistics.holm import p_columns
@@ -97,7 +97,7 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
     @cached_property
     def _voices(self) -> list[Voices]:
         """For each division. A condition that has one voice can never speak for new ones."""
-        return [Voices.of(self.answers, names, self.options.speakers) for names in self._divisions]
+        return [Voices.of(self.answers, names, self.speakers) for names in self._divisions]
 
     @cached_property
     def _for_other_voices(self) -> "Abx":
@@ -147,8 +147,12 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
     def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
         return (self._pairs or self._pairs_of(names)).rows
 
-    def for_whom(self) -> str:
-        return self._voices[-1].whom.removeprefix(",")
+    @property
+    def holds_for_new_voices(self) -> bool:
+        return self._voices[-1].random
+
+    def voices_of(self, names: Collection[str]) -> int:
+        return count_in_pairs(self.answers[self._divisions[-1].isin(names)])
 
     @table
     def by_listener(self) -> pd.DataFrame:
@@ -281,7 +285,7 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
         rows = self.answers.filter(["listener", "sentence", "speaker"]).assign(
             system=self._divisions[-1], value=values, answer=100 * self._correct
         )
-        return ModeledTwoWay.of(rows, self.options.speakers, LABEL, self.gap, PERCENT)
+        return ModeledTwoWay.of(rows, self.speakers, LABEL, self.gap, PERCENT)
 
     def estimates(self) -> "pd.Series[float]":
         means = [100 * self._correct.groupby(names).mean() for names in self._divisions]

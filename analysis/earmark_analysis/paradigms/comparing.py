@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Self
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from earmark_analysis.document.wording import number
+from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.options import Names, Options
-from earmark_analysis.scoring.planned_pairs import Pair, well_written
+from earmark_analysis.paradigms.speakers import LEAST_RANDOM, Speakers, count_voices, for_whom
+from earmark_analysis.scoring.planned_pairs import Pair, check_margin, read_pair, well_written
 
 #: What is known of each pair, in the units of the paradigm's own table `comparisons`.
 TESTED = ["difference", "ci_low", "ci_high", "se", "df", "p"]
@@ -22,7 +25,7 @@ class ComparingOptions(Options):
     planned: Annotated[Names, AfterValidator(well_written)] = ()
     #: How large a difference does not matter? The report then says whether a larger one is ruled
     #: out. Give it in percentage points.
-    margin: PositiveFloat | None = None
+    margin: Annotated[float, Field(gt=0, lt=100)] | None = None
     #: By which attributes should results be given? The report then tests whether the differences
     #: depend on each. They may be the clips', the listeners' (as listener_NAME), or group.
     by: Names = ()
@@ -84,6 +87,8 @@ def accuracy_gap(kind: str) -> Gap:
 class Compares:
     """Among an analysis's bases, it brings the table `planned`. Extend `ComparingOptions` too."""
 
+    answers: pd.DataFrame
+    options: Any
     #: What the effect size divides a difference by, to complete a sentence of the methods.
     standardizer: ClassVar[str] = "the pooled standard deviation of the two sides' single answers"
 
@@ -99,9 +104,38 @@ class Compares:
         """`first`, `second` and `TESTED`, for at least the pairs of `names`, either way around."""
         raise NotImplementedError
 
-    def for_whom(self) -> str:
-        """The voices that the tests hold for, to end a clause with. Empty if none are named."""
+    @property
+    def holds_for_new_voices(self) -> bool:
         raise NotImplementedError
+
+    def voices_of(self, names: Collection[str]) -> int:
+        """How many voices the comparisons among these were heard in."""
+        return count_voices(self.answers[self.answers[self.gap.kind].isin(names)])
+
+    def for_whom(self, names: Collection[str]) -> str:
+        """The voices that the tests among these hold for, to end a clause with. Empty for none."""
+        voices = self.voices_of(names)
+        return f" {for_whom(voices, random=self.holds_for_new_voices)}" if voices else ""
+
+    def in_question(self, heard: set[str]) -> set[str]:
+        """Those of `heard` that the findings set against each other."""
+        named = heard & {name for text in self.options.planned for name in read_pair(text, heard)}
+        return named if len(named) > 1 else heard
+
+    def check_margin(self, widest: float) -> None:
+        try:
+            check_margin(self.options.margin, widest)
+        except InputError as error:
+            raise InputError(f"Option 'margin': {error}") from None
+
+    @cached_property
+    def speakers(self) -> Speakers | None:
+        """The option. Its default goes by the voices in question, whatever a reference adds."""
+        chosen: Speakers | None = self.options.speakers
+        if chosen or count_voices(self.answers) < 2:
+            return chosen
+        names = self.in_question({*self.compared_values().index.unique()})
+        return "fixed" if names and self.voices_of(names) < LEAST_RANDOM else None
 
     def tally(self, first: str, second: str) -> Iterator[str]:
         """A sentence with the plain counts, where a difference alone is hard to picture."""

@@ -37,7 +37,7 @@ def for_whom(voices: int, *, random: bool) -> str:
     ('for these two voices', 'for new voices like the 12 tested')
     """
     number = _WORDS.get(voices, f"{voices:,}")
-    if random:
+    if random and voices > 1:
         return f"for new voices like the {number} tested"
     if voices == 1:
         return "for this one voice"

@@ -58,6 +58,10 @@ class Voices:
         return [f"Speakers were taken as {kind}, so intervals and tests hold{self.whom[1:]}."]
 
 
+def count_in_pairs(answers: pd.DataFrame) -> int:
+    return _linked(answers["speaker"])[0] if "speaker" in answers and len(answers) else 0
+
+
 def _linked(cells: "pd.Series[str]") -> tuple[int, "pd.Series[int]"]:
     """How many voices there are, and a number for each set of them that trials link.
 

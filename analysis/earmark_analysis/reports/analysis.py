@@ -12,12 +12,14 @@ from earmark_analysis.answers.pipeline import open_answers, read_part, role_name
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.selection import OUTCOME
 from earmark_analysis.answers.sheet import Origin, Sheet, sheet_from_frame
+from earmark_analysis.answers.spellings import with_one_spelling
 from earmark_analysis.context import PartContext, StudyContext
 from earmark_analysis.errors import ArgumentError, InputError, listing
 from earmark_analysis.paradigms import all_analyses, find_analysis, require_analysis
 from earmark_analysis.reports.account import Account
 from earmark_analysis.reports.chapters import file_document, study_document
 from earmark_analysis.reports.exclusions import effect_of_exclusions
+from earmark_analysis.reports.factors.attributes import possible_columns
 from earmark_analysis.reports.parts import PartAnalysis
 from earmark_analysis.reports.planned import check_names
 from earmark_analysis.reports.refitting import refitting_files
@@ -159,6 +161,10 @@ def load_part(
     kind = require_analysis(opened.paradigm)
     name, sheet = read_part(opened, kind.roles, kind.coding, part, like.sheet if like else None)
     context = PartContext(name, opened.paradigm, options={**opened.options, **options})
+    if reading.letter_case or not opened.layout.exact:
+        by = getattr(kind.options_type.checked(context.options), "by", ())
+        stocks = [possible_columns(sheet.cells, one) for one in by]
+        sheet = with_one_spelling(sheet, reading.letter_case, stocks=stocks)
     return PartAnalysis(kind, sheet, context)
 
 

@@ -11,6 +11,8 @@ from earmark_analysis.answers.files import Responses, paths_of
 from earmark_analysis.document.blocks import Chapter, Document
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.paradigms.base import Analysis
+from earmark_analysis.paradigms.systems.main_model import Modeled
 from earmark_analysis.reports.analysis import load_part
 from earmark_analysis.reports.bridging import Bridging
 from earmark_analysis.reports.chapters import labeled_findings, labeled_sections
@@ -28,6 +30,16 @@ UNLIKE = (
     "Accuracy cannot be compared for {}, since one evaluation had only same pairs there, and the "
     "other only different pairs."
 )
+NO_PLAN = (
+    "The option 'planned' compares systems within one evaluation, so give it to analyze and leave "
+    "it out here. To compare only some systems, keep their rows with the option only."
+)
+NO_BRIDGE = (
+    "What only one evaluation had can be placed against the other’s systems for ratings, MUSHRA "
+    "and transcription alone."
+)
+#: Options that a study's part may bring along, and that change nothing here.
+IDLE = ("planned", "margin", "by", "contenders", "ordinal", "correlate")
 
 
 def compare(
@@ -57,7 +69,7 @@ def compare(
         first_options: Options for the first alone, such as its own `exclude` or `columns`.
         second_options: Options for the second alone.
         **options: Those for reading and the paradigm's, for both. `help(analyze)` lists them. With
-            pool_groups=True, evaluations whose groups differ can be compared.
+            pool_groups=True, evaluations whose groups differ can be compared. `planned` is refused.
 
     Returns:
         A `Report`, whose tables are `overall`, `differences` and `correlation`, and `bridged` for
@@ -68,27 +80,18 @@ def compare(
     sides: list[PartAnalysis] = []
     for responses, name, own in zip((first, second), parts, own_options, strict=True):
         sides.append(load_part(responses, paradigm, name, {**options, **own}, *sides))
-    sides, about_names = all_as_printed(sides)
+    if options.get("planned"):
+        raise InputError(NO_PLAN)
+    given, (sides, about_names) = sides, all_as_printed(sides)
     names = names or _default_names(sides)
     if (kinds := [side.context.paradigm for side in sides])[0] != kinds[1]:
         raise InputError(f"{names[0]} is a {kinds[0]} test, and {names[1]} a {kinds[1]} test.")
     if all(side.analyses for side in sides):
         sides[0].whole.check_comparable(sides[1].whole, names)
-    analyses = [{tuple(keys.items()): one for keys, one in side.analyses} for side in sides]
     if paired is None and _is_one_table(first, second):
         paired = True
-    pairings = {
-        keys: Pairing((analysis, analyses[1][keys]), paired)
-        for keys, analysis in analyses[0].items()
-        if keys in analyses[1]
-    }
-    bridgings = {keys: Bridging.of(pairing, names) for keys, pairing in pairings.items()}
-    slices = [
-        Slice(dict(keys), topic)
-        for keys, pairing in pairings.items()
-        if len(pairing.shared)
-        for topic in filter(None, [bridgings[keys], Differences(pairing, names)])
-    ]
+    analyses, pairings = list(map(_by_keys, sides)), _pairings(sides, paired)
+    slices = _slices(pairings, names)
     one, other = (
         {
             keys: pairings[keys].measures[side] if keys in pairings else measure_rows(analysis)
@@ -107,18 +110,42 @@ def compare(
             f"{listing(contents[1]) or 'no answers'}. Give the same things the same names, or, "
             "if only the groups differ, use the option pool_groups=true."
         )
-    placed = {
-        name for side in (one, other) for name in _contents(side, filter(bridgings.get, side))
-    }
+    bridged = [tuple(piece.keys.items()) for piece in slices if isinstance(piece.topic, Bridging)]
+    placed = {name for side in (one, other) for name in _contents(side, bridged)}
     notes = [
         f"Only in {name}, and so not compared: {joined(alone, most=12)}."
         for name, own, others in zip(names, contents, reversed(contents), strict=True)
         if (alone := sorted(set(own) - set(others) - placed))
     ]
+    notes += [NO_BRIDGE] * bool(notes and not isinstance(sides[0].whole, Modeled))
+    if idle := [name for name in IDLE if any(getattr(one.options, name, None) for one in sides)]:
+        notes.append(f"These options serve only an evaluation’s own report: {joined(idle, 9)}.")
     notes += about_names
     notes += [UNLIKE.format(unlike)] * bool(unlike)
     notes += pairing_notes(sides[0].whole.answers, sides[1].whole.answers, paired)
-    return Report(stacked_tables(slices), partial(_document, slices, names, sides, notes))
+    document = partial(_document, slices, names, sides, notes)
+    if sides == given:
+        return Report(stacked_tables(slices), document)
+    tables = stacked_tables(_slices(_pairings(given, paired), names))
+    return Report(tables, document, printed=partial(stacked_tables, slices))
+
+
+def _by_keys(side: PartAnalysis) -> dict[Keys, Analysis[Any]]:
+    return {tuple(keys.items()): analysis for keys, analysis in side.analyses}
+
+
+def _pairings(sides: list[PartAnalysis], paired: bool | None) -> dict[Keys, Pairing]:
+    one, other = map(_by_keys, sides)
+    return {keys: Pairing((own, other[keys]), paired) for keys, own in one.items() if keys in other}
+
+
+def _slices(pairings: Mapping[Keys, Pairing], names: tuple[str, str]) -> list[Slice]:
+    return [
+        Slice(dict(keys), topic)
+        for keys, pairing in pairings.items()
+        if len(pairing.shared)
+        for topic in filter(None, [Bridging.of(pairing, names), Differences(pairing, names)])
+    ]
 
 
 def _default_names(sides: list[PartAnalysis]) -> tuple[str, str]:

@@ -13,11 +13,13 @@ from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Exclusion, Topic
+from earmark_analysis.paradigms.comparing import Compares
 from earmark_analysis.reports.factors.attributes import attributes
 from earmark_analysis.reports.factors.topic import factor_topics
 from earmark_analysis.reports.planned import Planned, is_planned
 from earmark_analysis.reports.reaction_times import ReactionTimes
 from earmark_analysis.reports.settling import Settling
+from earmark_analysis.reports.these_sentences import TheseSentences
 from earmark_analysis.scoring.outcomes import BY_OPTION, CAUSES, KEPT, Outcome, outcome_of
 from earmark_analysis.tables.ordering import natural_order
 
@@ -134,6 +136,7 @@ class PartAnalysis:
             for keys, analysis in members:
                 own = [analysis, *analysis.topics(), *self._speed(keys, analysis)]
                 own.append(Settling(analysis))
+                own += [TheseSentences(analysis)] * isinstance(analysis, Compares)
                 if is_planned(analysis):
                     slices.append(Slice(keys, Planned(analysis)))
                 slices += [Slice(keys, topic) for topic in own]

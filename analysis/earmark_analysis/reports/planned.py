@@ -105,8 +105,9 @@ class Planned(Topic):
         for place, (_, row) in enumerate(self.planned.iterrows()):
             is_late = self.pairs[place] in self.late
             sentences = list(self._answer(row, "planned " * (not is_late) + "comparison"))
-            if other and (theirs := other.planned.iloc[place])["verdict"] != row["verdict"]:
-                sentences.append(other._briefly(theirs))
+            if other and other._whom(row) != self._whom(row):
+                theirs = other.planned.iloc[place]
+                sentences += [other._briefly(theirs)] * (theirs["verdict"] != row["verdict"])
             yield " ".join([*sentences, *[LATE] * is_late])
         yield from [LATE_MARGIN] * self._margin_is_late
 
@@ -130,7 +131,7 @@ class Planned(Topic):
             yield from self._verdict(row, comparison)
 
     def _verdict(self, row: "pd.Series[Any]", comparison: str) -> Iterator[str]:
-        whom, p = self.compares.for_whom(), self._p(row)
+        whom, p = self._whom(row), self._p(row)
         if row["verdict"] == SHOWN:
             yield f"This {comparison} shows a difference{whom} ({p})."
             if row.get("p_margin", 1) < ALPHA:
@@ -153,7 +154,7 @@ class Planned(Topic):
                 yield "That does not mean that the two are equal."
 
     def _briefly(self, row: "pd.Series[Any]") -> str:
-        whom = self.compares.for_whom().strip(", ")
+        whom = self._whom(row).strip()
         said = {SHOWN: "a difference is shown", UNDECIDED: "it is undecided"}
         verdict = said.get(row["verdict"]) or f"a difference beyond {self._margin} is ruled out"
         return f"{whom[0].upper()}{whom[1:]}, {verdict}{f' ({self._p(row)})' * pd.notna(row['p'])}."
@@ -163,6 +164,9 @@ class Planned(Topic):
         p = row["p_margin" if row["verdict"] == RULED_OUT else "p_adjusted"]
         return corrected_p(p, len(self.pairs), self.options.looks)
 
+    def _whom(self, row: "pd.Series[Any]") -> str:
+        return self.compares.for_whom([row["first"], row["second"]])
+
     @property
     def _margin(self) -> str:
         gap = self.compares.gap
@@ -171,13 +175,10 @@ class Planned(Topic):
     @cached_property
     def _for_other_voices(self) -> Self | None:
         """The same for new voices if these hold for the voices tested, and the other way around."""
-        if not (whom := self.compares.for_whom()):
+        if self.compares.voices_of(self._heard) < 2:
             return None
-        for speakers in ("fixed", "random"):
-            other = self.analysis.with_options(speakers=speakers)
-            if cast(Compares, other).for_whom() != whom:
-                return type(self)(other)
-        return None
+        speakers = "fixed" if self.compares.holds_for_new_voices else "random"
+        return type(self)(self.analysis.with_options(speakers=speakers))
 
     def methods(self) -> Iterator[str]:
         yield from self._when_named()

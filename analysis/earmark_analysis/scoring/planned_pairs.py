@@ -45,6 +45,15 @@ def well_written(planned: tuple[str, ...]) -> tuple[str, ...]:
     return planned
 
 
+def check_margin(margin: float | None, widest: float) -> None:
+    """`widest` is the largest difference that the scale allows."""
+    if margin and margin >= widest:
+        raise InputError(
+            f"a margin of {margin:g} would hold every difference, since none can be over "
+            f"{widest:g} on this scale. Give a smaller one, in points of the scale."
+        )
+
+
 def known_pairs(planned: Sequence[str], names: Collection[str], kind: str) -> list[Pair]:
     """Refuses a name that is not among `names`, which are of a `kind` such as "system"."""
     pairs = [read_pair(text, names) for text in planned]

@@ -12,6 +12,7 @@ from earmark_analysis.paradigms.comparing import Gap, accuracy_gap
 from earmark_analysis.paradigms.headline import Headline, headline_rows
 from earmark_analysis.paradigms.labels.analysis import CORRECT, LabelAnalysis
 from earmark_analysis.paradigms.labels.options import LabelOptions
+from earmark_analysis.paradigms.speakers import count_voices
 from earmark_analysis.paradigms.systems import tables
 from earmark_analysis.paradigms.systems.accuracy import PERCENT, AccuracyPairs
 from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
@@ -19,7 +20,7 @@ from earmark_analysis.paradigms.systems.figures import draw_scores
 from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
-from earmark_analysis.paradigms.systems.voices import fit_for, whom
+from earmark_analysis.paradigms.systems.voices import fit_for, for_new_voices
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 
 SHOWN = ["system", "n", "mean", "ci_low", "ci_high"]
@@ -43,9 +44,7 @@ class SystemAccuracy(LabelAnalysis, RanksSystems, Crosses):
     def _pairs(self) -> AccuracyPairs | None:
         if not 1 < self._scored["system"].nunique() <= MOST_SYSTEMS:
             return None
-        return AccuracyPairs(
-            fit_for(self._scored, self.options.speakers), "system", self.options.looks
-        )
+        return AccuracyPairs(fit_for(self._scored, self.speakers), "system", self.options.looks)
 
     @table
     def scores(self) -> pd.DataFrame | None:
@@ -67,14 +66,18 @@ class SystemAccuracy(LabelAnalysis, RanksSystems, Crosses):
     def tested_pairs(self, names: Collection[str]) -> pd.DataFrame | None:
         return self.comparisons
 
-    def for_whom(self) -> str:
-        return whom(self._pairs.model) if self._pairs else ""
+    @property
+    def holds_for_new_voices(self) -> bool:
+        return self._pairs is not None and for_new_voices(self._pairs.model)
+
+    def voices_of(self, names: Collection[str]) -> int:
+        return count_voices(self._scored[self._scored["system"].isin(names)])
 
     def two_way(self, values: "pd.Series[str]") -> TwoWay | None:
         if self._scored.empty:
             return None
         rows = self._scored.assign(value=values)
-        return ModeledTwoWay.of(rows, self.options.speakers, CORRECT, self.gap, PERCENT)
+        return ModeledTwoWay.of(rows, self.speakers, CORRECT, self.gap, PERCENT)
 
     def merits(self) -> "pd.Series[float]":
         return tables.merits(self._pairs.model) if self._pairs else pd.Series(dtype=float)

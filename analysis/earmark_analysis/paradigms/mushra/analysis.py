@@ -111,7 +111,7 @@ class Mushra(Rating):
         def valued(answers: pd.DataFrame) -> pd.DataFrame:
             return self._modeled(answers.assign(value=answers[values.name].astype(str)))
 
-        rows, speakers = valued(self.answers), self.options.speakers
+        rows, speakers = valued(self.answers), self.speakers
         fair = {pair: valued(answers) for pair, answers in self._fair_answers.items()}
         return replace(FairTwoWay.of(rows, speakers, self.label, self.gap, self.scale), fair=fair)
 

@@ -1,6 +1,6 @@
 """What the report says about preferences."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas as pd
@@ -51,7 +51,8 @@ def _grades(preference: PreferenceTables) -> Iterator[str]:
         inside = scores["system"].isin(preference.contenders.names)
         scores = scores[inside] if inside.any() else scores
         for _, row in scores.iloc[sorted({0, len(scores) - 1})].iterrows():
-            grade = _with_interval(row, "mean", "ci_low", "ci_high") + preference.voices.whom
+            grade = _with_interval(row, "mean", "ci_low", "ci_high")
+            grade += _whom(preference, [row["system"], row["baseline"]])
             yield f"Against {row['baseline']}, {row['system']} had a mean grade of {grade}."
 
 
@@ -90,9 +91,7 @@ def _leaders(preference: PreferenceTables) -> Iterator[str]:
     contenders, whom = preference.contenders, preference.voices.whom
     merits, rates = preference.merits()[contenders.names], pd.DataFrame(preference.win_rates)
     if merits.max() > merits.min():
-        leaders = joined(merits.index[merits == merits.max()], 3)
-        opening = f"{contenders.among}listeners".capitalize()
-        yield f"{opening} preferred {leaders} overall, allowing for which systems each one met."
+        yield from _first_place(preference, merits.index[merits == merits.max()].tolist())
     rates = rates[rates["system"].isin(contenders.names)]
     if rates["percent_won"].nunique() > 1:
         most, least = (
@@ -103,8 +102,30 @@ def _leaders(preference: PreferenceTables) -> Iterator[str]:
         yield f"The share of comparisons won ran from {least} to {most}{whom}."
 
 
+def _first_place(preference: PreferenceTables, leaders: list[str]) -> Iterator[str]:
+    """A system is called preferred only where the tests show it ahead of every other contender."""
+    contenders, wins = preference.contenders, preference.wins()
+    beaten = {*wins["second"][wins["first"].isin(leaders)]}
+    close = [name for name in contenders.names if name not in beaten.union(leaders)]
+    whom = _whom(preference, contenders.compared)
+    if len(leaders) == 1 and not close:
+        opening = f"{contenders.among}listeners".capitalize()
+        yield f"{opening} preferred {leaders[0]} to each of the others{whom}."
+        return
+    opening = f"{contenders.among}allowing for which systems each one met".capitalize()
+    yield f"{opening}, {joined(leaders, 3)} came first."
+    # Planned comparisons have a lighter correction, and may show what these tests do not.
+    if close and not preference.options.planned:
+        yield f"That lead is not shown over {joined(close)}{whom}."
+
+
+def _whom(preference: PreferenceTables, systems: Collection[str]) -> str:
+    whom = preference.for_whom(systems)
+    return whom and f",{whom}"
+
+
 def _differences(preference: PreferenceTables) -> Iterator[str]:
-    whom = preference.voices.whom
+    whom = _whom(preference, compared := preference.contenders.compared)
     own = "in mean grade" if preference.graded else "in the trials where the two met"
     overall = "when their trials against other systems were counted too"
     for name, how in (("comparisons", own), ("worth_ratios", overall)):
@@ -122,7 +143,7 @@ def _differences(preference: PreferenceTables) -> Iterator[str]:
         named = _named(rows) * (name == "comparisons")
         yield f"After correcting for {counted}, {said} significantly {how}{whom}{named}."
         if (other := _other_voices(preference, name)) is not None:
-            others = preference.for_other_voices.voices.whom.removeprefix(", for")
+            others = preference.for_other_voices.for_whom(compared).removeprefix(" for")
             did = f"{how_many(_differing(other))} of them did"
             if tested == 1:
                 did = "they did" if _differing(other) else "they did not"

@@ -21,7 +21,7 @@ from earmark_analysis.paradigms.preference.trials import Trials, both_sides, by_
 from earmark_analysis.paradigms.preference.worths import Worths
 from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
-from earmark_analysis.paradigms.voices import Voices
+from earmark_analysis.paradigms.voices import Voices, count_in_pairs
 from earmark_analysis.scoring.planned_pairs import AS_A_SHARE, Pair
 from earmark_analysis.statistics.holm import p_columns
 from earmark_analysis.statistics.looks import confidence
@@ -80,6 +80,8 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
         self._refuse_sorted_by_winner()
         if not self.graded and (self.options.margin or 0) >= 1:
             raise InputError(f"{file}: {AS_A_SHARE}")
+        if self.graded and self.options.margin:
+            self.check_margin(self.trials.reach)
         systems = self._opponents.index.tolist()
         compared = self._played["pair"].nunique()
         if len(systems) > MOST_SYSTEMS or compared > MOST_PAIRS:
@@ -134,7 +136,7 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
     @cached_property
     def voices(self) -> Voices:
         answers = self.answers.loc[self._played.index]
-        return Voices.of(answers, self._played["pair"], self.options.speakers)
+        return Voices.of(answers, self._played["pair"], self.speakers)
 
     @cached_property
     def for_other_voices(self) -> Self:
@@ -205,8 +207,14 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
     def tested_pairs(self, names: Collection[str]) -> pd.DataFrame | None:
         return self.comparisons
 
-    def for_whom(self) -> str:
-        return self.voices.whom.removeprefix(",")
+    @property
+    def holds_for_new_voices(self) -> bool:
+        return self.voices.random
+
+    def voices_of(self, names: Collection[str]) -> int:
+        """In the trials that they had with each other, or else with any system."""
+        inside = self._played[["system", "other"]].isin(list(names)).sum(axis=1)
+        return count_in_pairs(self.answers.loc[inside.index[inside == inside.max()]])
 
     def tally(self, first: str, second: str) -> Iterator[str]:
         sides = both_sides(self._played)

@@ -93,7 +93,7 @@ def two_way(preference: PreferenceTables, values: "pd.Series[str]") -> TwoWay | 
     rows = preference.answers.filter(["listener", "sentence", "speaker"]).loc[played.index]
     rows = rows.assign(value=values, system=played["system"] + " against " + played["other"])
     cells = cell_numbers(rows)
-    voices = Voices.of(rows, cells, preference.options.speakers)
+    voices = Voices.of(rows, cells, preference.speakers)
     played = played.assign(pair=cells).join(voices.sample)
     trials = replace(preference.trials, played=played, fixed_speakers=not voices.random)
     if trials.graded:

@@ -53,4 +53,4 @@ class Rating(RatingTables, Plannable, Crosses):
 
     def two_way(self, values: "pd.Series[str]") -> TwoWay:
         rows = self.answers.assign(value=values)
-        return ModeledTwoWay.of(rows, self.options.speakers, self.label, self.gap, self.scale)
+        return ModeledTwoWay.of(rows, self.speakers, self.label, self.gap, self.scale)

@@ -21,7 +21,8 @@ def distribution(
     points = _points(ratings)
     tables = []
     for name, values in groupings.items():
-        counts = points.groupby(values.rename("value")).value_counts(sort=False).sort_index()
+        by_value = points.loc[values.index].groupby(values.rename("value"))
+        counts = by_value.value_counts(sort=False).sort_index()
         rows = counts.rename("n").reset_index().astype({"answer": str})
         rows.insert(0, "attribute", name)
         tables.append(rows.assign(percent=100 * rows.n / rows.groupby("value").n.transform("sum")))

@@ -32,7 +32,7 @@ from earmark_analysis.paradigms.rating.scales import (
 from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOptions, significant
 from earmark_analysis.paradigms.systems.limits import BASELINE_NAMES, LARGEST_RATING, MOST_SYSTEMS
 from earmark_analysis.paradigms.systems.tables import merits
-from earmark_analysis.paradigms.systems.voices import fit_for, whom
+from earmark_analysis.paradigms.systems.voices import fit_for, for_new_voices
 from earmark_analysis.scoring.best_end import Best, best_on, read_best
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
@@ -91,6 +91,9 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
                 f"{file}: no system is named '{baseline}'. {suggestion(baseline, systems)}"
             )
         self._check_scales()
+        for ratings in self._by_scale().values() if self.options.margin else ():
+            low, high, _ = scale_of(*ratings)
+            self.check_margin(high - low)
         if self.options.margin and self.baseline is None and not self.options.planned:
             raise InputError(
                 f"{file}: 'margin' needs the option 'baseline' or 'planned'. Name that system, or "
@@ -142,7 +145,7 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
         return self.origin.error(ratings.map("{:g}".format), "{} " + cause, *missing, *cures)
 
     def fit(self, answers: pd.DataFrame) -> MixedModel:
-        return fit_for(answers, self.options.speakers)
+        return fit_for(answers, self.speakers)
 
     @cached_property
     def model(self) -> MixedModel:
@@ -195,8 +198,9 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
     def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
         return self.comparisons
 
-    def for_whom(self) -> str:
-        return whom(self.model)
+    @property
+    def holds_for_new_voices(self) -> bool:
+        return for_new_voices(self.model)
 
     def merits(self) -> "pd.Series[float]":
         return merits(self.model, self.best)
@@ -231,8 +235,10 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
     def scores_by_attribute(self) -> pd.DataFrame | None:
         tables = []
         for name in dict.fromkeys(self.options.by):
-            asked = self.best, self.scale, self.options.speakers
-            tables.append(inference.scores_over_systems(self.answers, self._cells(name), *asked))
+            if (cells := self._cells(name)).empty:
+                continue
+            answers, asked = self.answers.loc[cells.index], (self.best, self.scale, self.speakers)
+            tables.append(inference.scores_over_systems(answers, cells, *asked))
             tables[-1].insert(0, "attribute", name)
         return pd.concat(tables, ignore_index=True) if tables else None
 
@@ -307,4 +313,6 @@ class RatingTables(Analysis[RatingOptions], RanksSystems):
         return self.answers.groupby("system")["answer"].mean().rename(self.label)
 
     def _cells(self, name: str) -> "pd.Series[str]":
-        return self.column(name).astype(str)
+        """Without those that are empty."""
+        cells = self.column(name).astype(str)
+        return cells[cells != ""]

@@ -26,6 +26,7 @@ from earmark_analysis.paradigms.same_different.similarity import Similarity
 from earmark_analysis.paradigms.same_different.similarity_map import SimilarityMap, read_kinds
 from earmark_analysis.paradigms.same_different.speakers import Speakers
 from earmark_analysis.paradigms.same_different.two_way import RatesTwoWay
+from earmark_analysis.paradigms.speakers import count_voices
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay
 from earmark_analysis.scoring.planned_pairs import read_pair
 from earmark_analysis.statistics.pair_rates import SENTENCES, SPEAKERS
@@ -137,8 +138,16 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares, Crosses
     def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
         return self._compared.tested_pairs(names)
 
-    def for_whom(self) -> str:
-        return self._compared.sample.whom
+    @property
+    def holds_for_new_voices(self) -> bool:
+        return self._compared.sample.random
+
+    def voices_of(self, names: Collection[str]) -> int:
+        compared = self._compared
+        if not names:
+            return 0
+        named = next(compared.values())[1]["name"]
+        return count_voices(compared.sample.trials.loc[named.index[named.isin(names)]], SPEAKERS)
 
     def _shades(self) -> "pd.Series[str] | None":
         """Each name's value of the attribute that colors the map."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,10 +47,14 @@ class Contenders:
             return f"among the {len(self.names):,} finalists, "
         return f"among the {len(self.names):,} contenders, " * bool(self.aside)
 
+    @property
+    def compared(self) -> list[str]:
+        """A lone one is set against the best of the others."""
+        return [*self.names, *self.aside][: max(len(self.names), 2)]
+
     def pairs(self, rows: pd.DataFrame) -> "pd.Series[bool]":
-        """Which rows are about them. A lone one is set against the best of the others."""
-        names = [*self.names, *self.aside][: max(len(self.names), 2)]
-        return rows["first"].isin(names) & rows["second"].isin(names)
+        """Which rows are about them."""
+        return rows["first"].isin(self.compared) & rows["second"].isin(self.compared)
 
     def methods(self) -> list[str]:
         verb = "was no contender" if len(self.aside) == 1 else "were no contenders"
@@ -62,7 +65,6 @@ class Contenders:
 class RanksSystems(Compares):
     """For an analysis whose options extend `SystemOptions`. It brings the table `ranks`."""
 
-    options: Any
     part: PartContext
 
     def merits(self) -> "pd.Series[float]":
@@ -75,15 +77,22 @@ class RanksSystems(Compares):
 
     def yardsticks(self) -> set[str]:
         """The references and anchors."""
-        usual = (
-            one for one in self.merits().index if _YARDSTICK.fullmatch(self.part.as_given(one))
-        )
+        systems = self.compared_values().index.unique()
+        usual = (one for one in systems if _YARDSTICK.fullmatch(self.part.as_given(one)))
         return {*usual, *self.part.anchors}
+
+    def _contending(self, heard: set[str]) -> set[str]:
+        return heard.intersection(self.options.contenders or heard - self.yardsticks())
+
+    def in_question(self, heard: set[str]) -> set[str]:
+        if self.options.planned:
+            return super().in_question(heard)
+        return names if len(names := self._contending(heard)) > 1 else heard
 
     @cached_property
     def contenders(self) -> Contenders:
         ranked = self.merits().sort_values(ascending=False, kind="stable").index.tolist()
-        chosen = self.options.contenders or set(ranked) - self.yardsticks()
+        chosen = self._contending(set(ranked))
         names = [name for name in ranked if name in chosen] or ranked
         finalists = bool(self.part.heats) and not self.options.contenders
         return Contenders(names, [name for name in ranked if name not in names], finalists)

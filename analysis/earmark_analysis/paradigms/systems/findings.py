@@ -48,7 +48,8 @@ class Standings:
             return joined(model.names[end], 3), show(mean) + interval
 
         (top, high), (bottom, low) = map(words, ends if self.best == "lowest" else ends[::-1])
-        held = f" Intervals hold{whom(model)}." * bool(whom(model) and "interval" in low + high)
+        voices = whom(model, model.names[ends[0] | ends[1]])
+        held = f" Intervals hold{voices}." * bool(voices and "interval" in low + high)
         if top == bottom:
             every = "every system" if inside.all() else "every contender"
             return f"The {measure} of {top if inside.sum() == 1 else every} was {high}.{held}"
@@ -74,7 +75,7 @@ class Standings:
             for other, shown in views:
                 verdict = "is significant" if shown.all() else "is not shown"
                 p = corrected_p(compare(other)["p_adjusted"][own].item(), len(every), self.looks)
-                yield f"That difference {verdict}{whom(other)} ({p})."
+                yield f"That difference {verdict}{self._whom(other)} ({p})."
             return
         kinds, counted = "systems", "their number"
         if self.contenders.aside:
@@ -82,18 +83,18 @@ class Standings:
             counted = f"all {len(every):,} pairs in the test"
         yield (
             f"Of the {len(pairs):,} pairs of {kinds}, {how_many(differ.sum())} differed "
-            f"significantly{whom(model)}, after correcting for {counted}."
+            f"significantly{self._whom(model)}, after correcting for {counted}."
         )
         for other, shown in views:
             if other.fixed_speakers:
                 yield (
                     f"Of the same pairs, {how_many(shown.sum())} differed "
-                    f"significantly{whom(other)} alone."
+                    f"significantly{self._whom(other)} alone."
                 )
             else:
                 yield (
                     f"Of those differences, {how_many((shown & differ).sum())} could be shown to "
-                    f"hold{whom(other)}."
+                    f"hold{self._whom(other)}."
                 )
         if differ.any():
             yield from self._close_to_the_leader(pairs[~differ])
@@ -103,10 +104,11 @@ class Standings:
         first, second, *_ = *self.contenders.names, *self.contenders.aside
         row = as_named(pairs, [(first, second)]).iloc[0]
         p = pairs["p_adjusted"][pairs[["first", "second"]].isin([first, second]).all(axis=1)].item()
+        voices = whom(self.model, [first, second])
         if len(self.contenders.names) > 2:
             second = f"the next best, {second}"
         told = gap.told(first, second, row["difference"], row["ci_low"], row["ci_high"])
-        verdict = f"{'a' if p < ALPHA else 'no'} significant difference{whom(self.model)}"
+        verdict = f"{'a' if p < ALPHA else 'no'} significant difference{voices}"
         return f"{told}, which is {verdict} ({corrected_p(p, len(pairs), self.looks)})."
 
     def _close_to_the_leader(self, undecided: pd.DataFrame) -> Iterator[str]:
@@ -115,4 +117,8 @@ class Standings:
         met = {*sides[sides.eq(leader).any(axis=1)].to_numpy().ravel()}
         # Of the next best alone, the sentence on the lead has said as much.
         if (close := [name for name in others if name in met]) not in ([], others[:1]):
-            yield f"The test could not tell {leader} from {joined(close)}{whom(self.model)}."
+            voices = whom(self.model, [leader, *close])
+            yield f"The test could not tell {leader} from {joined(close)}{voices}."
+
+    def _whom(self, model: MixedModel) -> str:
+        return whom(model, self.contenders.compared)

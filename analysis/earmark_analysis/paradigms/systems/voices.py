@@ -1,8 +1,9 @@
 """Whether a mixed model speaks of the voices tested or of new ones, and how findings say so."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from earmark_analysis.paradigms.speakers import Speakers, are_random, count_voices, for_whom
@@ -16,11 +17,19 @@ def fit_for(table: pd.DataFrame, speakers: Speakers | None, by: str = "system") 
     return replace(model, voices=voices)
 
 
-def whom(model: MixedModel) -> str:
-    """To end a finding's clause with. It is empty where the table names no speakers."""
-    if not model.voices:
-        return ""
-    return " " + for_whom(model.voices, random=_varies(model) and not model.fixed_speakers)
+def whom(model: MixedModel, systems: Collection[str] | None = None) -> str:
+    """To end a clause on these systems with, or on all. It is empty where they name no speakers."""
+    voices = model.voices
+    if voices and systems is not None:
+        speaker = model.roles["speaker"]
+        heard = np.unique(speaker.codes[model.names.isin(systems)[model.system.codes]])
+        # Empty cells are the first level, where there are any.
+        voices = int((heard >= speaker.levels - voices).sum())
+    return " " + for_whom(voices, random=for_new_voices(model)) if voices else ""
+
+
+def for_new_voices(model: MixedModel) -> bool:
+    return _varies(model) and not model.fixed_speakers
 
 
 def both_views(
@@ -40,7 +49,7 @@ def both_views(
 
 def voices_methods(model: MixedModel) -> Iterator[str]:
     if model.voices and model.has_uncertainty:
-        taken = "a random sample" if _varies(model) and not model.fixed_speakers else "fixed"
+        taken = "a random sample" if for_new_voices(model) else "fixed"
         yield f"Speakers were taken as {taken}, so intervals and tests hold{whom(model)}."
 
 

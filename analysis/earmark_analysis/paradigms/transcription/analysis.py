@@ -25,7 +25,7 @@ from earmark_analysis.paradigms.systems.main_model import MainModel
 from earmark_analysis.paradigms.systems.prose import cautions, model_methods
 from earmark_analysis.paradigms.systems.tables import MOST_ROWS, PAIR_COLUMNS, comparisons, merits
 from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
-from earmark_analysis.paradigms.systems.voices import fit_for, whom
+from earmark_analysis.paradigms.systems.voices import fit_for, for_new_voices
 from earmark_analysis.paradigms.transcription import scoring
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay, cell_numbers
 from earmark_analysis.scoring.transcripts import NORMALIZATION, Normalizer, read_spellings
@@ -99,7 +99,7 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
 
     @cached_property
     def model(self) -> MixedModel:
-        return fit_for(self._shares(self.word_errors), self.options.speakers)
+        return fit_for(self._shares(self.word_errors), self.speakers)
 
     def main_model(self) -> MainModel:
         return MainModel(WORDS, self.model, self._design)
@@ -114,7 +114,7 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
 
     @table
     def character_scores(self) -> pd.DataFrame:
-        model = fit_for(self._shares(self.character_errors), self.options.speakers)
+        model = fit_for(self._shares(self.character_errors), self.speakers)
         rows = scoring.rates(model, self.answers["system"], self.character_errors)
         return rows.rename(columns={"length": "characters"})
 
@@ -138,8 +138,9 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
     def tested_pairs(self, names: Collection[str]) -> pd.DataFrame:
         return self.comparisons
 
-    def for_whom(self) -> str:
-        return whom(self.model)
+    @property
+    def holds_for_new_voices(self) -> bool:
+        return for_new_voices(self.model)
 
     def merits(self) -> "pd.Series[float]":
         return merits(self.model, "lowest")
@@ -242,7 +243,7 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
         rows, errors = self._design.assign(value=values), self.word_errors
         rows["answer"] = scoring.shares(cell_numbers(rows), errors)
         scale = scoring.rate_scale(errors)
-        return ModeledTwoWay.of(rows, self.options.speakers, WORDS, self.gap, scale)
+        return ModeledTwoWay.of(rows, self.speakers, WORDS, self.gap, scale)
 
     def estimates(self) -> "pd.Series[float]":
         totals = self.word_errors.groupby(self.answers["system"]).sum()

@@ -16,7 +16,14 @@ def attributes(analysis: Analysis[Any]) -> dict[str, "pd.Series[str]"]:
     names = analysis.options.by if isinstance(analysis, Crosses) else ()
     found = {name: _values(analysis, name) for name in names}
     # Labels are broken down by the system too, which is no second factor.
-    return {name: values for name, values in found.items() if values.name != "system"}
+    labeled = bool(analysis.label_columns)
+    return {name: own for name, own in found.items() if not (labeled and own.name == "system")}
+
+
+def possible_columns(cells: pd.DataFrame, name: str) -> list[str]:
+    """Those that may hold the attribute, before any analysis has checked the name."""
+    names = [f"{side}{name}".casefold() for side in ("", *(f"{side}_" for side in SIDES))]
+    return [column for column in cells.columns if column.casefold() in names]
 
 
 def columns_of(analysis: Analysis[Any], name: str) -> list[str]:

@@ -21,7 +21,7 @@ MOST_VALUES, MOST_CELLS = 200, 1000
 class Crossing:
     def __init__(self, name: str, analysis: Analysis[Any], values: "pd.Series[str]") -> None:
         """Answers whose value is "" are left out."""
-        self.name = name
+        self.name, self.is_system = name, values.name == "system"
         values = values[analysis.answers.index]
         self.values = values[values != ""]
         self.without_value = len(values) - len(self.values)
@@ -33,7 +33,7 @@ class Crossing:
     @cached_property
     def whole(self) -> TwoWay | None:
         """However large it is. None where there is nothing to cross."""
-        if self.values.empty or not isinstance(self.analysis, Crosses):
+        if self.values.empty or self.is_system or not isinstance(self.analysis, Crosses):
             return None
         found = self.analysis.two_way(self.values)
         return found and replace(found, level=confidence(self.analysis.options.looks))

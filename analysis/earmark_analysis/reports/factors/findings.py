@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
+from earmark_analysis.answers.spellings import alike_but_for_case
 from earmark_analysis.document.wording import count, joined, number, p_value
 from earmark_analysis.paradigms.comparing import turned
 from earmark_analysis.reports.factors.crossing import MOST_CELLS, MOST_VALUES, Crossing
@@ -18,6 +19,11 @@ def unfit(crossing: Crossing) -> Iterator[str]:
     """Why it has no tables, if the answers compare anything at all."""
     if crossing.values.empty:
         yield f"No answer has a value of {crossing.name}, so it was not tested."
+    elif crossing.is_system:
+        yield (
+            f"The option by names {crossing.name}, but the systems cannot be crossed with "
+            "themselves. Name a second column, such as the speakers’ gender."
+        )
     elif crossing.whole is not None:
         yield (
             f"With {count(crossing.values.nunique(), 'value')}, {crossing.name} makes "
@@ -154,5 +160,10 @@ def left_out(crossing: Crossing) -> Iterator[str]:
     if missing := crossing.without_value:
         yield (
             f"The results by {crossing.name} leave out {count(missing, 'answer')} without a value."
+        )
+    for twins in alike_but_for_case(crossing.values.unique())[:1]:
+        yield (
+            f"The values “{twins[0]}” and “{twins[1]}” of {crossing.name} differ only in letter "
+            "case, and were kept apart."
         )
     yield from crossing.two_way.cautions(crossing.name)

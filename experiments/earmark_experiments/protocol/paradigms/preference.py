@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import TypeAdapter, ValidationError, model_validator
 
 from earmark_analysis.errors import InputError, listing
-from earmark_analysis.scoring.planned_pairs import AS_A_SHARE
+from earmark_analysis.scoring.planned_pairs import AS_A_SHARE, check_margin
 from earmark_experiments.protocol.designs.against import Against
 from earmark_experiments.protocol.paradigms.capabilities import RanksConditions, ScoresPairs
 from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
 from earmark_experiments.protocol.types.answers import Answer
-from earmark_experiments.protocol.types.locations import LocatedError
+from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
@@ -79,8 +79,11 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
 
     def check_analysis(self, stimuli: Sequence[Stimulus]) -> None:
         super().check_analysis(stimuli)
-        if not self.graded and (self.planned_options()["margin"] or 0) >= 1:
+        margin = self.planned_options()["margin"]
+        if not self.graded and (margin or 0) >= 1:
             raise LocatedError(AS_A_SHARE, "analysis", "margin")
+        with at("analysis", "margin"):
+            check_margin(margin, max(GRADES))
 
     def check_planned(self, first: str, second: str, stimuli: Sequence[Stimulus]) -> None:
         if (baselines := self.baselines(stimuli)) and (first in baselines) == (second in baselines):

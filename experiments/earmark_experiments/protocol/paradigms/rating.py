@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from earmark_analysis.errors import InputError, listing
 from earmark_analysis.scoring.best_end import Best, best_on
+from earmark_analysis.scoring.planned_pairs import check_margin
 from earmark_experiments.protocol.designs.dealing.williams import williams_rows
 from earmark_experiments.protocol.paradigms.capabilities import HasVariants, RanksConditions
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
@@ -259,6 +260,12 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
         for name in self._points:
             own = {"answer": answer["answer"][name], "scale": name}
             yield from super().rows(trial, own | {"scale_position": places.get(name)})
+
+    def check_analysis(self, stimuli: Sequence[Stimulus]) -> None:
+        super().check_analysis(stimuli)
+        with at("analysis", "margin"):
+            for low, high in map(ends, self._points.values()):
+                check_margin(self.planned_options()["margin"], high - low)
 
     def analysis_options(self) -> dict[str, Any]:
         by_scale = {one.name: one.best for one in self.scales if one.best == "lowest"}
