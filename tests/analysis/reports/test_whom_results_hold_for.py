@@ -112,3 +112,12 @@ def test_a_system_is_called_preferred_only_if_it_is_shown_to_beat_all_the_others
     always = np.where(answers["first"] == "a", "first", "second")
     clear = analyze(answers.assign(answer=answers["answer"].mask(met, always)), "preference")
     assert "Listeners preferred a to each of the others." in findings(clear)
+
+
+def test_one_answer_a_system_leaves_the_sentences_their_degrees_of_freedom():
+    random = np.random.default_rng(0)
+    rows = complete(40, 3, 1).assign(sentence=random.integers(6, size=120))
+    own = random.normal(0, 1, (3, 6))[rows["system"], rows["sentence"]]
+    pairs = analyze(rows.assign(answer=own + random.normal(size=120)), "rating")
+    # Sentence × system has (6 − 1)(3 − 1) of them.
+    assert pairs.tables["comparisons"]["df"].between(4, 16).all()
