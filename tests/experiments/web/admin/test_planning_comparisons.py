@@ -91,6 +91,12 @@ def test_a_margin_with_nothing_to_compare_is_refused_before_opening():
         Plan(protocol, crossed(system=2, sentence=2))
 
 
+def test_a_margin_as_wide_as_the_scale_is_refused_before_opening():
+    protocol = study(RATING | {"analysis": {"planned": "a vs b", "margin": 4}})
+    with pytest.raises(InputError, match="would hold every difference"):
+        Plan(protocol, crossed(system=["a", "b"], sentence=2))
+
+
 @pytest.mark.slow
 def test_the_admin_plans_power_for_them_without_a_pilot(own, api):
     own(opened=False)
