@@ -1,7 +1,7 @@
 """A table as LaTeX, to \\input into a paper."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from textwrap import wrap
 
@@ -43,13 +43,16 @@ _SYMBOLS = re.compile(
 _BEYOND_LATIN = re.compile(r"[^\x00-\u017f—‘’“”…]")
 
 
-def for_a_paper(rows: pd.DataFrame, shown: Collection[str]) -> pd.DataFrame:
-    """A table that is too wide for a page keeps the columns `shown`, and the names before them."""
-    kept = rows.columns.isin(shown)
-    if len(kept) <= COLUMNS_ON_A_PAGE or not kept.any():
+def for_a_paper(rows: pd.DataFrame, shown: Iterable[str]) -> pd.DataFrame:
+    """A table that is too wide for a page keeps the columns `shown`, and the names before them.
+
+    They take that order too, in which each interval stands beside its figure.
+    """
+    kept = [name for name in shown if name in rows]
+    if len(rows.columns) <= COLUMNS_ON_A_PAGE or not kept:
         return rows
-    names = rows.iloc[:, : kept.argmax()].select_dtypes(exclude="number").columns
-    return rows.loc[:, kept | rows.columns.isin(names)]
+    names = rows.iloc[:, : rows.columns.isin(kept).argmax()].select_dtypes(exclude="number")
+    return rows[list(dict.fromkeys([*names.columns, *kept]))]
 
 
 def render_latex(rows: pd.DataFrame) -> str:

@@ -216,7 +216,7 @@ class Planned(Topic):
     @property
     def _kind(self) -> str:
         """What to call them all."""
-        return "chosen" if self.late else "planned"
+        return "requested" if self.late else "planned"
 
     def sections(self) -> Iterator[Section]:
         rows, gap = self.planned, self.compares.gap
