@@ -44,7 +44,7 @@ class Column:
     decimals: int = 0
 
 
-def _formatted(rows: pd.DataFrame) -> list[Column]:
+def formatted(rows: pd.DataFrame) -> list[Column]:
     columns: list[Column] = []
     for name, values in rows.items():
         # An interval follows its estimate, and has its precision.
@@ -56,7 +56,7 @@ def _formatted(rows: pd.DataFrame) -> list[Column]:
 def for_a_page(rows: pd.DataFrame) -> list[Column]:
     """With an interval's two limits in one column, and no column that has nothing in it."""
     columns: list[Column] = []
-    for column in _formatted(rows):
+    for column in formatted(rows):
         if column.header == UPPER and columns and columns[-1].header == LOWER:
             limits = zip(columns.pop().cells, column.cells, strict=True)
             cells = [f"{low or '?'} to {high or '?'}" * bool(low or high) for low, high in limits]

@@ -139,14 +139,12 @@ def labeled_findings(
     found: dict[str, Findings] = {}
     for piece in slices:
         title, said = labeled(heading, piece.label), list(piece.topic.findings())
-        own, planned = (
-            found.get(title, Findings(title, [], place)),
-            isinstance(piece.topic, Planned),
-        )
-        lesser = own.lesser if planned else [*own.lesser, *said]
-        found[title] = Findings(
-            title, [*own.sentences, *said], place, own.planned or planned, lesser
-        )
+        own = found.get(title, Findings(title, [], place))
+        own = replace(own, sentences=[*own.sentences, *said])
+        if isinstance(piece.topic, Planned):
+            found[title] = replace(own, planned=True)
+        else:
+            found[title] = replace(own, lesser=[*own.lesser, *said])
     return [one for one in found.values() if one.sentences]
 
 
@@ -171,10 +169,8 @@ def _of_groups(
     for one in told:
         answers = any(section.place == Place.ANSWER for section in one.sections)
         (leading if answers or not one.group else others).append(one.piece)
-    found, each = (
-        labeled_findings(leading, heading),
-        labeled_findings(others, heading, Place.APPENDIX),
-    )
+    found = labeled_findings(leading, heading)
+    each = labeled_findings(others, heading, Place.APPENDIX)
     pointer = (
         f"The main table sets the {len(groups):,} groups side by side with their uncertainty, and "
         "the report’s appendix has the findings in each."

@@ -253,8 +253,8 @@ def _draw_groups_apart(measure: Measure, canvas: "Canvas") -> None:
 def _panel(axes: "Axes", measure: Measure, groups: list[str]) -> "dict[str, Line2D]":
     names, dots = pd.Index(_names(measure)), {}
     for place, column in enumerate(measure):
-        style = groups.index(column.group) if column.group else 0
-        color, shape = charts.colors(style + 1)[-1], charts.SHAPES[style % len(charts.SHAPES)]
+        style = charts.line_style(groups.index(column.group) if column.group else 0)
+        color, shape = style["color"], style["marker"]
         rows, shift = column.headline.rows, 0.7 * (place + 0.5) / len(measure) - 0.35
         down = names.get_indexer(pd.Index(rows["name"])) + shift
         axes.hlines(down, rows["ci_low"], rows["ci_high"], color=color, linewidth=1.2)

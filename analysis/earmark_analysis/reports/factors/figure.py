@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 FEW_LINES, MOST_LINES = 8, len(charts.PALETTE)
 #: So many letters of names fit side by side under a plot that is one column wide.
 LETTERS_ACROSS = 23
+#: In inches.
+SHORTEST, TALLEST = 2.6, 6
 
 
 def lines_of(cells: pd.DataFrame) -> str:
@@ -22,17 +24,19 @@ def lines_of(cells: pd.DataFrame) -> str:
     return "system" if systems <= max(FEW_LINES, cells["value"].nunique()) else "value"
 
 
-def _places(cells: pd.DataFrame) -> tuple[str, "pd.Index[str]", bool]:
-    """The other column, its names, and whether they are too long to stand under the plot."""
-    column = "value" if lines_of(cells) == "system" else "system"
-    names = pd.Index(cells[column].unique())
-    return column, names, len(names) * max(map(len, names)) > LETTERS_ACROSS
+def _other(cells: pd.DataFrame) -> str:
+    return "value" if lines_of(cells) == "system" else "system"
+
+
+def _runs_down(cells: pd.DataFrame) -> bool:
+    """Whether the other column's names are too long to stand under the plot."""
+    names = cells[_other(cells)].unique()
+    return len(names) * max(map(len, names)) > LETTERS_ACROSS
 
 
 def height(cells: pd.DataFrame) -> float:
-    _, places, down = _places(cells)
-    rows = len(places) * max(1, cells[lines_of(cells)].nunique() / 3)
-    return min(max(2.6, charts.height_for(round(rows)) * down), 6)
+    rows = cells[_other(cells)].nunique() * max(1, cells[lines_of(cells)].nunique() / 3)
+    return min(max(SHORTEST, charts.height_for(round(rows)) * _runs_down(cells)), TALLEST)
 
 
 def draw(
@@ -47,11 +51,10 @@ def draw(
     `systems` are all that the analysis has, in order, so that each looks the same in every plot.
     """
     axes, lines = canvas.subplots(), lines_of(cells)
-    ranked = cells.sort_values(
-        "system", key=lambda own: pd.Series(charts.ranks(own, systems)), kind="stable"
-    )
-    other, places, down = _places(cells if lines == "system" else ranked)
-    names = list((ranked if lines == "system" else cells)[lines].unique())
+    other, down = _other(cells), _runs_down(cells)
+    found = {column: cells[column].unique().tolist() for column in (lines, other)}
+    found["system"] = charts.in_order(found["system"], systems)
+    names, places = found[lines], found[other]
     styled = systems if lines == "system" and len(systems) <= MOST_LINES else names
     # Side by side, so that no interval hides another.
     step = min(0.18, 0.7 / len(names)) if down else min(0.05, 0.4 / len(names))

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -19,6 +19,7 @@ from earmark_experiments.protocol.paradigms.capabilities import (
     ScoresPairs,
 )
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.rows import Rows
 from earmark_experiments.services.datasets.stored_part import read_part
@@ -53,11 +54,32 @@ def write_ranking(dataset: Dataset, responses: Rows, folder: Path) -> None:
 def _ranked(
     part: ListeningPart, rows: Iterable[dict[str, Any]], dataset: Dataset
 ) -> list[RankedClip]:
-    stimuli, names = dataset.stimuli, dataset.protocol.printed_names(part)
-    printed = partial(_printed, names)
-    titles: dict[tuple[str, str], tuple[str, str]] = {}
+    printed = partial(_printed, dataset.protocol.printed_names(part))
+    ranked = []
+    for files, answers in _by_clip(part, rows, dataset.stimuli):
+        row, sign, printed_measure = answers[0], 1, ""
+        measure, score, commonest = _score([(one["answer"], one.get("truth")) for one in answers])
+        if isinstance(part, ScoresPairs):
+            verdicts, (one, other) = [(a["answer"], a["swapped"]) for a in answers], row["names"]
+            measure, score = part.pair_score((one, other), verdicts)
+            printed_measure, _ = part.pair_score((printed(one), printed(other)), verdicts)
+        elif isinstance(part, ScoresClips):
+            measure, score = part.clip_score(answers)
+        elif isinstance(part, RanksConditions):
+            sign = -1 if part.best_end(row.get("scale") or "") == "lowest" else 1
+        name, title = (_result(part, row, commonest or "none", say) for say in (str, printed))
+        shown = title, printed_measure or measure
+        clip = RankedClip(part.name, name, files[0], files[1], len(answers), measure, score, *shown)
+        ranked.append(((name, sign * score, clip.file), clip))
+    return [clip for _, clip in sorted(ranked, key=itemgetter(0))]
+
+
+def _by_clip(
+    part: ListeningPart, rows: Iterable[dict[str, Any]], stimuli: Sequence[Stimulus]
+) -> Iterator[tuple[tuple[str, str], list[dict[str, Any]]]]:
+    """The answers to each clip or pair, within each result."""
     baselines = part.fixed_conditions(stimuli) if isinstance(part, RanksConditions) else set()
-    judged: dict[tuple[str, ...], list[dict[str, Any]]] = defaultdict(list)
+    judged: dict[tuple[str, tuple[str, str]], list[dict[str, Any]]] = defaultdict(list)
     for row in rows:
         first = row.get("stimulus") or row.get("first_stimulus") or ""
         files = first, row.get("second_stimulus") or ""
@@ -69,41 +91,25 @@ def _ranked(
             row["names"] = (one[0], other[0]) if one[0] != other[0] else files
             row["swapped"] = files[0] != row["first_stimulus"]
         if files[0]:
-            kept = {key: row.get(key) for key in ("answer", "truth", "names", "swapped")}
-            judged[row.get("scale") or "", *(result := _result(part, row)), *files].append(kept)
-            if result not in titles:
-                titles[result] = _result(part, row, printed)
-    ranked = []
-    for (scale, about, within, first, second), answers in judged.items():
-        sign, printed_measure = 1, ""
-        measure, score, commonest = _score([(row["answer"], row["truth"]) for row in answers])
-        if isinstance(part, ScoresPairs):
-            verdicts = [(row["answer"], row["swapped"]) for row in answers]
-            measure, score = part.pair_score(pair := answers[0]["names"], verdicts)
-            printed_measure, _ = part.pair_score((printed(pair[0]), printed(pair[1])), verdicts)
-        elif isinstance(part, ScoresClips):
-            measure, score = part.clip_score(answers)
-        elif isinstance(part, RanksConditions) and part.best_end(scale) == "lowest":
-            sign = -1
-        name, (title, qualifier) = (about or commonest or "none") + within, titles[about, within]
-        shown = (title or printed(commonest) or "none") + qualifier, printed_measure or measure
-        clip = RankedClip(part.name, name, first, second, len(answers), measure, score, *shown)
-        ranked.append(((name, sign * score, first), clip))
-    return [clip for _, clip in sorted(ranked, key=itemgetter(0))]
+            own = judged[_result(part, row, "", str), files]
+            # The first row speaks for the clip. Keeping all of them whole would fill the memory.
+            own.append(
+                {key: row.get(key) for key in ("answer", "truth", "swapped")} if own else row
+            )
+    return ((files, answers) for (_, files), answers in judged.items())
 
 
 def _result(
-    part: ListeningPart, row: dict[str, Any], say: Callable[[str], str] = str
-) -> tuple[str, str]:
-    """Its name, or "" to file the clip under its commonest answer; and what qualifies it."""
+    part: ListeningPart, row: dict[str, Any], otherwise: str, say: Callable[[str], str]
+) -> str:
+    """What the row counts toward, with its scale, group and round. `say` spells each name."""
     pair = " / ".join(map(say, sorted(filter(None, (row.get("first"), row.get("second"))))))
-    result = row.get("condition") if pair and not isinstance(part, ScoresPairs) else None
-    later = f"round {row['round']}" * (row["round"] > 1)
+    condition = row.get("condition") if pair and not isinstance(part, ScoresPairs) else None
     is_label = isinstance(row["answer"], str) and part.choices()
-    name = say(result or "") or pair or say(row.get("truth" if is_label else "system") or "")
-    return name, "".join(
-        f" ({text})" for text in (row.get("scale"), say(row["group"]), later) if text
-    )
+    single = row.get("truth" if is_label else "system") or otherwise
+    within = row.get("scale"), say(row["group"]), f"round {row['round']}" * (row["round"] > 1)
+    name = say(condition) if condition else pair or say(single)
+    return name + "".join(f" ({text})" for text in within if text)
 
 
 def _printed(names: Mapping[str, str], name: str) -> str:
