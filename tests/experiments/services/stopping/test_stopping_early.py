@@ -224,5 +224,5 @@ def test_the_question_cannot_change_once_the_study_has_opened(load, change):
 
 
 def test_a_rehearsal_stops_as_the_study_would(load):
-    dataset = rehearse(load(opened=False, **may_stop(40, margin=8)))
+    dataset = rehearse(load(opened=False, **may_stop(40, margin=7)))
     assert (len(dataset.records), dataset.stopping.taken[0].settles) == (10, True)
