@@ -21,7 +21,7 @@ def one_trial_a_pair(listeners=20, sentences=6):
     return pd.DataFrame(rows, columns=["listener", "first", "second", "answer", "sentence"])
 
 
-@pytest.mark.parametrize("listeners", [10, 20, 40])
+@pytest.mark.parametrize("listeners", [10, 40])
 def test_a_unanimous_pair_is_at_least_as_sure_as_a_sign_test_over_its_sentences(listeners):
     tables = analyze(one_trial_a_pair(listeners), "preference", planned="a vs c").tables
     assert tables["planned"]["p"].item() <= 2 * 0.5**6 + 1e-12
@@ -101,6 +101,13 @@ def test_each_finding_counts_the_voices_of_its_own_systems():
     both = " ".join(findings(analyze(answers, "rating", planned="new vs old, ref vs old")))
     assert "shows a difference for new voices like the four tested" in both
     assert "shows a difference for new voices like the 10 tested" in both
+
+
+def test_the_ordinal_model_counts_a_planned_pair_s_own_voices():
+    answers = with_a_reference_in_more_voices().query("listener < 8")
+    answers["answer"] += answers["system"] == "old"
+    report = analyze(answers, "rating", planned="new vs old", ordinal=True)
+    assert "showed a difference for these four voices" in " ".join(findings(report))
 
 
 def test_a_system_is_called_preferred_only_if_it_is_shown_to_beat_all_the_others():

@@ -27,7 +27,7 @@ class OrdinalGrades(Ordinal):
 
     def __init__(self, preference: PreferenceTables) -> None:
         super().__init__(preference)
-        self.trials, self.voices = preference.trials, preference.voices
+        self.trials = preference.trials
 
     @cached_property
     def design(self) -> OrdinalDesign:
@@ -47,7 +47,6 @@ class OrdinalGrades(Ordinal):
             np.pad(self._sides(pairs), [(0, 0), (0, int(both_orders))]),
             "thresholds that are symmetric about a tie, a fixed effect of the pair of systems"
             + " and of the playing order" * both_orders,
-            self.voices.whom,
             testable,
             [ONE_ORDER] * (not testable),
         )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 MOST_BARS = 28
+NO_SCRIPT = "Unlike ratings, preferences come with no script that refits these results in R."
 
 
 def sections(preference: PreferenceTables) -> Iterator[Section]:
@@ -34,10 +35,8 @@ def sections(preference: PreferenceTables) -> Iterator[Section]:
         rows = TableBlock(scores.drop(columns=["se", "df", "p"]), caption, "scores")
         yield Section("Graded scores", [*notes, figure, rows])
     yield Section("Pairs", list(_pairs(preference, pairs)))
-    yield Section(
-        "Systems",
-        [*notes, *_systems(preference.with_ranks(worths), preference.worth_ratios, rates)],
-    )
+    systems = _systems(preference.with_ranks(worths), preference.worth_ratios, rates)
+    yield Section("Systems", [*notes, *systems, Paragraph(NO_SCRIPT)])
 
 
 def _systems(

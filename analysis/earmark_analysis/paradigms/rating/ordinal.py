@@ -7,7 +7,6 @@ import pandas as pd
 
 from earmark_analysis.paradigms.rating.tables import RatingTables
 from earmark_analysis.paradigms.systems.ordinal import Ordinal, OrdinalDesign
-from earmark_analysis.paradigms.systems.voices import whom
 from earmark_analysis.statistics.cumulative_link.categories import Categories
 from earmark_analysis.statistics.mixed_model.terms import indicators
 
@@ -37,6 +36,5 @@ class OrdinalRatings(Ordinal):
             indicators([model.system]),
             first - second,
             "flexible thresholds, a fixed effect of system",
-            whom(model),
             cautions=[SCREENED] * bool(len(self.rating.screened_out)),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from scipy import sparse
 from earmark_analysis.document.blocks import Block, Note, Place, Section, TableBlock
 from earmark_analysis.document.wording import corrected_p, how_many, joined, number
 from earmark_analysis.paradigms.base import Analysis, Topic, table
-from earmark_analysis.paradigms.comparing import as_named
+from earmark_analysis.paradigms.comparing import Compares, as_named
 from earmark_analysis.paradigms.systems.tables import MOST_ROWS
 from earmark_analysis.scoring.planned_pairs import read_pair
 from earmark_analysis.statistics.arrays import FloatArray
@@ -52,8 +52,6 @@ class OrdinalDesign:
     contrasts: FloatArray
     #: For the methods, as "a fixed effect of system".
     described: str
-    #: The voices for which the tests hold, to end a clause with.
-    whom: str
     #: False where a difference cannot be told from something else, which a caution then names.
     testable: bool = True
     cautions: Sequence[str] = ()
@@ -67,7 +65,7 @@ class Ordinal(Topic):
 
     def __init__(self, analysis: Analysis[Any]) -> None:
         self._compared, self.looks = analysis.tables()["comparisons"], analysis.options.looks
-        self._planned = analysis.options.planned
+        self._planned, self._for_whom = analysis.options.planned, cast(Compares, analysis).for_whom
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -138,14 +136,16 @@ class Ordinal(Topic):
         if len(rows) == 1:
             return self._of_one_pair(rows.iloc[0], 1)
         shown = how_many((rows["p_adjusted"] < ALPHA).sum())
-        return f"showed a difference in {shown} of {len(rows):,} pairs{self.design.whom}."
+        whom = self._for_whom({*rows["first"], *rows["second"]})
+        return f"showed a difference in {shown} of {len(rows):,} pairs{whom}."
 
     def _of_one_pair(self, row: "pd.Series[Any]", tests: int) -> str:
         odds, low, high = map(number, np.exp(row[SHOWN[2:5]].to_numpy(float)))
         p = corrected_p(row["p_adjusted"], tests, self.looks)
+        whom = self._for_whom([row["first"], row["second"]])
         return (
             f"showed {'a' if row['p_adjusted'] < ALPHA else 'no clear'} difference"
-            f"{self.design.whom} ({p}). It put {self.odds.format(row['first'], row['second'])} at "
+            f"{whom} ({p}). It put {self.odds.format(row['first'], row['second'])} at "
             f"{odds} (95% interval {low} to {high})."
         )
 
