@@ -43,6 +43,8 @@ WORDS = {
         "Please open this study from the site that recruited you. If you are only previewing it "
         "there, accept it first."
     ),
+    "not_yet": _("An earlier session comes first"),
+    "not_yet_text": _("Please finish the earlier session, and then open this link again."),
     "took_part": _("You have taken part before"),
     "took_part_text": _("Thank you. This study needs listeners who did not take an earlier one."),
     "repeated": _("You have taken part before"),

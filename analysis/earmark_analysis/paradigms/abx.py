@@ -88,6 +88,9 @@ class Abx(Analysis[ComparingOptions], Compares, Crosses):
         right = SCORED[0] if self._scored else self.answers["truth"]
         return (self.answers["answer"] == right).astype(float)
 
+    def percent_right(self) -> "pd.Series[float]":
+        return 100 * self._correct
+
     @cached_property
     def _divisions(self) -> "list[pd.Series[str]]":
         """Each trial's name in the pooled row, and in the rows of conditions if there are any."""

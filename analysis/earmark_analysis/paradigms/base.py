@@ -87,6 +87,7 @@ BOOKKEEPING = frozenset(
         "plays",
         "answered_at",
         "excluded",
+        "with_feedback",
     }
 )
 
@@ -212,6 +213,10 @@ class Analysis(Topic, Generic[OptionsT]):
         other = type(self)(self.answers, options, self.part, self.origin)
         other.screened_out = self.screened_out
         return other
+
+    def percent_right(self) -> "pd.Series[float] | None":
+        """For a learning curve: from 0 to 100, for each answer that can be right or wrong."""
+        return None
 
     def condition_column(self) -> str | None:
         """What reaction times are given by, in a speeded part."""

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Annotated
 
 import pandas as pd
+from pydantic import Field
 
 from earmark_analysis.answers.label_codings import Labels
 from earmark_analysis.answers.roles import Role
 from earmark_analysis.document.blocks import Section
 from earmark_analysis.errors import InputError
-from earmark_analysis.paradigms.base import table
+from earmark_analysis.paradigms.base import Topic, table
+from earmark_analysis.paradigms.headline import Headline
 from earmark_analysis.paradigms.labels import continuum
 from earmark_analysis.paradigms.labels.analysis import label_roles
 from earmark_analysis.paradigms.labels.annotation import OneLabel
+from earmark_analysis.paradigms.labels.guessing import Guessing
 from earmark_analysis.paradigms.labels.systems import SystemAccuracy, SystemLabelOptions
-from earmark_analysis.paradigms.measure import Measure
+from earmark_analysis.paradigms.measure import OVERALL, Measure
+from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
 
 BOUNDARY = "Boundary"
 
@@ -23,6 +28,9 @@ class ClassificationOptions(SystemLabelOptions):
     #: Along which column should identification curves be drawn? It must be numeric, such as voice
     #: onset time.
     continuum: str | None = None
+    #: Among how many labels did listeners choose? Scores are then corrected for guessing. A study
+    #: knows this by itself.
+    choices: Annotated[int, Field(ge=2)] | None = None
 
 
 class Classification(SystemAccuracy):
@@ -39,6 +47,30 @@ class Classification(SystemAccuracy):
                 f"{self.origin.name}: a continuum may have {continuum.MOST_LABELS} labels at most. "
                 "Merge some, or leave out the option 'continuum'."
             )
+
+    @cached_property
+    def _guessing(self) -> Guessing | None:
+        """Only where it is known how many labels were on offer."""
+        choices = self.offered.map(len) if self.has("offered") else self.options.choices
+        if choices is None or not len(self.correct):
+            return None
+        roles = self.answers.filter(["listener", "system", "sentence", "speaker", "stimulus"])
+        rows = roles.assign(choices=choices).loc[self.correct.index].assign(right=self.correct)
+        rows["system"] = rows.get("system", OVERALL)
+        rows = rows[(rows["choices"] > 1) & (rows["system"] != "")]
+        if not 0 < rows["system"].nunique() <= MOST_SYSTEMS:
+            return None
+        named = {name: self.column(name) for name in self.options.by}
+        by = {name: values[rows.index] for name, values in named.items() if values.name != "system"}
+        return Guessing(rows, by, self.options.speakers)
+
+    def topics(self) -> list[Topic]:
+        return [self._guessing] if self._guessing else []
+
+    def headlines(self) -> Iterator[Headline]:
+        yield from super().headlines()
+        if self._guessing and self.labels_vary:
+            yield self._guessing.headline()
 
     def condition_column(self) -> str | None:
         if not (name := self.options.continuum):

@@ -16,6 +16,7 @@ from earmark_analysis.paradigms.base import Analysis, Exclusion, Topic
 from earmark_analysis.paradigms.comparing import Compares
 from earmark_analysis.reports.factors.attributes import attributes
 from earmark_analysis.reports.factors.topic import factor_topics
+from earmark_analysis.reports.learning import learning_topics
 from earmark_analysis.reports.planned import Planned, is_planned
 from earmark_analysis.reports.reaction_times import ReactionTimes
 from earmark_analysis.reports.settling import Settling
@@ -135,7 +136,7 @@ class PartAnalysis:
                     slices.append(Slice(members[0][0] | {"group": ""}, across))
             for keys, analysis in members:
                 own = [analysis, *analysis.topics(), *self._speed(keys, analysis)]
-                own.append(Settling(analysis))
+                own += [*learning_topics(analysis), Settling(analysis)]
                 own += [TheseSentences(analysis)] * isinstance(analysis, Compares)
                 if is_planned(analysis):
                     slices.append(Slice(keys, Planned(analysis)))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from earmark_analysis.paradigms.labels.sampling import Sampling
-from earmark_analysis.statistics.arrays import BoolArray, FloatArray
+from earmark_analysis.statistics.arrays import BoolArray, Codes, FloatArray
 from earmark_analysis.statistics.crossed_errors import CrossedMeans, percents
 from earmark_analysis.statistics.estimates import Estimates
 
@@ -44,8 +44,7 @@ class Scoring:
 
     def of_answers(self) -> pd.DataFrame:
         rows = np.flatnonzero(self._scored[self.sampling.annotation.stimuli.codes])
-        values, sample = self.correct.to_numpy(float)[:, None], self.sampling.of_answers.take(rows)
-        return _row(CrossedMeans(values, np.zeros_like(rows), sample).estimates(), len(rows))
+        return of_answers(self.correct, rows, self.sampling)
 
     def _of_clips(
         self, flags: "pd.Series[bool]", counted: BoolArray, pull: FloatArray | None = None
@@ -88,6 +87,12 @@ class Scoring:
             method: voters * whole[clip] - (voters - 1) * without
             for method, (whole, without) in with_and_without.items()
         }
+
+
+def of_answers(correct: "pd.Series[bool]", rows: Codes, sampling: Sampling) -> pd.DataFrame:
+    """Percent correct, as one row. `rows` are the places of `correct` among all answers."""
+    values, sample = correct.to_numpy(float)[:, None], sampling.of_answers.take(rows)
+    return _row(CrossedMeans(values, np.zeros_like(rows), sample).estimates(), len(rows))
 
 
 def _row(share: Estimates, n: int) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from earmark_analysis.paradigms.labels.coded import Coded
 from earmark_analysis.paradigms.labels.shares import percents_among
 from earmark_analysis.paradigms.labels.tables import SAMPLED, LabelTables
 from earmark_analysis.paradigms.measure import OVERALL, Measure, percent_correct
+from earmark_analysis.statistics.arrays import Codes
 
 MOST_LABELS = 500
 #: Each listener has a confusion matrix, with a cell for each pair of labels.
@@ -27,16 +28,17 @@ def label_roles(*, may_be_empty: bool) -> tuple[Role, ...]:
         Role("stimulus"),
         Role("answer", blank=may_be_empty),
         Role("truth", optional=True, blank=True),
+        Role("offered", optional=True),
         Role("follow_up", optional=True, blank=True),
         *(Role(name, optional=True, blank=True) for name in SAMPLED),
     )
 
 
 class LabelAnalysis(LabelTables):
-    label_columns = ("answer", "truth")
+    label_columns = ("answer", "truth", "offered")
 
     def check(self) -> None:
-        self._check_size()
+        self.check_size()
         for name in self.options.by:
             self.column(name)
         if self.has("truth") and (differs := self.annotation.stimuli.departures(self.truth)).any():
@@ -52,7 +54,7 @@ class LabelAnalysis(LabelTables):
                     f"Option '{option}': nobody chose '{name}'. {suggestion(name, known)}"
                 )
 
-    def _check_size(self) -> None:
+    def check_size(self) -> None:
         for column in self.answers.columns.intersection(["answer", "truth", "follow_up"]):
             cells = self.answers[column]
             labels = {label for text in cells.unique() for label in self.annotation.split(text)}
@@ -88,27 +90,39 @@ class LabelAnalysis(LabelTables):
             rows = headline_rows(cells[cells["truth"] == cells["answer"]], "truth", "percent")
             yield Headline("Percent recognized", rows, "label")
 
+    def measured(self) -> list[str]:
+        """The names of its `measures`."""
+        return [*[CORRECT] * bool(len(self.correct)), CHOSEN, KAPPA]
+
     def measures(self) -> dict[str, pd.DataFrame]:
-        measures = {}
-        if len(self.correct):
-            truth = Coded.of(self._scored_as)
-            rows = np.flatnonzero(self.answers.index.isin(self.correct.index))
-            right = self.correct.to_numpy(float)[:, None]
-            cells = percents_among(truth, rows, right, self.sampling)
-            if self.options.speakers == "random":
-                # One voice of an accent says nothing of the next.
-                cells.loc[cells["voices"] == 1, ["se", "df"]] = np.nan
-            measures[CORRECT] = cells.rename(columns={"value": "name", "answers": "n"})
-        measures[CHOSEN] = self.chosen_overall.drop(columns="n").rename(
-            columns={"label": "name", "answers": "n", "percent": "estimate"}
-        )
+        makers = {CORRECT: self._percent_correct, CHOSEN: self._percent_chosen, KAPPA: self._kappas}
+        columns = ["name", "n", "estimate", "se", "df"]
+        return {label: makers[label]()[columns] for label in self.measured()}
+
+    def _percent_correct(self) -> pd.DataFrame:
+        right = self.correct.to_numpy(float)[:, None]
+        cells = percents_among(Coded.of(self.scored_as), self.scored_rows, right, self.sampling)
+        if self.options.speakers == "random":
+            # One voice of an accent says nothing of the next.
+            cells.loc[cells["voices"] == 1, ["se", "df"]] = np.nan
+        return cells.rename(columns={"value": "name", "answers": "n"})
+
+    def _percent_chosen(self) -> pd.DataFrame:
+        names = {"label": "name", "answers": "n", "percent": "estimate"}
+        return self.chosen_overall.drop(columns="n").rename(columns=names)
+
+    def _kappas(self) -> pd.DataFrame:
         kappas = self.agreement_with_errors.query("kind == 'label'")
-        measures[KAPPA] = kappas.rename(
-            columns={"label": "name", "fleiss_kappa": "estimate"}
-        ).assign(n=len(self.answers))
-        return {
-            label: rows[["name", "n", "estimate", "se", "df"]] for label, rows in measures.items()
-        }
+        names = {"label": "name", "fleiss_kappa": "estimate"}
+        return kappas.rename(columns=names).assign(n=len(self.answers))
+
+    @property
+    def scored_rows(self) -> Codes:
+        """The places of the answers that have a truth."""
+        return np.flatnonzero(self.answers.index.isin(self.correct.index))
+
+    def percent_right(self) -> "pd.Series[float]":
+        return 100.0 * self.correct
 
     def describe(self, measure: str) -> Measure:
         if measure == CHOSEN:
@@ -124,19 +138,20 @@ class LabelAnalysis(LabelTables):
         sources = self.answers[["listener", "stimulus", *self.sampling.clips.filter(SAMPLED)]]
         # Categories are quick to repeat for every label.
         sources = sources.astype("category")
-        labels, named = self.annotation.labels, self.annotation.named
-        answer, label = np.divmod(np.arange(len(sources) * len(labels)), len(labels))
-        names = pd.Categorical.from_codes(label, pd.Index(labels))
-        values = {
-            CHOSEN: sources.iloc[answer].assign(name=names, value=100 * named.toarray().ravel())
-        }
+        values = {}
+        if CHOSEN in self.measured():
+            labels, named = self.annotation.labels, self.annotation.named
+            answer, label = np.divmod(np.arange(len(sources) * len(labels)), len(labels))
+            names = pd.Categorical.from_codes(label, pd.Index(labels))
+            chosen = 100 * named.toarray().ravel()
+            values[CHOSEN] = sources.iloc[answer].assign(name=names, value=chosen)
         if len(self.correct):
             scored = sources.loc[self.correct.index]
-            values[CORRECT] = scored.assign(name=self._scored_as, value=100.0 * self.correct)
+            values[CORRECT] = scored.assign(name=self.scored_as, value=100.0 * self.correct)
         return values
 
     @property
-    def _scored_as(self) -> "pd.Series[str]":
+    def scored_as(self) -> "pd.Series[str]":
         """The row of percent correct for each scored answer. Sets of tags are too rare for one."""
         if self.annotation_type.exclusive:
             return self.truth[self.correct.index]
@@ -144,7 +159,7 @@ class LabelAnalysis(LabelTables):
 
     def estimates(self) -> "pd.Series[float]":
         if self._has_true_labels:
-            return (100.0 * self.correct).groupby(self.truth).mean().rename(CORRECT)
+            return (100.0 * self.correct).groupby(self.scored_as).mean().rename(CORRECT)
         labels, named = self.annotation_type.parse(self.answers["answer"])
         percent = 100 * named.sum(axis=0) / len(self.answers)
         return pd.Series(percent, labels.tolist(), dtype=float, name=CHOSEN)

@@ -10,7 +10,7 @@ from earmark_analysis.paradigms.labels.tables import LabelTables
 def methods(results: LabelTables) -> Iterator[str]:
     annotation, options = results.annotation, results.options
     voters = annotation.ballots.voters
-    yield from _intervals(results)
+    yield from intervals(results)
     if voters.max() == 1:
         yield "Each clip had one listener, so agreement was not measured."
         return
@@ -57,7 +57,7 @@ def methods(results: LabelTables) -> Iterator[str]:
         yield f"Clips whose follow-up consensus was {quoted(options.set_aside)} were set aside."
 
 
-def _intervals(results: LabelTables) -> Iterator[str]:
+def intervals(results: LabelTables) -> Iterator[str]:
     sampling = results.sampling
     if len(results.annotation.listeners.names) == 1:
         return

@@ -7,11 +7,14 @@ import pandas as pd
 
 from earmark_analysis.document.blocks import Figure, Section, TableBlock
 from earmark_analysis.document.charts import height_for
+from earmark_analysis.errors import InputError
 from earmark_analysis.paradigms.base import table
 from earmark_analysis.paradigms.comparing import Gap, accuracy_gap
 from earmark_analysis.paradigms.headline import Headline, headline_rows
-from earmark_analysis.paradigms.labels.analysis import CORRECT, LabelAnalysis
+from earmark_analysis.paradigms.labels.analysis import CORRECT
 from earmark_analysis.paradigms.labels.options import LabelOptions
+from earmark_analysis.paradigms.labels.own import OwnLabels
+from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.speakers import count_voices
 from earmark_analysis.paradigms.systems import tables
 from earmark_analysis.paradigms.systems.accuracy import PERCENT, AccuracyPairs
@@ -19,9 +22,12 @@ from earmark_analysis.paradigms.systems.contenders import RanksSystems, SystemOp
 from earmark_analysis.paradigms.systems.figures import draw_scores
 from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.limits import MOST_SYSTEMS
+from earmark_analysis.paradigms.systems.power import systems_forecast
 from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
 from earmark_analysis.paradigms.systems.voices import fit_for, for_new_voices
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay
+from earmark_analysis.statistics.power.forecast import LISTENER, SENTENCE, Forecast
+from earmark_analysis.statistics.power.typical import RESIDUAL, Typical
 
 SHOWN = ["system", "n", "mean", "ci_low", "ci_high"]
 
@@ -30,8 +36,15 @@ class SystemLabelOptions(LabelOptions, SystemOptions):
     pass
 
 
-class SystemAccuracy(LabelAnalysis, RanksSystems, Crosses):
+class SystemAccuracy(OwnLabels, RanksSystems, Crosses, Plannable):
     options: SystemLabelOptions
+    typical = Typical(
+        {LISTENER: 25, SENTENCE: 150, RESIDUAL: 1100},
+        "assumed, for answers of which 85% are right",
+        seconds=3,
+        designs={"every": False, "latin-square": True},
+        in_percent=True,
+    )
 
     @cached_property
     def _scored(self) -> pd.DataFrame:
@@ -78,6 +91,14 @@ class SystemAccuracy(LabelAnalysis, RanksSystems, Crosses):
             return None
         rows = self._scored.assign(value=values)
         return ModeledTwoWay.of(rows, self.speakers, CORRECT, self.gap, PERCENT)
+
+    def forecast(self, difference: float) -> Forecast:
+        if self._pairs is None:
+            raise InputError(
+                "it compares no systems. That takes a `truth`, and a `system` with two values or "
+                "more. Leave the pilot out to use typical variances."
+            )
+        return systems_forecast(self, self._pairs.model, self._pairs.model.means.value)
 
     def merits(self) -> "pd.Series[float]":
         return tables.merits(self._pairs.model) if self._pairs else pd.Series(dtype=float)

@@ -102,6 +102,12 @@ class SameDifferent(Analysis[SameDifferentOptions], Plannable, Compares, Crosses
         merged, planned = self.options.merge_mirrors, bool(self.options.planned)
         return Discrimination(sample, int((~known).sum()), merged, planned=planned)
 
+    def percent_right(self) -> "pd.Series[float] | None":
+        if not self.has("truth"):
+            return None
+        known = self.answers[self.answers["truth"].isin(ANSWERS)]
+        return 100.0 * (known["answer"] == known["truth"])
+
     @cached_property
     def similarity(self) -> Similarity:
         return Similarity(Sample.of(self.trials, self.options), self.options.target)

@@ -101,6 +101,10 @@ class Transcription(Analysis[TranscriptionOptions], RanksSystems, Crosses):
     def model(self) -> MixedModel:
         return fit_for(self._shares(self.word_errors), self.speakers)
 
+    def percent_right(self) -> "pd.Series[float]":
+        """Of a transcript's words. However many are inserted, it stays at 0 or above."""
+        return 100 * (1 - self.word_errors["errors"] / self.word_errors["length"]).clip(lower=0)
+
     def main_model(self) -> MainModel:
         return MainModel(WORDS, self.model, self._design)
 

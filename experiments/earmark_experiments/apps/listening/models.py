@@ -41,7 +41,8 @@ class Page(models.Model):
     pk = models.CompositePrimaryKey("trial_list_id", "index")
     trial_list = models.ForeignKey(TrialList, models.CASCADE, related_name="pages", db_index=False)
     index = models.PositiveIntegerField()
-    #: JSON: for each step, [the part's index, the stimuli's indexes, role, expected].
+    #: JSON: for each step, [the part's index, the stimuli's indexes, role, expected], and then
+    #: its slots and its own labels, if it has any.
     steps = models.TextField()
 
     def __str__(self) -> str:

@@ -90,6 +90,9 @@ class Abx(PairPart):
     def judged(self, trial: Trial) -> Clips:
         return trial.stimuli[:2]
 
+    def has_right_answers(self) -> bool:
+        return True
+
     def right_answer(self, clips: Clips) -> str:
         """By the file, or in a listed trial whose X is a third recording, by its condition."""
         for a, b, x in (clips, map(self.compared, clips)):

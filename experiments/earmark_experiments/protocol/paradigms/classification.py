@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.protocol.paradigms.labels import SEVERAL, Label, LabelPart, Labels
+from earmark_experiments.protocol.paradigms.text_attribute import require_text
 from earmark_experiments.protocol.types.answers import Answer
-from earmark_experiments.protocol.types.locations import LocatedError
+from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import Attribute, Mark, is_number
 from earmark_experiments.protocol.types.simulated import SimulatedListener
@@ -24,7 +25,7 @@ class Classification(LabelPart):
     """Listeners choose one label for each clip, such as its accent."""
 
     paradigm: Literal["classification"] = "classification"
-    labels: Labels[SingleLabel]
+    labels: Labels[SingleLabel] = ()
     continuum: Attribute | None = None
     """Do the clips form a continuum? Choose its numeric attribute, such as voice onset time, to get
     identification curves."""
@@ -40,8 +41,23 @@ class Classification(LabelPart):
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
+        if self.trains:
+            with at("truth"):
+                require_text(stimuli, str(self.truth), "the right answer, which feedback tells")
+        if self.labels_from and self.truth:
+            for clip in (clip for clip in stimuli if len(self.labels_in(clip[self.truth])) > 1):
+                raise LocatedError(
+                    f"the {self.truth} of {clip.file} holds several labels, and listeners choose "
+                    "one. Keep only the right one.",
+                    "truth",
+                )
         if not (name := self.continuum):
             return
+        if self.labels_from:
+            raise LocatedError(
+                "a continuum needs the same labels for every clip. List them under `labels`.",
+                "continuum",
+            )
         steps = values_of(stimuli, name)
         if wrong := [step for step in steps if not is_number(step)]:
             raise LocatedError(
@@ -69,7 +85,9 @@ class Classification(LabelPart):
             )
 
     def analysis_options(self) -> dict[str, Any]:
-        own = {"continuum": self.continuum} if self.continuum else {}
+        own: dict[str, Any] = {"continuum": self.continuum} if self.continuum else {}
+        if self.truth and len(self.names) > 1:
+            own["choices"] = len(self.names)
         return own | super().analysis_options()
 
     def labels_in(self, cell: str) -> list[str]:
@@ -80,9 +98,13 @@ class Classification(LabelPart):
 
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         label = sent.get("answer")
-        if label not in self.names:
-            raise InputError(f"The answer must be one of: {listing(self.names)}.")
+        if not self.labels_from:
+            _require_among(label, self.names)
         return {"answer": label, **self.read_follow_up(sent, [str(label)])}
+
+    def fit(self, answer: Answer, trial: Trial) -> Answer:
+        _require_among(answer["answer"], self.offered(trial))
+        return answer
 
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
         step = self.judged(trial)[0][self.continuum] if self.continuum else ""
@@ -98,3 +120,8 @@ class Classification(LabelPart):
         place = (step - low) / (high - low or 1) + 0.05 * listener.taste(self.name)
         index = int(len(self.names) * (place + 0.12 * listener.noise()))
         return self.names[min(max(index, 0), len(self.names) - 1)]
+
+
+def _require_among(label: Any, names: Sequence[str]) -> None:
+    if label not in names:
+        raise InputError(f"The answer must be one of: {listing(names)}.")

@@ -1,19 +1,29 @@
 """The settings shared by parts that ask for labels."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Self
+from random import Random
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from earmark_analysis.document.wording import joined
+from earmark_analysis.document.wording import count, joined
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.protocol.designs.base import Clips
 from earmark_experiments.protocol.paradigms.capabilities import HasExamples
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.paradigms.own_labels import (
+    Offer,
+    Positions,
+    as_offered,
+    attribute_among,
+    split_labels,
+    suggested_keys,
+)
 from earmark_experiments.protocol.paradigms.suggestions import LABELS, varying
 from earmark_experiments.protocol.types.answers import Answer
-from earmark_experiments.protocol.types.locations import LocatedError
+from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import (
     Attribute,
@@ -30,6 +40,7 @@ from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.trial import Trial
 
 SEVERAL = "several"
+MOST_LABELS = 200
 
 
 class Label(Schema):
@@ -55,7 +66,7 @@ def _read_labels(labels: Any) -> Any:
 
 Labels = Annotated[
     tuple[Item, ...],
-    Field(min_length=1, max_length=200),
+    Field(max_length=MOST_LABELS),
     BeforeValidator(_read_labels),
     Mark.ANSWERS,
 ]
@@ -78,16 +89,24 @@ class FollowUp(Schema):
 
 
 class LabelPart(ListeningPart, HasExamples):
-    labels: Labels[Label]
+    labels: Labels[Label] = ()
     """Which labels do listeners choose from?"""
+    labels_from: Attribute | None = None
+    """Or does each clip have labels of its own, as in a rhyme test? Choose the attribute that holds
+    them, joined by |."""
     truth: Attribute | None = None
     """Which attribute holds the right label? Choose none if there is no right answer."""
     follow_up: FollowUp | None = None
     """Should some answers lead to a second question?"""
 
+    #: Of a clip's own labels.
+    fewest_labels: ClassVar[int] = 2
+
     @classmethod
     def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
         """Labels only from an attribute that is plainly meant to be one."""
+        if own := suggested_keys(stimuli):
+            return own
         truths = [name for name in varying(stimuli, LABELS) if name in LABELS]
         if not truths:
             return {}
@@ -106,44 +125,117 @@ class LabelPart(ListeningPart, HasExamples):
 
     @model_validator(mode="after")
     def _labels_are_sound(self) -> Self:
+        if not (self.labels or self.labels_from):
+            raise LocatedError("is needed, unless each clip has labels of its own.", "labels")
+        if self.labels and self.labels_from:
+            raise LocatedError(
+                "cannot go with each clip's own labels. Keep one of the two.", "labels"
+            )
         refuse_repeats(self.names, "labels")
-        for label in self.follow_up.when if self.follow_up else ():
-            if label != SEVERAL and label not in self.names:
-                cure = suggestion(label, [SEVERAL, *self.names])
-                raise ValueError(f"the follow-up waits for '{label}', which is no label. {cure}")
+        if self.labels:
+            self._require_awaited(self.names)
         return self
+
+    def _require_awaited(self, names: Sequence[str]) -> None:
+        for label in self.follow_up.when if self.follow_up else ():
+            if label != SEVERAL and label not in names:
+                cure = suggestion(label, [SEVERAL, *names])
+                raise InputError(f"the follow-up waits for '{label}', which is no label. {cure}")
 
     def labels_in(self, cell: str) -> list[str]:
         """The labels that a cell of the stimuli table names, in any letter case."""
-        typed = filter(None, (text.strip() for text in cell.split("|")))
-        return [self._names_by_folded.get(text.casefold(), text) for text in typed]
+        return [self._names_by_folded.get(text.casefold(), text) for text in split_labels(cell)]
+
+    def offered(self, trial: Trial) -> Sequence[str]:
+        """In the order shown, once the trial's list is arranged."""
+        if not self.labels_from:
+            return self.names
+        return trial.labels or split_labels(self.judged(trial)[0][self.labels_from])
 
     def true_labels(self, trial: Trial) -> list[str]:
         (clip,) = self.judged(trial)
-        return self.labels_in(trial.expected or (clip[self.truth] if self.truth else ""))
+        named = self.labels_in(trial.expected or (clip[self.truth] if self.truth else ""))
+        if not self.labels_from:
+            return named
+        return [as_offered(label, self.offered(trial)) for label in named]
+
+    def has_right_answers(self) -> bool:
+        return self.truth is not None
+
+    def known_answer(self, trial: Trial) -> str:
+        return "|".join(self.true_labels(trial))
+
+    def arrange_lists(self, lists: Iterator[list[Trial]], rng: Random) -> Iterator[list[Trial]]:
+        if not self.labels_from:
+            return lists
+        positions = Positions(rng)
+        return (positions.fill(trials, list(map(self._offer, trials))) for trials in lists)
+
+    def _offer(self, trial: Trial) -> Offer:
+        """Where none is right, it is the first that is balanced."""
+        (clip,), labels = self.judged(trial), self.offered(trial)
+        right = [*self.true_labels(trial), labels[0]][0]
+        return Offer(labels, right, clip.file, (trial.role, self.role("system", clip)))
 
     def right_answer(self, clips: Clips) -> str:
         return clips[0][self.truth] if self.truth else ""
 
     def can_be_answered(self, expected: str) -> bool:
-        return set(self.labels_in(expected)) <= set(self.names)
+        """A clip's own labels are left to `check_extra`."""
+        return bool(self.labels_from) or set(self.labels_in(expected)) <= set(self.names)
+
+    def takes_extra(self, clip: Stimulus) -> bool:
+        if not (self.labels_from and clip.expected):
+            return super().takes_extra(clip)
+        trial = Trial((clip,), clip.role, clip.expected)
+        return super().takes_extra(clip) and {*self.true_labels(trial)} <= {*self.offered(trial)}
 
     def compared_attributes(self) -> list[tuple[str, ...]]:
-        return super().compared_attributes() + ([(self.truth,)] if self.truth else [])
+        shared = self.truth and not self.labels_from
+        return super().compared_attributes() + ([(str(self.truth),)] if shared else [])
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
-        if not self.truth:
-            return
-        for clip in stimuli:
-            for label in self.labels_in(clip[self.truth]) if clip.role == "test" else ():
-                if label not in self.names:
-                    raise LocatedError(
-                        f"the {self.truth} of {clip.file} is '{label}', which listeners cannot "
-                        f"choose. Add it to the labels, or correct it. "
-                        f"{suggestion(label, self.names)}",
-                        "truth",
-                    )
+        trials = [Trial((clip,)) for clip in stimuli if clip.role == "test"]
+        for trial in trials:
+            self._check_labels(trial)
+        if self.labels_from:
+            with at("follow_up", "when"):
+                self._require_awaited(sorted({one for t in trials for one in self.offered(t)}))
+
+    def check_extra(self, trial: Trial) -> None:
+        if self.labels_from:
+            self._check_labels(trial)
+
+    def _check_labels(self, trial: Trial) -> None:
+        (clip,), offered = self.judged(trial), self.offered(trial)
+        if self.labels_from:
+            with at("labels_from"):
+                self._check_own(clip, offered)
+        for label in self.true_labels(trial):
+            if label not in offered:
+                raise LocatedError(
+                    f"the {'expected answer' if trial.expected else self.truth} of {clip.file} is "
+                    f"'{label}', which listeners cannot choose. Add it to the labels, or correct "
+                    f"it. {suggestion(label, offered)}",
+                    "truth",
+                )
+
+    def _check_own(self, clip: Stimulus, labels: Sequence[str]) -> None:
+        cell = f"the {self.labels_from} of {clip.file}"
+        if not self.fewest_labels <= len(labels) <= MOST_LABELS:
+            raise InputError(
+                f"{cell} holds {count(len(labels), 'label')}, and needs {self.fewest_labels} to "
+                f"{MOST_LABELS}, joined by | as in veal|feel. Practice and check clips need theirs "
+                "too. Correct the stimuli table."
+            )
+        if twice := [label for label, times in Counter(labels).items() if times > 1]:
+            raise InputError(f"{cell} holds '{twice[0]}' twice. Remove one.")
+        if self.response_keys and len(self.response_keys) != len(labels):
+            raise InputError(
+                f"{cell} holds {count(len(labels), 'label')}, and there are "
+                f"{len(self.response_keys)} `response_keys`. Give each label one key."
+            )
 
     def examples(self, stimuli: Sequence[Stimulus]) -> list[Stimulus]:
         return [
@@ -156,6 +248,8 @@ class LabelPart(ListeningPart, HasExamples):
 
     def outline_answers(self) -> list[str]:
         shown = joined((f"“{name}”" for name in self.names), most=12)
+        if self.labels_from:
+            shown = f"each clip's own {self.labels_from}, in an order that varies"
         sentences = [f"The labels will be {shown}."]
         if self.truth:
             sentences.append(f"Answers will be scored against each clip's {self.truth}.")
@@ -172,6 +266,15 @@ class LabelPart(ListeningPart, HasExamples):
                 f"as right or wrong. Choose {attribute} as the right label, if it is.",
                 ("truth",),
             )
+        counts = {len(self.offered(Trial((clip,)))) for clip in dealt.clips}
+        checks = (trial for trial in dealt.trials if trial.role == "check")
+        if odd := {self.judged(t)[0].file for t in checks if len(self.offered(t)) not in counts}:
+            yield Remark(
+                "check-stands-out",
+                f"No test clip has as many labels as {joined(sorted(odd))}, so listeners will know "
+                "a check when they see it. Give checks as many labels as the other clips.",
+                ("labels_from",),
+            )
         shown = {clip.expected for clip in self.examples(dealt.stimuli)}
         wanted = [label.name for label in self.labels if not label.exclusive]
         if shown and (bare := [name for name in wanted if name not in shown]):
@@ -182,6 +285,8 @@ class LabelPart(ListeningPart, HasExamples):
             )
 
     def _seeming_truth(self, clips: Sequence[Stimulus]) -> str:
+        if self.labels_from:
+            return attribute_among(clips, self.labels_from)
         for attribute in clips[0].attributes if clips else ():
             named = {one for cell in values_of(clips, attribute) for one in self.labels_in(cell)}
             if len(named) > 1 and named <= set(self.names):
@@ -190,6 +295,14 @@ class LabelPart(ListeningPart, HasExamples):
 
     def display(self) -> dict[str, Any]:
         return super().display() | self.model_dump(include={"labels", "follow_up"})
+
+    def keyed_choices(self) -> list[str]:
+        """Where the labels vary, a key gives a position."""
+        places = range(1, len(self.response_keys) + 1)
+        return list(map(str, places)) if self.labels_from else super().keyed_choices()
+
+    def answers_vary(self) -> bool:
+        return self.labels_from is not None
 
     def further_questions(self) -> list[str]:
         return [self.follow_up.question] if self.follow_up else []
@@ -206,11 +319,16 @@ class LabelPart(ListeningPart, HasExamples):
 
     def simulate_label(self, trial: Trial, listener: SimulatedListener) -> str:
         """Mostly the true label, or where there is none, one that other listeners hear too."""
-        if listener.noise() > 0.9 + 0.3 * listener.taste(self.name):
-            return listener.random.choice(self.names)
-        file = self.judged(trial)[0].file
-        true = [label for label in self.true_labels(trial) if label in self.names]
-        return true[0] if true else self.names[int(1e6 * listener.trait(file)) % len(self.names)]
+        (clip,), skill = self.judged(trial), 0.9 + 0.3 * listener.taste(self.name)
+        names = sorted(self.offered(trial)) if self.labels_from else self.names
+        if self.labels_from and trial.role == "test":
+            skill += 0.4 * listener.trait(self.name, self.role("system", clip))
+        if self.trains and trial.role == "test":
+            skill += 2 * listener.learning(self.name) - 1.5
+        if listener.noise() > skill:
+            return listener.random.choice(names)
+        true = [label for label in self.true_labels(trial) if label in names]
+        return true[0] if true else names[int(1e6 * listener.trait(clip.file)) % len(names)]
 
     def simulate_follow_up(self, chosen: Sequence[str], listener: SimulatedListener) -> Answer:
         if self.follow_up and self.follow_up.is_asked(chosen):
@@ -227,17 +345,25 @@ class LabelPart(ListeningPart, HasExamples):
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
         truth = {"truth": self.truth} if self.truth else {}
-        return super().columns(attributes) | truth | ({"follow_up": None} if self.follow_up else {})
+        own = {"offered": self.labels_from, "follow_up": self.follow_up}
+        return super().columns(attributes) | truth | dict.fromkeys(filter(own.get, own))
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         truth = {"truth": "|".join(self.true_labels(trial))} if self.truth else {}
-        return super().stimulus_roles(trial) | truth
+        offered = {"offered": "|".join(self.offered(trial))} if self.labels_from else {}
+        return super().stimulus_roles(trial) | truth | offered
 
     def choices(self) -> dict[str, str]:
         return {label.name: label.description for label in self.labels}
 
     def methods(self) -> list[str]:
         sentences = super().methods()
+        if self.labels_from:
+            which = "The right one" if self.truth else "The one listed first"
+            sentences.append(
+                f"Each clip had its own labels. {which} was balanced over the positions in each "
+                "list, and any others were shuffled."
+            )
         if self.follow_up:
             sentences.append(
                 f"Some answers were followed by the question “{self.follow_up.question}” "

@@ -14,6 +14,7 @@ from earmark_analysis.scoring.printed_names import as_entries, read_names
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.paradigms.comments import MOST_COMMENT_CHARACTERS
+from earmark_experiments.protocol.paradigms.giveaways import giveaways, unfilled_braces
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
 from earmark_experiments.protocol.paradigms.reviewing import (
     blank_cells,
@@ -57,6 +58,10 @@ class ListeningPart(ListeningKeys):
     def role_attributes(self) -> dict[str, tuple[str, ...]]:
         return {role: (role,) for role in ROLES} | self.design.roles() | self.roles
 
+    @property
+    def trains(self) -> bool:
+        return self.feedback == "always"
+
     def role(self, role: str, stimulus: Stimulus) -> str:
         """The stimulus's value in one of the analysis's roles, or "" if it has none."""
         attributes = self.role_attributes.get(role, ())
@@ -75,6 +80,10 @@ class ListeningPart(ListeningKeys):
     def check_left_out(self, stimuli: Sequence[Stimulus], files: Collection[str]) -> None:
         """Raise InputError if it should not run without these files, which were left out."""
 
+    def arrange_lists(self, lists: Iterator[list[Trial]], rng: Random) -> Iterator[list[Trial]]:
+        """For a paradigm that balances what it arranges over the lists too."""
+        return (self.arrange(trials, rng) for trials in lists)
+
     def arrange(self, trials: list[Trial], rng: Random) -> list[Trial]:
         """One whole list, with the slots of its trials as they will be played."""
         return trials
@@ -85,6 +94,21 @@ class ListeningPart(ListeningKeys):
     def right_answer(self, clips: Clips) -> str:
         """The right answer about these judged clips, or "" where there is none."""
         return ""
+
+    def has_right_answers(self) -> bool:
+        """Whether every test trial has one, so that listeners can be trained on it."""
+        return False
+
+    def known_answer(self, trial: Trial) -> str:
+        """As feedback tells it, or "" where there is none."""
+        if trial.expected or not self.has_right_answers():
+            return trial.expected
+        # Without any reference, which comes first.
+        return self.right_answer(trial.stimuli[-(self.clips or 0) :])
+
+    def takes_extra(self, clip: Stimulus) -> bool:
+        """Whether a practice or check clip that its filter passes is meant for this part."""
+        return not clip.expected or self.can_be_answered(clip.expected)
 
     def can_be_answered(self, expected: str) -> bool:
         """Whether a listener could give the answer that a check or practice trial expects."""
@@ -124,6 +148,12 @@ class ListeningPart(ListeningKeys):
 
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         self.check_analysis(stimuli)
+        if self.trains and not self.has_right_answers():
+            raise LocatedError(
+                "feedback after every trial needs a right answer to each, and this part has none. "
+                "Give it a `truth` if it takes one, or give feedback in practice only.",
+                "feedback",
+            )
         for attributes in self.compared_attributes():
             for attribute in attributes:
                 _refuse_two_spellings(attribute, values_of(stimuli, attribute))
@@ -164,6 +194,7 @@ class ListeningPart(ListeningKeys):
 
     def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
         yield from idle_feedback(self, dealt.trials)
+        yield from self._remarks_on_shown(dealt)
         compared = [name for names in self.compared_attributes() for name in names]
         yield from blank_cells(dealt.clips, compared)
         tests = [trial.stimuli for trial in dealt.trials if trial.role == "test"]
@@ -176,6 +207,27 @@ class ListeningPart(ListeningKeys):
                 "always gives it will seem to hear perfectly. Add trials with another.",
                 ("design",),
             )
+
+    def _remarks_on_shown(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from unfilled_braces(self.names_in_braces, list(dealt.clips[0].attributes))
+        tests = [trial for trial in dealt.trials if trial.role == "test"]
+        if self.clips == 1:
+            # One list may hold too few of the clips to tell by.
+            tests = [Trial((clip,)) for clip in dealt.clips]
+        for attribute, key in self.shown_attributes(dealt.clips).items():
+            systems = [(clip[attribute], self.role("system", clip)) for clip in dealt.clips]
+            values = [values_of(self.judged(trial), attribute) for trial in tests]
+            # Of several clips, it is enough to see whether they have one text or two.
+            texts = [own[0] if self.clips == 1 else str(len(own)) for own in values]
+            answers = list(zip(texts, map(self.known_answer, tests), strict=True))
+            yield from giveaways(attribute, key, systems, answers)
+            if differing := next((own for own in values if len(own) > 1), None):
+                yield Remark(
+                    "shown-attribute-differs",
+                    f"The clips of a trial can differ in {attribute}. Listeners will then read "
+                    f"each value, in playing order, as in “{' / '.join(differing)}”.",
+                    (key,),
+                )
 
     # Asking
 
@@ -191,7 +243,7 @@ class ListeningPart(ListeningKeys):
             "speeded": self.timing.speeded,
             "response_keys": self.response_keys,
             **self.timing.model_dump(),
-            **({"choices": list(self.choices())} if self.timing.speeded else {}),
+            **({"choices": self.keyed_choices()} if self.timing.speeded else {}),
         }
 
     def display_question(self) -> dict[str, Any]:
@@ -204,8 +256,9 @@ class ListeningPart(ListeningKeys):
             shown["labels"] = list(trial.labels)
         if trial.role == "practice":
             shown["practice"] = True
-            if self.feedback and trial.expected:
-                shown["expected"] = trial.expected
+        told = self.trains or (self.feedback and trial.role == "practice" and trial.expected)
+        if told and (expected := self.known_answer(trial)):
+            shown["expected"] = expected
         return shown
 
     def _own_texts(self, trial: Trial) -> dict[str, Any]:
@@ -250,7 +303,12 @@ class ListeningPart(ListeningKeys):
     # Exporting and reporting
 
     def columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
-        own = {"reference": self.reference, "missed": self.timing.speeded, "comment": self.comment}
+        own = {
+            "reference": self.reference,
+            "missed": self.timing.speeded,
+            "with_feedback": self.trains,
+            "comment": self.comment,
+        }
         return self.role_columns(attributes) | dict.fromkeys(filter(own.get, own))
 
     def role_columns(self, attributes: Sequence[str]) -> dict[str, str | None]:
@@ -268,6 +326,8 @@ class ListeningPart(ListeningKeys):
             cells["reference"] = trial.stimuli[0].file
         if self.timing.speeded:
             cells.setdefault("missed", False)
+        if self.trains:
+            cells["with_feedback"] = True
         yield Row(cells, self.stimulus_attributes(trial))
 
     def missed_rows(self, trial: Trial) -> Iterator[Row]:
@@ -310,6 +370,8 @@ class ListeningPart(ListeningKeys):
     def describe_screen(self) -> Iterator[str]:
         if self.show_text:
             yield f"Each clip's {self.show_text} was shown with it."
+        if self.trains:
+            yield "Listeners were told the right answer after every trial."
         if self.comment:
             yield "Listeners could add a comment to each trial."
 

@@ -1,13 +1,17 @@
 """The keys shared by parts that play stimuli, and which of them go together."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     SerializeAsAny,
     StringConstraints,
+    TypeAdapter,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -31,8 +35,16 @@ from earmark_experiments.protocol.types.schema import (
 
 ROLES = ("system", "sentence", "speaker")
 REPLAY_KEY = "R"
+_YES_OR_NO = TypeAdapter(bool)
 
 Key = Annotated[str, StringConstraints(to_upper=True, pattern=r"^\S$")]
+
+
+def _read_feedback(value: Any) -> Any:
+    """A study file's yes or no arrives as text."""
+    with suppress(ValidationError):
+        return _YES_OR_NO.validate_python(value)
+    return value
 
 
 class Reference(Schema):
@@ -79,8 +91,13 @@ class ListeningKeys(Part):
     """Should each group hear only its own clips? If not, every group hears this part whole."""
     practice: tuple[FixedTrial, ...] = ()
     """Should it begin with practice trials? They are not analyzed."""
-    feedback: bool = False
-    """Should listeners be told the right answer after each practice trial?"""
+    feedback: Annotated[Literal[False, True, "always"], BeforeValidator(_read_feedback)] = False
+    """Should listeners be told the right answer?
+
+    `false`: No
+    `true`: After each practice trial
+    `always`: After every trial, for training
+    """
     checks: tuple[FixedTrial, ...] = ()
     """Should it hold attention checks? These are trials with a known answer, spread through every
     list."""
@@ -161,9 +178,10 @@ class ListeningKeys(Part):
             raise ValueError("a speeded trial leaves no time to type. Remove `comment`.")
         if speeded and self.replays:
             raise ValueError("a speeded trial is played once. Remove `replays`.")
-        if keys and not len(keys) == len(set(keys)) == len(self.choices()):
+        if keys and not len(keys) == len(set(keys)) == len(self.keyed_choices()):
             raise ValueError(
-                f"`response_keys` needs a different key for each of: {listing(self.choices())}."
+                "`response_keys` needs a different key for each of: "
+                f"{listing(self.keyed_choices())}."
             )
         if REPLAY_KEY in keys and not speeded and self.replays != 0:
             raise ValueError("R plays the clip again. Choose another key, or add `replays: 0`.")
@@ -182,16 +200,20 @@ class ListeningKeys(Part):
 
     def filled_attributes(self, attributes: Collection[str]) -> list[str]:
         """Those of the stimuli's attributes that its questions show."""
-        return [name for name in self._in_braces if name in attributes]
+        return [name for name in self.names_in_braces if name in attributes]
 
     @cached_property
-    def _in_braces(self) -> list[str]:
+    def names_in_braces(self) -> list[str]:
         asked = [self.question, *self.further_questions()] if self.fill_question else []
         return list(dict.fromkeys(name for question in asked for name in in_braces(question)))
 
     def choices(self) -> dict[str, str]:
         """Each answer on offer with its label, for the report."""
         return {}
+
+    def keyed_choices(self) -> list[str]:
+        """What the keys give, in the order shown."""
+        return list(self.choices())
 
     def can_be_speeded(self) -> bool:
         """Whether its answer is chosen from one row of buttons."""

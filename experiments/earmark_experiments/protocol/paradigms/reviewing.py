@@ -13,7 +13,8 @@ from earmark_experiments.protocol.types.trial import Trial
 def outline_trials(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[str]:
     roles = Counter(trial.role for trial in trials)
     if practice := roles["practice"]:
-        told = part.feedback and any(t.expected for t in trials if t.role == "practice")
+        known = any(t.expected for t in trials if t.role == "practice")
+        told = part.feedback == "always" or (part.feedback and known)
         feedback = "and be told the right answer" if told else "without feedback"
         yield f"They will begin with {count(practice, 'practice trial')}, {feedback}."
     sizes = {len(trial.stimuli) for trial in trials if trial.role == "test"} or {0}
@@ -23,6 +24,12 @@ def outline_trials(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[str
         asked = f", and be asked: “{part.question}”" + "." * part.question[-1].isalnum()
     each = " each" * (roles["test"] > 1)
     yield f"They will hear {count(roles['test'], 'trial')} of {clips}{each}{asked}"
+    if part.show_text:
+        yield f"They will read each clip's {part.show_text}."
+    if part.feedback == "always":
+        yield "They will be told the right answer after every trial."
+    if part.comment:
+        yield "They will be able to add a comment to each trial."
     if checks := roles["check"]:
         yield f"{count(checks, 'check')} with a known answer will be hidden among the trials."
 
@@ -38,7 +45,7 @@ def outline_pace(part: ListeningKeys) -> Iterator[str]:
 
 def idle_feedback(part: ListeningKeys, trials: Sequence[Trial]) -> Iterator[Remark]:
     practice = [trial for trial in trials if trial.role == "practice"]
-    if part.feedback and not any(trial.expected for trial in practice):
+    if part.feedback is True and not any(trial.expected for trial in practice):
         cause, cure = "there are no practice trials", "Add some"
         if practice:
             cause, cure = "no practice trial has a right answer", "Give them one"

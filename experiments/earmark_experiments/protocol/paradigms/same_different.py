@@ -154,6 +154,9 @@ class SameDifferent(PairPart, RanksConditions):
     def _truth(self, trial: Trial) -> str:
         return self.right_answer(self.judged(trial)) if trial.role == "test" else trial.expected
 
+    def has_right_answers(self) -> bool:
+        return self.truth != NO_TRUTH
+
     def right_answer(self, clips: Clips) -> str:
         if self.truth == NO_TRUTH:
             return ""

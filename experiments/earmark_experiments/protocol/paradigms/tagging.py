@@ -1,7 +1,7 @@
 """One clip, any number of labels."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
@@ -23,6 +23,7 @@ class Tagging(LabelPart):
     paradigm: Literal["tagging"] = "tagging"
 
     purpose: ClassVar[str] = "Which labels fit each clip?"
+    fewest_labels: ClassVar[int] = 1
     answer_seconds: ClassVar[float] = 5.0
     answer_note: ClassVar[str] = "The labels chosen are joined by |."
     player_words: ClassVar[dict[str, str]] = {
@@ -63,20 +64,38 @@ class Tagging(LabelPart):
 
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         given = sent.get("answer")
-        if not isinstance(given, list) or not all(label in self.names for label in given):
-            raise InputError(f"The answer must be a list of labels from: {listing(self.names)}.")
-        chosen = [name for name in self.names if name in given]
+        if not self.labels_from:
+            chosen = _in_order(given, self.names)
+        elif isinstance(given, list) and all(isinstance(label, str) for label in given):
+            chosen = sorted(set(given))
+        else:
+            raise InputError("The answer must be a list of the step's labels.")
         if len(chosen) > 1 and (excluding := self._excluding(chosen)):
             raise InputError(f"'{excluding[0]}' cannot be chosen with another label.")
         return {"answer": chosen, **self.read_follow_up(sent, chosen)}
 
+    def fit(self, answer: Answer, trial: Trial) -> Answer:
+        _in_order(answer["answer"], self.offered(trial))
+        return answer
+
+    def known_answer(self, trial: Trial) -> str:
+        """A bare | says that none applies."""
+        return super().known_answer(trial) or "|" * self.has_right_answers()
+
     def simulate(self, trial: Trial, listener: SimulatedListener) -> Answer:
         heard = {self.simulate_label(trial, listener), *self.true_labels(trial)[1:]}
+        names = sorted(self.offered(trial)) if self.labels_from else self.names
         if listener.random.random() < 0.1:
-            heard.add(listener.random.choice(self.names))
-        chosen = [name for name in self.names if name in heard]
+            heard.add(listener.random.choice(names))
+        chosen = [name for name in names if name in heard]
         chosen = self._excluding(chosen)[:1] or chosen
         return {"answer": chosen, **self.simulate_follow_up(chosen, listener)}
 
     def rows(self, trial: Trial, answer: Answer) -> Iterator[Row]:
         return super().rows(trial, answer | {"answer": "|".join(answer["answer"])})
+
+
+def _in_order(given: Any, names: Sequence[str]) -> list[str]:
+    if not isinstance(given, list) or not all(label in names for label in given):
+        raise InputError(f"The answer must be a list of labels from: {listing(names)}.")
+    return [name for name in names if name in given]

@@ -56,7 +56,10 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
     def _normalizer(self) -> Normalizer:
         return Normalizer(read_spellings(self.analysis.get("spellings", {})))
 
-    def _said(self, trial: Trial) -> str:
+    def has_right_answers(self) -> bool:
+        return True
+
+    def known_answer(self, trial: Trial) -> str:
         return trial.expected or self.judged(trial)[0][self.truth]
 
     def can_be_speeded(self) -> bool:
@@ -84,7 +87,7 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
         shown = super().display_trial(trial)
         if "expected" in shown:
             # Only this trial's, since the others would give away words of the test.
-            shown["spellings"] = self._normalizer.spellings_in(trial.expected.replace("|", " "))
+            shown["spellings"] = self._normalizer.spellings_in(shown["expected"].replace("|", " "))
         return shown
 
     def outline_answers(self) -> list[str]:
@@ -98,7 +101,7 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
 
     def masked(self, trial: Trial, answer: Answer) -> Answer:
         """The count of word errors stays as it was."""
-        words, said = self._normalizer.words, self._said(trial).replace("|", " ")
+        words, said = self._normalizer.words, self.known_answer(trial).replace("|", " ")
         known = set(words(said))
         return {"answer": " ".join(one if one in known else "×" for one in words(answer["answer"]))}
 
@@ -112,7 +115,7 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
         )
         heard = [
             word if listener.noise() < clarity else listener.random.choice(["", f"{word[1:]}s"])
-            for word in self._said(trial).split()
+            for word in self.known_answer(trial).split()
         ]
         return self.read_answer({"answer": " ".join(heard)[:MOST_CHARACTERS]}, 1)
 
@@ -136,4 +139,4 @@ class Transcription(ListeningPart, ScoresClips, RanksConditions, TakesText):
         return super().columns(attributes) | {"truth": self.truth}
 
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
-        return super().stimulus_roles(trial) | {"truth": self._said(trial)}
+        return super().stimulus_roles(trial) | {"truth": self.known_answer(trial)}

@@ -42,8 +42,7 @@ class PartPlan:
     def lists(self, material: Material, turn: int) -> Iterator[list[Trial]]:
         """Lists without end. `turn` tells apart the materials of one group."""
         seed = f"{self._seed} {material.group} {turn}"
-        arranging = Random(f"{seed} slots")
-        return (self.part.arrange(trials, arranging) for trials in self._dealt(material, seed))
+        return self.part.arrange_lists(self._dealt(material, seed), Random(f"{seed} slots"))
 
     def _dealt(self, material: Material, seed: str) -> Iterator[list[Trial]]:
         design, extras = self.part.design, self._extras[material.group]

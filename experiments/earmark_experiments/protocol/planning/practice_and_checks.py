@@ -7,6 +7,7 @@ from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.listening_keys import FixedTrial
 from earmark_experiments.protocol.planning.material import Stock
+from earmark_experiments.protocol.study.study_file import naming
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import Filter
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -19,7 +20,7 @@ def extra_trials(part: ListeningPart, group: str, stock: Stock) -> list[Trial]:
     single = [
         Trial((clip,), clip.role, clip.expected)
         for clip in _single_clips(stock)
-        if _is_offered(clip, part) and _is_answerable(clip.expected, part) and _passes(clip, where)
+        if _is_offered(clip, part) and part.takes_extra(clip) and _passes(clip, where)
     ]
     fixed = []
     for key, role in (("practice", "practice"), ("checks", "check")):
@@ -33,9 +34,11 @@ def refuse_unanswerable(stock: Stock) -> None:
     """A clip joins the parts that offer its expected answer, and there must be one."""
     for clip in _single_clips(stock):
         parts = [part for part in stock.parts if _is_offered(clip, part)]
-        if parts and not any(_is_answerable(clip.expected, part) for part in parts):
-            fault = _unanswerable(clip.file, clip.expected, parts[0])
-            raise InputError(f"part '{parts[0].name}': {fault}")
+        if parts and not any(part.takes_extra(clip) for part in parts):
+            with naming(f"part '{parts[0].name}'"):
+                if parts[0].answers_vary():
+                    parts[0].check_extra(Trial((clip,), clip.role, clip.expected))
+                raise InputError(_unanswerable(clip.file, clip.expected, parts[0]))
 
 
 def with_extras(trials: Sequence[Trial], extras: Sequence[Trial], rng: Random) -> list[Trial]:
@@ -71,10 +74,6 @@ def _passes(clip: Stimulus, where: Filter) -> bool:
     )
 
 
-def _is_answerable(expected: str, part: ListeningPart) -> bool:
-    return not expected or part.can_be_answered(expected)
-
-
 def _unanswerable(file: str, expected: str, part: ListeningPart) -> str:
     return (
         f"{file} expects '{expected}', which listeners cannot answer. "
@@ -99,7 +98,7 @@ def _fixed(trial: FixedTrial, role: str, part: ListeningPart, stock: Stock) -> T
         )
     if role == "check" and not trial.expected:
         raise LocatedError(f"the check [{files}] needs `expected`, its right answer.", "expected")
-    if not _is_answerable(trial.expected, part):
+    if trial.expected and not part.can_be_answered(trial.expected):
         raise LocatedError(_unanswerable(f"[{files}]", trial.expected, part), "expected")
     return Trial(tuple(stock.table[file] for file in trial.files), role, trial.expected)
 

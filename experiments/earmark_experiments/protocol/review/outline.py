@@ -45,10 +45,12 @@ def outline(protocol: Protocol, plan: Plan) -> list[Stage]:
 def _arriving(protocol: Protocol, plan: Plan) -> Iterator[str]:
     if protocol.invited_only:
         yield "Only people with a personal invitation will be admitted."
-    elif protocol.panel or protocol.not_after:
+    elif protocol.needs_participant:
         yield "Listeners will need a participant id in their link."
     else:
         yield "Anyone with the link will be admitted."
+    if protocol.only_after:
+        yield f"They must have finished {joined(protocol.only_after)}, under the same id or name."
     welcome = "your welcome" if protocol.welcome else "the standard welcome"
     consent = "your consent text" if protocol.consent.strip() else "the standard consent text"
     yield f"They will read {welcome}, and agree to {consent}."

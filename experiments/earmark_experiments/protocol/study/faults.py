@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from earmark_experiments.protocol.types.locations import Location
+from earmark_experiments.protocol.types.locations import LocatedError, Location
 from earmark_experiments.protocol.types.schema import UnknownKeyError
 
 _PLAIN_WORDS = {
@@ -61,6 +61,8 @@ def _location(detail: ErrorDetails, keys: Any) -> Location:
     cause = detail.get("ctx", {}).get("error")
     if isinstance(cause, UnknownKeyError):
         location.append(cause.key)
+    elif isinstance(cause, LocatedError):
+        location += cause.location
     elif detail["type"] == "missing":
         location.append(detail["loc"][-1])
     return tuple(location)

@@ -21,6 +21,7 @@ from earmark_experiments.protocol.study.recruitment import Completion, Panel
 from earmark_experiments.protocol.study.rounds import Rounds
 from earmark_experiments.protocol.study.screening import Screening
 from earmark_experiments.protocol.study.stop_early import StopEarly
+from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import (
     Attribute,
     Filter,
@@ -110,6 +111,9 @@ class Protocol(Schema):
     not_after: OneOrMany[Name] = ()
     """Should the participants of earlier studies be kept out? Name each study as it stands in its
     link."""
+    only_after: OneOrMany[Name] = ()
+    """Should only those who have finished earlier studies be admitted? Name each study as it stands
+    in its link. People are known again by their participant id, or their invitation's name."""
     completion: Completion = Completion()
     """Which codes do listeners take back to their panel?"""
     breaks: Breaks = Breaks()
@@ -164,7 +168,14 @@ class Protocol(Schema):
     def _names_differ(self) -> Self:
         refuse_repeats((part.name for part in self.parts), "parts")
         refuse_repeats(self.listener_attributes(), "questions")
+        for slug in (slug for slug in self.only_after if slug in self.not_after):
+            cause = f"those who finished '{slug}' are kept out by `not_after`. Remove it from one."
+            raise LocatedError(cause, "only_after")
         return self
+
+    @property
+    def needs_participant(self) -> bool:
+        return bool(self.panel or self.not_after or self.only_after)
 
     @property
     def overbooks(self) -> bool:
@@ -174,6 +185,10 @@ class Protocol(Schema):
 
     def parts_with(self, capability: type[Kind]) -> list[Kind]:
         return [part for part in self.parts if isinstance(part, capability)]
+
+    @property
+    def takes_comments(self) -> bool:
+        return any(part.comment for part in self.listening_parts.values())
 
     @property
     def screening_parts(self) -> list[str]:

@@ -1,5 +1,6 @@
 """A simulated listener, for rehearsals and the demo."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from math import exp
@@ -23,6 +24,7 @@ class SimulatedListener:
     def __init__(self, seed: int, number: int, heard: Sequence[Stimulus] = ()) -> None:
         self._heard = heard
         self._ranges: dict[str, tuple[float, float]] = {}
+        self._trained: Counter[str] = Counter()
         self.seed = seed
         self.number = number
         self.random = Random(f"{seed} listener {number}")
@@ -37,6 +39,11 @@ class SimulatedListener:
 
     def noise(self) -> float:
         return self.random.gauss(0, 1)
+
+    def learning(self, part: str) -> float:
+        """Rises from near 0 toward 1, with each trial of training for which it is asked."""
+        self._trained[part] += 1
+        return 1 - exp(-self._trained[part] / 20)
 
     def range_of(self, attribute: str) -> tuple[float, float]:
         """The least and the greatest of a numeric attribute, among the test clips in their list."""

@@ -12,7 +12,7 @@ LEADING = (
     *("answer", "rt_ms", "plays", "answered_at", "excluded", "analyzed", "excluded_by"),
 )
 #: The analysis gives these a meaning, so no attribute may bear their names.
-RESERVED = ("scale", "missed")
+RESERVED = ("scale", "missed", "offered", "with_feedback")
 OF_LISTENERS = (
     *("listener", "participant", "group", "list", "state", "excluded", "reason"),
     *("round", "joined_at", "finished_at", "minutes"),

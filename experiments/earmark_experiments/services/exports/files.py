@@ -8,6 +8,7 @@ from django.http import Http404
 
 from earmark_analysis.tables.writing import csv_chunks, for_excel
 from earmark_experiments.apps.analyses.models import Run
+from earmark_experiments.apps.listening.comments import Comment, commented_answers, read_comments
 from earmark_experiments.apps.results.archives import archive_names, read_member, read_members
 from earmark_experiments.apps.results.looks import looks_at, note_look, note_reading
 from earmark_experiments.apps.stimuli.layout import Layout
@@ -29,13 +30,20 @@ WHOLE = "report.zip"
 STUDY = "study.zip"
 STIMULI = "stimuli.csv"
 TAKES = "takes.zip"
+COMMENTS = "comments.csv"
 _OF_THE_REPORT = ("report.", "results.", "clips.", "tables/", "figures/")
 _READ_THE_REPORT = "Exported the report, or files of it."
-_WITHOUT_RESULTS = {STUDY, STIMULI, TAKES, *(name for name in TABLES if "responses" not in name)}
+_WITHOUT_RESULTS = {
+    STUDY,
+    STIMULI,
+    TAKES,
+    COMMENTS,
+    *(name for name in TABLES if "responses" not in name),
+}
 
 
 def raw_downloads(study: Study) -> list[str]:
-    return [*TABLES, TAKES] if has_takes(study) else list(TABLES)
+    return [*TABLES, *[COMMENTS] * study.protocol.takes_comments, *[TAKES] * has_takes(study)]
 
 
 class Export(NamedTuple):
@@ -70,6 +78,10 @@ def export_file(study: Study, name: str, by: str = "") -> Export:
     if name in TABLES and study.stimuli.exists():
         table = TABLES[name](stored_dataset(study))
         export = Export(saved_as, map(str.encode, csv_chunks(table.columns, table.rows)))
+    elif name == COMMENTS and study.protocol.takes_comments:
+        comments = read_comments(study, commented_answers(study).iterator(1000))
+        rows = ([*one[:4], "|".join(one.clips), one.comment] for one in comments)
+        export = Export(saved_as, map(str.encode, csv_chunks(Comment._fields, rows)))
     elif name == STIMULI:
         layout = Layout.of(study)
         export = Export(saved_as, map(str.encode, csv_chunks(layout.columns, layout.rows())))

@@ -21,7 +21,13 @@ from earmark_experiments.services.datasets.anonymous import anonymized
 from earmark_experiments.services.datasets.stored import stored_dataset
 from earmark_experiments.services.datasets.tables import table_names
 from earmark_experiments.services.datasets.takes import has_takes
-from earmark_experiments.services.exports.files import TAKES, WHOLE, export_file, log_export
+from earmark_experiments.services.exports.files import (
+    COMMENTS,
+    TAKES,
+    WHOLE,
+    export_file,
+    log_export,
+)
 from earmark_experiments.services.exports.takes import write_takes
 from earmark_experiments.services.reports.clips import write_ranking
 from earmark_experiments.services.reports.status import KIND
@@ -51,7 +57,8 @@ def export_folder(
         else:
             log_export(study, WHOLE, "")
             yield "report.html"
-    for name in table_names(named=not (anonymous or study.simulated)):
+    comments = [COMMENTS] * (study.protocol.takes_comments and not anonymous)
+    for name in [*table_names(named=not (anonymous or study.simulated)), *comments]:
         export = export_file(study, f"anonymous-{name}" if anonymous else name)
         with (folder / name).open("wb") as file:
             file.writelines((export.for_excel() if excel else export).chunks)

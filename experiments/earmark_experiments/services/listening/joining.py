@@ -69,6 +69,7 @@ def recognize(
         _list_for_newcomer(study)
     elif known.state == Listener.State.INVITED:
         _require_open(study)
+        _require_earlier_finished(study, known.participant)
     else:
         with locked(study_id):
             # Unless they were erased while this waited for the lock.
@@ -105,13 +106,21 @@ def _known_by_id(study: Study, participant: str) -> Listener | None:
 
 def _require_newcomer_is_wanted(study: Study, participant: str) -> None:
     protocol = study.protocol
-    if not participant and (protocol.panel or protocol.not_after):
+    if not participant and protocol.needs_participant:
         raise RefusedError(400, "no_participant", "This study needs a participant id in its link.")
+    _require_earlier_finished(study, participant)
     if not protocol.not_after:
         return
     earlier = Listener.objects.filter(study__slug__in=protocol.not_after, participant=participant)
     if earlier.exclude(state=Listener.State.INVITED).exists():
         raise RefusedError(403, "took_part", "You took part in an earlier study of this series.")
+
+
+def _require_earlier_finished(study: Study, participant: str) -> None:
+    for slug in study.protocol.only_after:
+        earlier = Listener.objects.filter(study__slug=slug, participant=participant)
+        if not earlier.filter(state=Listener.State.FINISHED).exists():
+            raise RefusedError(403, "not_yet", "An earlier study must be finished before this one.")
 
 
 def refusal_of_newcomers(study: Study) -> str:
@@ -162,6 +171,8 @@ def _admit(
     listener.seen_at = timezone.now()
     if is_new:
         _require_open(study)
+        if listener.invited:
+            _require_earlier_finished(study, listener.participant)
         listener.state, listener.joined_at = Listener.State.LISTENING, listener.seen_at
     listener.save(update_fields=None if is_new else ["seen_at"])
     if is_new:

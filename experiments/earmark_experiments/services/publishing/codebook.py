@@ -45,6 +45,8 @@ MEANINGS = {
     "second_stimulus": "The second clip of the pair.",
     "x_stimulus": "The third clip, X, which was to be matched with one of the pair.",
     "truth": "The right answer, where there is one.",
+    "offered": "The clip's own labels, in the order shown, joined by |.",
+    "with_feedback": "Whether the listener was then told the right answer.",
     "confidence": "How sure the listener was. Higher is surer.",
     "follow_up": "The answer to the follow-up question, where it was asked.",
     "missed": "Whether the deadline passed without an answer.",

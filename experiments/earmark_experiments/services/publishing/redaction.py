@@ -32,7 +32,7 @@ def public_protocol(named: Dataset, anonymous: Dataset) -> Protocol:
     for part in keys["parts"]:
         if "analysis" in part:
             part["analysis"] = anonymous.public_options(part["analysis"])
-    for key in ("panel", "completion", "not_after"):
+    for key in ("panel", "completion", "not_after", "only_after"):
         del keys[key]
     return Protocol.model_validate(keys)
 

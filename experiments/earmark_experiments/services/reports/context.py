@@ -118,6 +118,7 @@ def _methods(dataset: Dataset) -> list[str]:
     return [
         *_screened_out(len(dataset.screened_out or ())),
         *_withheld(sorted(dataset.withheld_questions)),
+        *["Only people who had finished an earlier study took part."] * bool(protocol.only_after),
         describe_rules(protocol.screening, has_checks),
         f"Stimuli were presented in a web browser without lossy coding, at "
         f"{dataset.sample_rate / 1000:g} kHz, {_level(dataset)}.",

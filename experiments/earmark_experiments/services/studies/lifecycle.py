@@ -64,9 +64,10 @@ def _require_earlier_studies(study: Study, by: str) -> None:
     opener = User.objects.filter(username=by).first()
     studies = visible_studies(opener) if opener else Study.objects.all()
     known = list(studies.exclude(pk=study.pk).values_list("slug", flat=True))
-    for slug in study.protocol.not_after:
-        if slug not in known:
-            raise InputError(f"not_after: there is no study '{slug}'. {suggestion(slug, known)}")
+    for key in ("not_after", "only_after"):
+        for slug in getattr(study.protocol, key):
+            if slug not in known:
+                raise InputError(f"{key}: there is no study '{slug}'. {suggestion(slug, known)}")
 
 
 def open_study(draft: Study, by: str = "") -> None:

@@ -25,7 +25,7 @@ from earmark_experiments.services.studies.readiness import require_ready
 
 LIFETIME = timedelta(hours=3)
 #: Keys about who gets in, and about where they go next.
-_LEFT_OUT = ("invited_only", "not_after", "panel", "rounds", "stop_early")
+_LEFT_OUT = ("invited_only", "not_after", "only_after", "panel", "rounds", "stop_early")
 
 
 def start_preview(study: Study, number: int) -> Study:

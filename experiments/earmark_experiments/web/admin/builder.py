@@ -45,6 +45,7 @@ SETTINGS_LAYOUT = {
         "separate",
         "words",
         "not_after",
+        "only_after",
         "bit_depth",
         "overbook",
     ),

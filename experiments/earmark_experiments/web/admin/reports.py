@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from earmark_analysis.document.wording import joined
 from earmark_experiments.apps.accounts.access import Access
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.listening.comments import commented_answers, read_comments
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.protocol.types.refusals import RefusedError
 from earmark_experiments.services.exports.files import (
@@ -92,6 +93,16 @@ def clips(request: HttpRequest, access: Access) -> HttpResponseBase:
     stimuli = _stimuli(access, rows)
     played = [(clip, _played(clip, stimuli)) for clip in rows]
     return show(request, "clips", access, part=part, result=title, rows=rows, played=played)
+
+
+@study_page()
+def comments(request: HttpRequest, access: Access) -> HttpResponseBase:
+    rows = paged(request, commented_answers(access.study))
+    found = list(read_comments(access.study, rows)) if rows else []
+    files = {file for one in found for file in one.clips}
+    ids = dict(access.study.stimuli.filter(file__in=files).values_list("file", "pk"))
+    played = [(one, [(file, ids[file]) for file in dict.fromkeys(one.clips)]) for one in found]
+    return show(request, "comments", access, rows=rows, played=played)
 
 
 @study_page()

@@ -55,6 +55,7 @@ _of_a_study: list[URLPattern | URLResolver] = [
     path("rounds/advance/", rounds.advance, name="advance"),
     path("report/", reports.report, name="report"),
     path("report/clips/", reports.clips, name="clips"),
+    path("report/comments/", reports.comments, name="comments"),
     path("analyses/", include(analyses.routes(analyses.of_a_study))),
     path("sharing/", sharing.members, name="sharing"),
     path("sharing/delete/", sharing.delete, name="delete"),

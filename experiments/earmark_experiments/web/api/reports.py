@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from earmark_experiments.apps.results.archives import archive_names
 from earmark_experiments.services.datasets.tables import TABLES
 from earmark_experiments.services.exports.files import (
+    COMMENTS,
     STIMULI,
     STUDY,
     WHOLE,
@@ -34,7 +35,8 @@ class ReportReply(Shape):
 
     def get_files(self, status: ReportStatus) -> list[str]:
         own = [WHOLE, *archive_names(status.report.archive)] if status.report else []
-        return [*TABLES, STIMULI, STUDY, *own]
+        comments = [COMMENTS] * self.context["study"].protocol.takes_comments
+        return [*TABLES, *comments, STIMULI, STUDY, *own]
 
 
 class RankedClipReply(Shape):
@@ -52,13 +54,16 @@ class Report(StudyEndpoint):
 
     def get(self, request: Request, slug: str) -> Response:
         """Whether the report is ready, and what can be downloaded."""
-        return Response(ReportReply(report_status(self.study)).data)
+        return Response(self._status())
 
     @extend_schema(request=None, responses={202: ReportReply})
     def post(self, request: Request, slug: str) -> Response:
         """Try the report again after a failure."""
         retry_report(self.study, self.access.by)
-        return Response(ReportReply(report_status(self.study)).data, 202)
+        return Response(self._status(), 202)
+
+    def _status(self) -> Any:
+        return ReportReply(report_status(self.study), context={"study": self.study}).data
 
 
 @extend_schema(parameters=[OpenApiParameter("part"), OpenApiParameter("result")])

@@ -84,7 +84,7 @@ class StepReply(serializers.Serializer[Any]):
         child=serializers.CharField(), required=False, help_text="Its own, in the order to show."
     )
     practice = serializers.BooleanField(required=False)
-    expected = serializers.CharField(required=False, help_text="For practice with feedback.")
+    expected = serializers.CharField(required=False, help_text="The right answer, for feedback.")
     spellings = serializers.DictField(
         child=serializers.CharField(),
         required=False,

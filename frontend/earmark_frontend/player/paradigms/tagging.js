@@ -2,25 +2,26 @@ import { choiceRow, chooseOne } from "../choices.js";
 import { button, element, word } from "../page.js";
 import { presentTrial } from "../trial.js";
 import { showBelow } from "./shared/in-turn.js";
-import { compareLabels, exampleRows, followUp, labelChoices } from "./shared/labels.js";
+import { compareLabels, exampleRows, followUp, labelChoices, labelsOf } from "./shared/labels.js";
 
 export const compare = compareLabels;
 
 /** @param {Trial<LabelPart>} trial */
 export function run(trial) {
   const { part, state } = trial;
+  const labels = labelsOf(trial);
   // Choosing nothing has a button and a key of its own, so that it is a decision and not a slip.
-  const choices = [...labelChoices(part), { value: "", label: word("none_apply") }];
+  const choices = [...labelChoices(labels), { value: "", label: word("none_apply") }];
   const { row, buttons } = choiceRow(choices, { className: "labels tags" });
-  const none = buttons[part.labels.length];
+  const none = buttons[labels.length];
   const next = button(word("next"));
   row.append(element("div", { className: "onward" }, none, next));
-  let chosen = part.labels.filter(({ name }) => state.draft?.includes(name));
+  let chosen = labels.filter(({ name }) => state.draft?.includes(name));
   /** @type {HTMLElement | undefined} The follow-up question, while it is shown. */
   let asking;
 
   function update() {
-    for (const [index, label] of part.labels.entries()) {
+    for (const [index, label] of labels.entries()) {
       buttons[index].setAttribute("aria-checked", String(chosen.includes(label)));
     }
     // It was about the tags as they were.
@@ -29,7 +30,7 @@ export function run(trial) {
     none.disabled = !next.disabled;
   }
 
-  for (const [index, label] of part.labels.entries()) {
+  for (const [index, label] of labels.entries()) {
     buttons[index].setAttribute("role", "checkbox");
     // Space ticks a checkbox. Enter goes on.
     buttons[index].onkeydown = (event) => {

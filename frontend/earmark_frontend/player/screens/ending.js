@@ -16,6 +16,7 @@ const LEAVING = [
   "paused",
   "closed",
   "took_part",
+  "not_yet",
   "repeated",
   "insecure",
   "unauthorized",

@@ -10,8 +10,11 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.services.datasets.anonymous import anonymized
 from earmark_experiments.services.datasets.rows import response_rows
 from earmark_experiments.services.datasets.stored import stored_dataset
+from earmark_experiments.services.exports.files import export_file
+from earmark_experiments.services.listening.invitations import invite
 from earmark_experiments.services.studies import editing
-from tests.support.listeners import ApiListener
+from tests.support.listeners import ApiListener, join
+from tests.support.rhymes import RHYMES, rhyme_rows
 from tests.support.studies import RATING, grid, row_heard
 
 WORDS = {"s1": "<b>bap</b>", "s2": "{system}", "s3": "=dap"}
@@ -24,6 +27,10 @@ def reworded(study, question):
     keys = editing.keys_of(study)
     keys["parts"][0] |= {"question": question}
     editing.revise(study, keys, "")
+
+
+def listed_comments(study):
+    return b"".join(export_file(study, "comments.csv").chunks).decode().splitlines()[1:]
 
 
 def test_a_question_holds_the_heard_clips_attribute_and_nothing_else_of_it(load, http):
@@ -71,11 +78,56 @@ def test_a_comment_is_part_of_its_answer_and_of_no_anonymous_export(load, http, 
         assert listener.put(third, comment=faulty).status_code == 400
     assert [row["comment"] for row in exported(study)] == ["I am Ada", ""]
     assert "Ada" not in str(list(response_rows(anonymized(stored_dataset(study))).rows))
+    heard = row_heard(http.get(first["audio"][0]).content)["file"]
+    assert listed_comments(study) == [f"L001,mos,1,test,{heard},I am Ada"]
     listener.withdraw()
-    assert exported(study) == []
+    assert exported(study) == listed_comments(study) == []
 
 
 def test_a_comment_that_nobody_asked_for_is_refused(load, http):
     load()
     listener = ApiListener(http)
     assert "takes no 'comment'" in listener.put(listener.steps()[0], comment="Hm").text
+
+
+def test_a_question_named_comment_is_no_comment_on_a_trial(load, http):
+    questions = [{"name": name, "question": "?", "type": "text"} for name in ("a", "comment")]
+    about = {"name": "you", "paradigm": "questionnaire", "questions": questions}
+    study = load(parts=[about, RATING | {"comment": True}])
+    listener = ApiListener(http)
+    listener.answer(listener.steps()[0], {"a": "x", "comment": "y"})
+    listener.answer(listener.steps()[0], comment="=1}}")
+    assert [row.split(",")[-1] for row in listed_comments(study)] == ["'=1}}"]
+
+
+@pytest.mark.parametrize("paradigm", ["classification", "tagging"])
+def test_an_answer_is_one_of_its_own_steps_labels(load, http, exported, paradigm):
+    study = load(rows=rhyme_rows(), parts=[RHYMES | {"paradigm": paradigm}])
+    listener = ApiListener(http)
+    step, *others = listener.steps()
+    foreign = next(one["labels"][0] for one in others if one["labels"][0] not in step["labels"])
+    for faulty in (foreign, [foreign], None, [1], {}):
+        assert listener.put(step, faulty).status_code == 400
+    labels = step["labels"]
+    for answer in [labels, labels[::-1]] if paradigm == "tagging" else [labels[1]] * 2:
+        listener.answer(step, answer)
+    (row,) = exported(study)
+    assert row["offered"] == "|".join(labels)
+    assert row["truth"] == row_heard(http.get(step["audio"][0]).content, rhyme_rows())["word"]
+
+
+def test_a_later_session_admits_only_those_who_finished_the_earlier_one(load, http):
+    load(slug="pre", rows=grid()[:2])
+    ApiListener(http, "pre", participant="done").finish()
+    slow = ApiListener(http, "pre", participant="slow")
+    study = load(rows=grid()[:2], only_after="pre")
+    (invited,) = invite(study, ["slow"])
+    assert join(http).json()["code"] == "no_participant"
+    for who in ({"participant": "stranger"}, {"invitation": invited.return_key}):
+        assert join(http, **who).json()["code"] == "not_yet"
+        assert http.post("/api/v1/studies/study/arrivals", json=who).json()["code"] == "not_yet"
+    slow.finish()
+    for who in ({"participant": "done"}, {"invitation": invited.return_key}):
+        assert join(http, **who).status_code == 201
+    with pytest.raises(InputError, match="only_after: there is no study 'per'"):
+        load(slug="post", only_after="per")

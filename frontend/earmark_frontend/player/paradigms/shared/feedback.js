@@ -1,4 +1,4 @@
-// Says how a practice trial went, beside the listener's own answer and the trial's clips.
+// Says how a trial went, beside the listener's own answer and the trial's clips.
 
 import { byId, element, word } from "../../page.js";
 

@@ -7,9 +7,16 @@ import { play } from "../../sound.js";
 /** @type {Map<string, Download>} */
 const exampleClips = new Map();
 
-/** @param {LabelPart} part */
-export const labelChoices = (part) =>
-  part.labels.map(({ name, description }) => ({ value: name, label: name, detail: description }));
+/**
+ * The step's own, or else the part's.
+ * @param {{step: Step, part: LabelPart}} trial
+ */
+export const labelsOf = ({ step, part }) =>
+  step.labels?.map((name) => ({ name, description: "", exclusive: false })) ?? part.labels;
+
+/** @param {LabelPart["labels"]} labels */
+export const labelChoices = (labels) =>
+  labels.map(({ name, description }) => ({ value: name, label: name, detail: description }));
 
 /**
  * None, or one row with a button for each example.
@@ -48,18 +55,19 @@ export function followUp({ part: { follow_up: asked }, step }, chosen) {
 }
 
 /**
- * The stimuli table may name labels in any order and letter case.
+ * The stimuli table may name labels in any order.
  * @param {string | string[]} answer
  * @param {string} cell
  * @param {LabelPart} part
+ * @param {Step} step
  * @returns {Comparison}
  */
-export function compareLabels(answer, cell, part) {
+export function compareLabels(answer, cell, part, step) {
   const inOrder = (/** @type {string[]} */ names) =>
-    part.labels
+    labelsOf({ step, part })
       .map(({ name }) => name)
-      .filter((name) => names.some((one) => one.trim().toLowerCase() === name.toLowerCase()))
+      .filter((name) => names.includes(name))
       .join(", ") || word("none_apply");
-  const [given, expected] = [[answer].flat(), cell.split("|")].map(inOrder);
+  const [given, expected] = [[answer].flat(), [cell, ...cell.split("|")]].map(inOrder);
   return { given, expected, verdict: given === expected ? "right" : "wrong" };
 }

@@ -1,0 +1,42 @@
+"""What listeners typed beside their answers, each with the clips that it is about."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from earmark_experiments.apps.listening.lists import STEPS_A_PAGE, read_page
+from earmark_experiments.apps.listening.models import Answer
+from earmark_experiments.apps.listening.study_audio import study_audio_by_key
+from earmark_experiments.apps.studies.models import Study
+
+
+class Comment(NamedTuple):
+    listener: str
+    part: str
+    position: int
+    role: str
+    #: In playing order.
+    clips: list[str]
+    comment: str
+
+
+def commented_answers(study: Study) -> QuerySet[Answer]:
+    """Within a text, JSON writes a quotation mark with a backslash, so only a key can match."""
+    answers = Answer.objects.filter(listener__study=study, content__contains=', "comment": "')
+    # A questionnaire's question may have that name too, one level down.
+    own = answers.exclude(content__startswith='{"answer": {', content__endswith="}}")
+    return own.select_related("listener").order_by("listener__number", "position")
+
+
+def read_comments(study: Study, answers: Iterable[Answer]) -> Iterator[Comment]:
+    stimuli, parts = study_audio_by_key(study.key).stimuli, study.protocol.parts
+    steps_on = lru_cache(1)(read_page)
+    for answer in answers:
+        page, index = divmod(answer.position - 1, STEPS_A_PAGE)
+        step = steps_on(answer.listener.trial_list_id, page)[index]
+        files = [stimuli[number].file for number in step.stimuli]
+        who, text = str(answer.listener), json.loads(answer.content)["comment"]
+        yield Comment(who, parts[step.part].name, answer.position, step.role, files, text)
