@@ -54,8 +54,8 @@ class Classification(SystemAccuracy):
         choices = self.offered.map(len) if self.has("offered") else self.options.choices
         if choices is None or not len(self.correct):
             return None
-        roles = self.answers.filter(["listener", "system", "sentence", "speaker", "stimulus"])
-        rows = roles.assign(choices=choices).loc[self.correct.index].assign(right=self.correct)
+        rows = self.model_roles.assign(choices=choices).loc[self.correct.index]
+        rows["right"] = self.correct
         rows["system"] = rows.get("system", OVERALL)
         rows = rows[(rows["choices"] > 1) & (rows["system"] != "")]
         if not 0 < rows["system"].nunique() <= MOST_SYSTEMS:

@@ -111,7 +111,7 @@ class OwnLabels(LabelAnalysis):
             return pd.DataFrame()
         pairs = zip(rows["answer"], rows["truth"], strict=True)
         wrong = [label not in self.annotation_type.split(truth) for label, truth in pairs]
-        return rows[(rows["n"] > 0) & wrong].sort_values("percent", ascending=False, kind="stable")
+        return rows[wrong].query("n > 0").sort_values("percent", ascending=False, kind="stable")
 
     def findings(self) -> Iterator[str]:
         if not self.labels_vary:

@@ -47,10 +47,18 @@ class SystemAccuracy(OwnLabels, RanksSystems, Crosses, Plannable):
     )
 
     @cached_property
+    def model_roles(self) -> pd.DataFrame:
+        """In a rhyme test that names no sentences, each word among its rhymes counts as one."""
+        roles = self.answers.filter(["listener", "system", "sentence", "speaker", "stimulus"])
+        if self.labels_vary and self.has("truth") and not self.has("sentence"):
+            rhymes = self.offered.map(lambda labels: "|".join(sorted(labels)))
+            return roles.assign(sentence=self.truth + " among " + rhymes)
+        return roles
+
+    @cached_property
     def _scored(self) -> pd.DataFrame:
         """The answers that have a truth and a system."""
-        roles = self.answers.filter(["listener", "system", "sentence", "speaker", "stimulus"])
-        rows = roles.loc[self.correct.index].assign(answer=100.0 * self.correct)
+        rows = self.model_roles.loc[self.correct.index].assign(answer=100.0 * self.correct)
         return rows[rows["system"] != ""] if self.has("system") else rows.assign(system="")[:0]
 
     @cached_property
