@@ -22,7 +22,7 @@ from earmark_experiments.protocol.paradigms.own_labels import (
     suggested_keys,
 )
 from earmark_experiments.protocol.paradigms.suggestions import LABELS, varying
-from earmark_experiments.protocol.types.answers import Answer
+from earmark_experiments.protocol.types.answers import Answer, Judgment
 from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.schema import (
@@ -334,6 +334,14 @@ class LabelPart(ListeningPart, HasExamples):
         if self.follow_up and self.follow_up.is_asked(chosen):
             return {"follow_up": listener.random.choice(self.follow_up.labels)}
         return {}
+
+    def judgments(self, trial: Trial, answer: Answer) -> Iterator[Judgment]:
+        """Own labels count by their place in the alphabet. By name, even guesses would agree."""
+        if not self.labels_from:
+            return super().judgments(trial, answer)
+        given = answer["answer"]
+        places = map(sorted(self.offered(trial)).index, [given] if isinstance(given, str) else given)
+        return iter([Judgment(self.judged(trial)[0].file, "|".join(map(str, places)))])
 
     def passes(self, trial: Trial, answer: Answer) -> bool:
         given = answer["answer"]

@@ -35,7 +35,9 @@ def screen_listener(protocol: Protocol, answered: Sequence[Answered], seconds: f
             broken = part.broken_rules([(step.trial, answer) for step, answer in own])
             flags += raised_by_part(rules, name, broken)
         flags += raised(rules, "constant", _constant(part, own))
-        flags += raised(rules, "inconsistent", _inconsistent(part, own))
+        # To change one's answers is the point of training.
+        if not part.trains:
+            flags += raised(rules, "inconsistent", _inconsistent(part, own))
     return flags
 
 
