@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from earmark_analysis import analyze, plan_power
+from earmark_analysis import analyze, compare, plan_power
 from earmark_analysis.errors import InputError
+from earmark_analysis.reports.analysis import load_part
 
 
 def answers(size=2, right=lambda row: 0.8, listeners=8):
@@ -62,6 +63,25 @@ def test_listeners_who_guess_among_a_clips_own_labels_are_not_said_to_agree(para
     assert set(counts["answers"]) == {8}
     first = rows.offered.str.split("|").str[0]
     assert tables["positions"]["percent"][0] == pytest.approx(100 * (first == rows.answer).mean())
+
+
+@pytest.mark.parametrize("dropped", [[], ["system"], ["truth"]], ids=str)
+def test_the_report_has_words_for_it_with_or_without_a_system_and_a_truth(dropped):
+    rows = answers().drop(columns=dropped).assign(with_feedback="true")
+    topics = [piece.topic for piece in load_part(rows, "classification", None, {}).slices]
+    findings = " ".join(sentence for topic in topics for sentence in topic.findings())
+    titles = {section.title for topic in topics for section in topic.sections()}
+    assert "kappa" not in findings
+    scored = {"Confusions", "Corrected for guessing", "Learning curve"}
+    assert titles & scored == (set() if "truth" in dropped else scored)
+
+
+def test_the_same_people_are_compared_before_and_after_training():
+    before, after = answers(right=lambda row: 0.55), answers(right=lambda row: 0.95)
+    named = [rows.assign(participant="id-" + rows.listener) for rows in (before, after)]
+    rows = compare(*named, paradigm="classification").tables["differences"]
+    assert sorted(rows["name"]) == ["new", "old"]
+    assert (rows["ci_low"] > 10).all()
 
 
 def test_an_answer_that_was_not_on_offer_is_refused():

@@ -83,7 +83,7 @@ class OwnLabels(LabelAnalysis):
         return rows
 
     def _counted(self, *keys: str) -> pd.DataFrame:
-        rows = self._offers.groupby(list(keys))["chosen"].agg(answers="size", n="sum")
+        rows = self._offers.groupby(list(keys)).agg(answers=("chosen", "size"), n=("chosen", "sum"))
         return rows.assign(percent=100 * rows["n"] / rows["answers"]).reset_index()
 
     @cached_property

@@ -1,6 +1,5 @@
 """The settings shared by parts that ask for labels."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
@@ -8,16 +7,18 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from earmark_analysis.document.wording import count, joined
+from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.protocol.designs.base import Clips
 from earmark_experiments.protocol.paradigms.capabilities import HasExamples
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.own_labels import (
+    MOST_LABELS,
     Offer,
     Positions,
     as_offered,
     attribute_among,
+    check_own,
     split_labels,
     suggested_keys,
 )
@@ -40,7 +41,6 @@ from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 from earmark_experiments.protocol.types.trial import Trial
 
 SEVERAL = "several"
-MOST_LABELS = 200
 
 
 class Label(Schema):
@@ -211,7 +211,8 @@ class LabelPart(ListeningPart, HasExamples):
         (clip,), offered = self.judged(trial), self.offered(trial)
         if self.labels_from:
             with at("labels_from"):
-                self._check_own(clip, offered)
+                cell = f"the {self.labels_from} of {clip.file}"
+                check_own(cell, offered, self.fewest_labels, len(self.response_keys))
         for label in self.true_labels(trial):
             if label not in offered:
                 raise LocatedError(
@@ -220,22 +221,6 @@ class LabelPart(ListeningPart, HasExamples):
                     f"it. {suggestion(label, offered)}",
                     "truth",
                 )
-
-    def _check_own(self, clip: Stimulus, labels: Sequence[str]) -> None:
-        cell = f"the {self.labels_from} of {clip.file}"
-        if not self.fewest_labels <= len(labels) <= MOST_LABELS:
-            raise InputError(
-                f"{cell} holds {count(len(labels), 'label')}, and needs {self.fewest_labels} to "
-                f"{MOST_LABELS}, joined by | as in veal|feel. Practice and check clips need theirs "
-                "too. Correct the stimuli table."
-            )
-        if twice := [label for label, times in Counter(labels).items() if times > 1]:
-            raise InputError(f"{cell} holds '{twice[0]}' twice. Remove one.")
-        if self.response_keys and len(self.response_keys) != len(labels):
-            raise InputError(
-                f"{cell} holds {count(len(labels), 'label')}, and there are "
-                f"{len(self.response_keys)} `response_keys`. Give each label one key."
-            )
 
     def examples(self, stimuli: Sequence[Stimulus]) -> list[Stimulus]:
         return [
@@ -340,7 +325,9 @@ class LabelPart(ListeningPart, HasExamples):
         if not self.labels_from:
             return super().judgments(trial, answer)
         given = answer["answer"]
-        places = map(sorted(self.offered(trial)).index, [given] if isinstance(given, str) else given)
+        places = map(
+            sorted(self.offered(trial)).index, [given] if isinstance(given, str) else given
+        )
         return iter([Judgment(self.judged(trial)[0].file, "|".join(map(str, places)))])
 
     def passes(self, trial: Trial, answer: Answer) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -202,7 +201,7 @@ class ListeningKeys(Part):
         """Those of the stimuli's attributes that its questions show."""
         return [name for name in self.names_in_braces if name in attributes]
 
-    @cached_property
+    @property
     def names_in_braces(self) -> list[str]:
         asked = [self.question, *self.further_questions()] if self.fill_question else []
         return list(dict.fromkeys(name for question in asked for name in in_braces(question)))

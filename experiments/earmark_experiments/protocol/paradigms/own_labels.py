@@ -6,9 +6,13 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
+from earmark_analysis.document.wording import count
+from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.designs.dealing.subsets import grouped, shuffled
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
+
+MOST_LABELS = 200
 
 
 def split_labels(cell: str) -> list[str]:
@@ -23,6 +27,23 @@ def as_offered(typed: str, offered: Sequence[str]) -> str:
     """
     alike = [label for label in offered if label.casefold() == typed.casefold()]
     return alike[0] if len(alike) == 1 else typed
+
+
+def check_own(cell: str, labels: Sequence[str], fewest: int, keys: int) -> None:
+    """`cell` says where the labels stand. `keys` counts the part's own response keys."""
+    if not fewest <= len(labels) <= MOST_LABELS:
+        raise InputError(
+            f"{cell} holds {count(len(labels), 'label')}, and needs {fewest} to "
+            f"{MOST_LABELS}, joined by | as in veal|feel. Practice and check clips need theirs "
+            "too. Correct the stimuli table."
+        )
+    if twice := [label for label, times in Counter(labels).items() if times > 1]:
+        raise InputError(f"{cell} holds '{twice[0]}' twice. Remove one.")
+    if keys and keys != len(labels):
+        raise InputError(
+            f"{cell} holds {count(len(labels), 'label')}, and there are "
+            f"{keys} `response_keys`. Give each label one key."
+        )
 
 
 def attribute_among(clips: Sequence[Stimulus], labels_from: str) -> str:

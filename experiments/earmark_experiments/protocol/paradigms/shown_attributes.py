@@ -1,7 +1,7 @@
 """Attributes that listeners read: in a question's braces, or as a text beside the clips."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from earmark_experiments.protocol.types.stimulus import Stimulus, values_of
 
@@ -11,6 +11,10 @@ _BRACES = re.compile(r"\{([^{}]+)\}")
 def in_braces(question: str) -> list[str]:
     """In lower case, as attributes are kept."""
     return [name.lower() for name in _BRACES.findall(question)]
+
+
+def with_braces_renamed(question: str, names: Mapping[str, str]) -> str:
+    return _BRACES.sub(lambda braces: f"{{{names.get(braces[1].lower(), braces[1])}}}", question)
 
 
 def shown_value(clips: Sequence[Stimulus], attribute: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
+from earmark_experiments.protocol.paradigms.listening_keys import ListeningKeys
+from earmark_experiments.protocol.paradigms.shown_attributes import with_braces_renamed
 from earmark_experiments.protocol.types.locations import at
 from earmark_experiments.protocol.types.schema import Mark, Schema
 from earmark_experiments.protocol.types.stimulus import Stimulus, require_attribute
@@ -45,6 +47,8 @@ def with_attributes_renamed(settings: Settings, names: Mapping[str, str]) -> Set
         if (new := renamed(getattr(settings, key), _is_marked(field.rebuild_annotation())))
         != getattr(settings, key)
     }
+    if isinstance(settings, ListeningKeys) and settings.fill_question:
+        changes["question"] = with_braces_renamed(settings.question, names)
     return settings.model_copy(update=changes)
 
 

@@ -1,13 +1,16 @@
 """What a trial shows of its clip, how its own labels are placed, and feedback after each."""
 
 from collections import Counter
+from random import Random
 
 import pytest
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.paradigms import PARADIGMS
+from earmark_experiments.protocol.planning.attributes import with_attributes_renamed
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.review.remarks import remarks
+from earmark_experiments.protocol.screening.agreement import disagreeing
 from tests.support.rhymes import RHYMES, as_stimuli, rhyme_rows
 from tests.support.studies_in_memory import crossed, gap, study
 
@@ -148,3 +151,21 @@ def test_the_review_remarks_on_a_check_with_more_labels_and_on_telltale_pairs():
 def test_a_new_part_finds_each_clips_labels():
     keys = PARADIGMS.kinds["classification"].suggest(as_stimuli(rhyme_rows()))
     assert keys == {"labels_from": "pair", "truth": "word"}
+
+
+def test_a_question_follows_an_attribute_that_is_renamed():
+    protocol = study(RHYMES | {"question": "{Pair} or {so}?"})
+    (part,) = with_attributes_renamed(protocol, {"pair": "words"}).parts
+    assert (part.question, part.labels_from) == ("{words} or {so}?", "words")
+
+
+def test_screening_finds_a_listener_who_always_takes_the_first_label():
+    part, lists = dealt(RHYMES, rhyme_rows(systems="abcdefgh"), 6)
+    rng = Random(0)
+
+    def judged(trial, lazy):
+        label = trial.labels[0] if lazy or rng.random() < 0.1 else part.known_answer(trial)
+        return next(part.judgments(trial, {"answer": label}))
+
+    judgments = {n: [judged(trial, n == 2) for trial in own] for n, own in enumerate(lists)}
+    assert [*disagreeing(judgments)] == [2]
