@@ -124,6 +124,7 @@ def analyze(
 
     Options of classification:
         continuum: A numeric column along which to give identification curves.
+        choices: How many labels each trial offered, to correct the scores for guessing.
 
     Options of transcription:
         spellings: Words that count as the same, as {"color": ["colour"]}.

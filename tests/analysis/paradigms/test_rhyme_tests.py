@@ -81,7 +81,7 @@ def test_the_same_people_are_compared_before_and_after_training():
     named = [rows.assign(participant="id-" + rows.listener) for rows in (before, after)]
     rows = compare(*named, paradigm="classification").tables["differences"]
     assert sorted(rows["name"]) == ["new", "old"]
-    assert (rows["ci_low"] > 10).all()
+    assert (rows["ci_high"] < -10).all()
 
 
 def test_an_answer_that_was_not_on_offer_is_refused():

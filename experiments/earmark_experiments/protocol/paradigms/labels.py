@@ -69,6 +69,7 @@ Labels = Annotated[
     Field(max_length=MOST_LABELS),
     BeforeValidator(_read_labels),
     Mark.ANSWERS,
+    Mark.REQUIRED,
 ]
 
 
@@ -92,7 +93,7 @@ class LabelPart(ListeningPart, HasExamples):
     labels: Labels[Label] = ()
     """Which labels do listeners choose from?"""
     labels_from: Attribute | None = None
-    """Or does each clip have labels of its own, as in a rhyme test? Choose the attribute that holds
+    """Does each clip have labels of its own, as in a rhyme test? Choose the attribute that holds
     them, joined by |."""
     truth: Attribute | None = None
     """Which attribute holds the right label? Choose none if there is no right answer."""
@@ -101,6 +102,7 @@ class LabelPart(ListeningPart, HasExamples):
 
     #: Of a clip's own labels.
     fewest_labels: ClassVar[int] = 2
+    replaced_keys: ClassVar[dict[str, str]] = {"labels_from": "labels"}
 
     @classmethod
     def suggest(cls, stimuli: Sequence[Stimulus]) -> dict[str, Any]:
@@ -126,11 +128,9 @@ class LabelPart(ListeningPart, HasExamples):
     @model_validator(mode="after")
     def _labels_are_sound(self) -> Self:
         if not (self.labels or self.labels_from):
-            raise LocatedError("is needed, unless each clip has labels of its own.", "labels")
+            raise LocatedError("list the labels, or give each clip its own.", "labels")
         if self.labels and self.labels_from:
-            raise LocatedError(
-                "cannot go with each clip's own labels. Keep one of the two.", "labels"
-            )
+            raise LocatedError("`labels_from` takes their place. Keep one of the two.", "labels")
         refuse_repeats(self.names, "labels")
         if self.labels:
             self._require_awaited(self.names)

@@ -105,16 +105,27 @@ def group_for(model: type[BaseModel], slot: Slot, hidden: Collection[str] = ()) 
             widgets[key] = widget_for(field, own)
         elif analysis := find_analysis(model.model_fields["paradigm"].default):
             widgets[key] = _AnalysisOptions(analysis.options_type, own)
-    by_type = getattr(model, "keys_by_type", {})
-    if by_type and isinstance(kind := widgets.get("type"), Choice):
-        kind.redraws = True
-        unused = set().union(*by_type.values()).difference(by_type.get(kind.chosen, ()))
-        widgets = {key: widget for key, widget in widgets.items() if key not in unused}
-        given = {key: value for key, value in given.items() if key not in unused}
+    unused = _unused_keys(model, widgets)
+    widgets = {key: widget for key, widget in widgets.items() if key not in unused}
+    given = {key: value for key, value in given.items() if key not in unused}
     if any(isinstance(widget, Upload) and widget.file for widget in widgets.values()):
         given = {key: value for key, value in given.items() if key not in derived}
     kept = {k: v for k, v in given.items() if k in model.model_fields and k not in widgets}
     return Group(slot, widgets, kept)
+
+
+def _unused_keys(model: type[BaseModel], widgets: dict[str, Widget]) -> set[str]:
+    """Those that a choice does away with. Changing such a choice redraws the form."""
+    unused: set[str] = set()
+    by_type = getattr(model, "keys_by_type", {})
+    if by_type and isinstance(kind := widgets.get("type"), Choice):
+        kind.redraws = True
+        unused = set().union(*by_type.values()).difference(by_type.get(kind.chosen, ()))
+    for key, replaced in getattr(model, "replaced_keys", {}).items():
+        if isinstance(choice := widgets.get(key), Choice):
+            choice.redraws = True
+            unused.update([replaced] if choice.chosen else [])
+    return unused
 
 
 class _AnalysisOptions(Group):

@@ -11,6 +11,7 @@ from earmark_experiments.protocol.planning.design_offers import design_offers
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_frontend import assets
 from tests.support.experimenters import HOME, Form, account, body, logged_in, text
+from tests.support.rhymes import rhyme_rows
 from tests.support.studies import RATING, grid, row_heard
 from tests.support.tour import PARTS, ROWS
 
@@ -54,6 +55,19 @@ def test_a_pasted_list_loses_its_bullets_and_only_tags_can_rule_out_others(own, 
     form = Form(client, PART).send({"scale:paste": "5. High\n3. Low"}, do="replace scale")
     assert form.send() is None
     assert {p.value: p.label for p in protocol().parts[0].scale} == {5: "High", 3: "Low"}
+
+
+def test_each_clips_own_labels_take_the_place_of_the_list(own, client):
+    own(opened=False, rows=rhyme_rows())
+    form = Form(client, f"{HOME}design/parts/new/?paradigm=classification")
+    assert "keys.labels:paste" not in form.html
+    assert "keys.labels:paste" in form.send({"labels_from": ""}, do="").html
+    assert len(trial_of(form)["status"]["steps"][0]["labels"]) == 2
+    for feedback, stored in {"always": "always", "true": True, "false": False}.items():
+        assert form.send({"feedback": feedback}) is None
+        form = Form(client, f"{HOME}design/parts/2/")
+        assert (protocol().parts[1].feedback, form.fields["keys.feedback"]) == (stored, [feedback])
+    assert (protocol().parts[1].labels_from, protocol().parts[1].truth) == ("pair", "word")
 
 
 def test_a_pasted_scale_is_numbered_and_a_preset_leaves_a_typed_question(own, client):
