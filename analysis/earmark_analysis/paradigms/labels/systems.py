@@ -106,7 +106,7 @@ class SystemAccuracy(OwnLabels, RanksSystems, Crosses, Plannable):
                 "it compares no systems. That takes a `truth`, and a `system` with two values or "
                 "more. Leave the pilot out to use typical variances."
             )
-        return systems_forecast(self, self._pairs.model, self._pairs.model.means.value)
+        return systems_forecast(self, self._pairs.model, pd.Series(self._pairs.model.means.value))
 
     def merits(self) -> "pd.Series[float]":
         return tables.merits(self._pairs.model) if self._pairs else pd.Series(dtype=float)

@@ -16,4 +16,4 @@ TYPICAL = Typical(
 
 def rating_forecast(pilot: RatingTables, model: MixedModel) -> Forecast:
     """The noise is that of `model`, which may leave out some of the pilot's systems."""
-    return systems_forecast(pilot, model, pilot.estimates().to_numpy(float))
+    return systems_forecast(pilot, model, pilot.estimates())
