@@ -22,6 +22,7 @@ from earmark_experiments.protocol.paradigms.own_labels import (
     split_labels,
     suggested_keys,
 )
+from earmark_experiments.protocol.paradigms.reviewing import blank_cells
 from earmark_experiments.protocol.paradigms.suggestions import LABELS, varying
 from earmark_experiments.protocol.types.answers import Answer, Judgment
 from earmark_experiments.protocol.types.locations import LocatedError, at
@@ -251,6 +252,8 @@ class LabelPart(ListeningPart, HasExamples):
                 f"as right or wrong. Choose {attribute} as the right label, if it is.",
                 ("truth",),
             )
+        if self.labels_from and self.truth:
+            yield from blank_cells(dealt.clips, [self.truth])
         counts = {len(self.offered(Trial((clip,)))) for clip in dealt.clips}
         checks = (trial for trial in dealt.trials if trial.role == "check")
         if odd := {self.judged(t)[0].file for t in checks if len(self.offered(t)) not in counts}:
@@ -324,10 +327,8 @@ class LabelPart(ListeningPart, HasExamples):
         """Own labels count by their place in the alphabet. By name, even guesses would agree."""
         if not self.labels_from:
             return super().judgments(trial, answer)
-        given = answer["answer"]
-        places = map(
-            sorted(self.offered(trial)).index, [given] if isinstance(given, str) else given
-        )
+        given, names = answer["answer"], sorted(self.offered(trial))
+        places = [names.index(label) for label in ([given] if isinstance(given, str) else given)]
         return iter([Judgment(self.judged(trial)[0].file, "|".join(map(str, places)))])
 
     def passes(self, trial: Trial, answer: Answer) -> bool:

@@ -6,11 +6,15 @@ from random import Random
 import pytest
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.reports.analysis import load_part
 from earmark_experiments.protocol.paradigms import PARADIGMS
 from earmark_experiments.protocol.planning.attributes import with_attributes_renamed
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.screening.agreement import disagreeing
+from earmark_experiments.services.datasets.dataset import Dataset
+from earmark_experiments.services.reports.rehearsal import rehearse_rounds
+from tests.support.datasets import responses_frame
 from tests.support.rhymes import RHYMES, as_stimuli, rhyme_rows
 from tests.support.studies_in_memory import crossed, gap, study
 
@@ -27,7 +31,7 @@ def dealt(part, rows, lists=1):
 def remarked(part, stimuli):
     protocol = study({"name": "part"} | part)
     found = remarks(protocol, stimuli, Plan(protocol, stimuli))
-    return {one.kind for one in found if one.location[:1] == ("parts",)}
+    return {one.kind for one in found if one.text.startswith("Part ")}
 
 
 @pytest.mark.parametrize(
@@ -169,3 +173,33 @@ def test_screening_finds_a_listener_who_always_takes_the_first_label():
 
     judgments = {n: [judged(trial, n == 2) for trial in own] for n, own in enumerate(lists)}
     assert [*disagreeing(judgments)] == [2]
+
+
+def test_a_rhyme_without_its_right_word_is_remarked_on():
+    rows = [*rhyme_rows(), {"file": "x.wav", "system": "new", "pair": "gip|kip"}]
+    assert remarked(RHYMES, as_stimuli(rows)) == {"blank-attribute"}
+
+
+PAIRED = {"design": {"type": "all-pairs", "condition": "system", "item": "word"}, "repeats": 8}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        RHYMES | {"timing": {"deadline_ms": 800}, "response_keys": ["f", "j"]},
+        RHYMES | {"paradigm": "tagging"},
+        {"paradigm": "abx", **PAIRED},
+        {"paradigm": "same-different", **PAIRED},
+        {"paradigm": "transcription", "truth": "word"},
+    ],
+    ids=lambda keys: keys["paradigm"],
+)
+def test_whatever_has_right_answers_can_be_trained_and_gets_a_learning_curve(keys):
+    protocol = study(keys | {"name": "part", "feedback": "always"})
+    (part,), stimuli = protocol.parts, as_stimuli(rhyme_rows())
+    dataset = rehearse_rounds(Dataset(protocol, stimuli, [], 16_000, simulated=True), 4)
+    assert all(part.display_trial(r.step.trial)["expected"] for r in dataset.records[0].responses())
+    analysis = load_part(responses_frame(dataset), part.paradigm, None, part.analysis_options())
+    curve = analysis.tables()["learning"]()
+    assert curve["n"].sum() == len(analysis.whole.answers)
+    assert curve["mean"].between(20, 100).all()
