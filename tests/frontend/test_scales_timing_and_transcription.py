@@ -37,6 +37,7 @@ def test_scales_sliders_and_transcripts_by_keyboard_alone(server, page, tmp_path
     for name, following in [("5", "background"), ("1", "overall")]:
         key(page, name)
         expect(page.locator("legend:focus")).to_contain_text(following)
+        expect(page.locator(".choice").last).to_be_enabled()
     assert fits_a_phone(page)
     key(page, "3")
 

@@ -41,7 +41,7 @@ export function presentTrial(trial, controls, names = [word("clip")], how) {
   let { replays } = part;
   const all = clips.map((_, index) => index);
   const left = (/** @type {number} */ index) =>
-    (replays ?? Infinity) + 1 - (state.plays[index] ?? 0);
+    (replays ?? Infinity) + 1 + (state.anew ?? 0) - (state.plays[index] ?? 0);
 
   const buttons = (part.reference ? [word("reference"), ...names] : names).map((name, index) => {
     const clip = button(name, "clip");
@@ -54,15 +54,16 @@ export function presentTrial(trial, controls, names = [word("clip")], how) {
   const hint = element("p", { className: "hint", role: "status" });
   /** @type {(() => number) | undefined} Runs from when the answers open. */
   let elapsed;
+  let open = false;
 
   function update() {
     for (const [index, clip] of buttons.entries()) {
-      clip.disabled = !elapsed || left(index) < 1;
+      clip.disabled = !open || left(index) < 1;
       const count = Math.max(0, Math.min(left(index), replays ?? 0));
       clip.children[0].textContent = replays ? word("replays_left", { count }) : "";
     }
     again.disabled = buttons.some((clip) => clip.disabled);
-    const text = word(elapsed ? (how ?? howToChoose(controls[0], !again.disabled)) : "listen");
+    const text = word(open ? (how ?? howToChoose(controls[0], !again.disabled)) : "listen");
     // A screen reader would say even the same text again, over the clip.
     if (hint.textContent !== text) hint.textContent = text;
   }
@@ -84,9 +85,9 @@ export function presentTrial(trial, controls, names = [word("clip")], how) {
   }
 
   function unlock() {
-    if (elapsed) return;
-    state.heard = true;
-    elapsed = stopwatch(state);
+    if (open) return;
+    open = state.heard = true;
+    elapsed ??= stopwatch(state);
     for (const control of controls) control.disabled = false;
     if (how && !trial.commentBox?.matches(":focus-within"))
       controls[0].querySelector("input")?.focus();
@@ -112,6 +113,16 @@ export function presentTrial(trial, controls, names = [word("clip")], how) {
     unlock();
     if (!state.draft) pace?.heardBefore();
   } else listen(all).then((heard) => heard && unlock());
+
+  trial.extend = (control, anew) => {
+    controls.push(control);
+    if (anew) {
+      open = state.heard = false;
+      state.anew = (state.anew ?? 0) + 1;
+      for (const one of controls) one.disabled = true;
+      listen(all).then((heard) => heard && unlock());
+    } else control.disabled = !open;
+  };
 
   trial.review = () => {
     replays = null;

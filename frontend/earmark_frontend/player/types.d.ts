@@ -87,6 +87,8 @@ interface Trial<P extends Part = Part> {
   undone?: boolean;
   /** Set by whatever shows the trial. Frees its clips for listening to beside feedback. */
   review?: () => void;
+  /** Set likewise. Locks a further control with the others, and may first play the trial `anew`. */
+  extend?: (control: HTMLFieldSetElement, anew: boolean) => void;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: its shape is each paradigm's own, and is typed there.
@@ -98,6 +100,8 @@ interface TrialState {
   /** How long its answers have been open. */
   ms: number;
   heard?: boolean;
+  /** How often it has been played anew for a further question. These are no replays. */
+  anew?: number;
   /** It has been played again for someone who came back to it. */
   repeated?: boolean;
   /** As much of the answer as has been given, in a form of the paradigm's own. */

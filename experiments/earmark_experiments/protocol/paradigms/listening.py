@@ -287,11 +287,15 @@ class ListeningPart(ListeningKeys):
         """Whether the answer to a check trial is the expected one, or near enough."""
         return self.agree(answer["answer"], trial.expected)
 
+    def hearings(self) -> int:
+        """How often a trial must be heard through, each time for an answer of its own."""
+        return 1
+
     def required_seconds(self, trial: Trial) -> float:
         """The least listening that the player lets anyone get away with."""
         gaps = (len(trial.stimuli) - 1) * self.timing.gap_ms / 1000
         heard = trial.stimuli[:-1] if self.timing.answer_from == "onset" else trial.stimuli
-        return gaps + sum(clip.seconds for clip in heard)
+        return self.hearings() * (gaps + sum(clip.seconds for clip in heard))
 
     def judgments(self, trial: Trial, answer: Answer) -> Iterator[Judgment]:
         # Few listeners share a clip in a large rating test, but all share the systems.

@@ -14,6 +14,7 @@ from earmark_experiments.protocol.paradigms.capabilities import HasVariants, Ran
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.scales import (
     PRESETS,
+    SETS,
     Scale,
     Scales,
     ends,
@@ -25,6 +26,7 @@ from earmark_experiments.protocol.paradigms.scales import (
 from earmark_experiments.protocol.types.answers import Answer, Judgment, Row
 from earmark_experiments.protocol.types.language import Carried
 from earmark_experiments.protocol.types.locations import at
+from earmark_experiments.protocol.types.locations import LocatedError
 from earmark_experiments.protocol.types.schema import is_number, refuse_repeats
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -47,9 +49,15 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
     `highest`: The highest number
     `lowest`: The lowest number
     """
-    scales: Scales = ()
+    scales: Scales = Field(default=(), examples=list(SETS))
     """Should each clip be rated in several respects? Each gets its own question and points, and
-    together they replace the single scale."""
+    together they replace the single scale.
+
+    `p835`: Signal, background and overall (ITU-T P.835)
+    """
+    play_each_scale: bool | None = None
+    """Should the clip be played anew for each of several scales? By default, this is done only for
+    the three scales of ITU-T P.835."""
     slider: bool = False
     """Should listeners answer on a slider? They can then give any number between the ends."""
 
@@ -80,6 +88,19 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
         refuse_repeats((scale.name for scale in self.scales), "scales")
         return self
 
+    @model_validator(mode="after")
+    def _scales_come_in_turn(self) -> Self:
+        if self.play_each_scale and self.slider:
+            cause = "sliders are all shown at once, after one playing. Remove `play_each_scale`."
+            raise LocatedError(cause, "play_each_scale")
+        return self
+
+    def hearings(self) -> int:
+        anew = self.play_each_scale
+        if anew is None:
+            anew = not self.slider and set(self._points) == {one["name"] for one in SETS["p835"]}
+        return len(self._points) if anew else 1
+
     @cached_property
     def _points(self) -> dict[str, Scale]:
         """Of each scale, by its name. A lone scale has none."""
@@ -98,6 +119,8 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
 
     def keep_settled(self, keys: dict[str, Any]) -> dict[str, Any]:
         keys = super().keep_settled(keys)
+        if self.play_each_scale is False:
+            keys = {"play_each_scale": False} | keys
         kept = with_best_kept(keys, self.scale, self.best) if not keys.get("scales") else keys
         if not isinstance(keys.get("scales"), list):
             return kept
@@ -117,6 +140,8 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
                 f"{p.number} ({p.label})".removesuffix(" ()") for p in (scale[0], scale[-1])
             )
             sentences.append(f"They will rate {name or 'each clip'} {how}from {low} to {high}.")
+        if self.hearings() > 1:
+            sentences.append("They will hear the clip anew for each scale.")
         return sentences
 
     def check_ranking(self) -> None:
@@ -161,6 +186,7 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
 
     def display(self) -> dict[str, Any]:
         own = {"scale": _shown(self.scale), "slider": self.slider}
+        own["play_each_scale"] = self.hearings() > 1
         names = {"scale_names": list(self._points)} if self.scales and self.feedback else {}
         return super().display() | own | names
 
@@ -287,6 +313,9 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
             last = ", ".join(scale.name for scale in self.scales if scale.last)
             fixed = f", with {last} always last" if last else ""
             sentences.append(f"The scales' order was balanced over the lists{fixed}.")
+        if len(self.scales) > 1:
+            how = "anew for each scale" if self.hearings() > 1 else "once for all the scales"
+            sentences.append(f"The clip was played {how}.")
         if self.slider:
             sentences.append(
                 "The points marked a continuous slider, which had no starting position."

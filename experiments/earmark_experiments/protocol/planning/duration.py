@@ -16,7 +16,7 @@ def list_seconds(protocol: Protocol, planned: PlannedList) -> float:
 
 
 def steps_seconds(protocol: Protocol, steps: Iterable[Step]) -> float:
-    """Every clip once, the gaps between them and a usual time to answer. No replays or breaks."""
+    """The clips, the gaps between them and a usual time to answer. No replays or breaks."""
     parts = protocol.parts_by_name
     return sum(_trial_seconds(parts[step.part], step.trial) for step in steps)
 
@@ -25,4 +25,5 @@ def _trial_seconds(part: Part, trial: Trial) -> float:
     audio = sum(clip.seconds for clip in trial.stimuli)
     if not isinstance(part, ListeningPart):
         return audio + PAGE_SECONDS
-    return audio + (len(trial.stimuli) - 1) * part.timing.gap_ms / 1000 + part.answer_seconds
+    gaps = (len(trial.stimuli) - 1) * part.timing.gap_ms / 1000
+    return part.hearings() * (audio + gaps + part.answer_seconds)

@@ -54,7 +54,7 @@ export function compare(answer, cell, { scale, scales = [], scale_names: names }
 
 /**
  * Each scale appears once the one before is answered, so that they are taken in their order.
- * @param {Trial} trial
+ * @param {Trial<Part & {play_each_scale?: boolean}>} trial
  * @param {NamedScale[]} scales
  */
 function onButtons(trial, scales) {
@@ -62,7 +62,8 @@ function onButtons(trial, scales) {
     const { points, className } = buttonsOf(scale);
     return { choices: points, className, legend: question };
   });
-  return askInTurn(trial, ({ length }) => questions[length], { timed: "last" });
+  const anew = trial.part.play_each_scale;
+  return askInTurn(trial, ({ length }) => questions[length], { timed: "last", anew });
 }
 
 /**

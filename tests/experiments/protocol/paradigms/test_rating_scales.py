@@ -1,11 +1,16 @@
+import importlib
 from collections import Counter
 
 import pandas as pd
 import pytest
+from django.apps import apps
 
 from earmark_analysis import analyze
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.paradigms.rating import Rating
+from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.trial import Trial
+from earmark_experiments.services.studies.editing import keys_of, revise
 from tests.support.listeners import ApiListener
 from tests.support.studies import RATING, grid
 
@@ -76,3 +81,30 @@ def test_a_study_tells_the_analysis_where_its_scales_end():
     points = [{"value": value, "label": str(value)} for value in (0, 3, 6)]
     assert Rating(**RATING | {"scale": points}).analysis_options()["scale"] == [0, 6]
     assert Rating(**P835).analysis_options()["scale"] == {name: [1, 5] for name in GIVEN}
+
+
+@pytest.mark.parametrize(
+    ("keys", "seconds"),
+    [
+        ({}, 12),
+        ({"play_each_scale": False}, 4),
+        ({"slider": True}, 4),
+        ({"scales": ["signal", "overall"]}, 4),
+        ({"scales": ["signal", "overall"], "play_each_scale": True}, 8),
+    ],
+)
+def test_only_p835_is_played_for_each_scale_unasked(keys, seconds):
+    part = Rating(**P835 | keys)
+    assert part.required_seconds(Trial((Stimulus("a.wav", seconds=4),))) == seconds
+    assert ("The clip was played anew for each scale." in part.methods()) == (seconds > 4)
+
+
+def test_a_study_stored_before_the_upgrade_goes_on_playing_the_clip_once(load, http):
+    stored = load(parts=[P835])
+    name = "earmark_experiments.apps.studies.migrations.0010_one_playing_for_all_scales"
+    importlib.import_module(name).keep_one_playing(apps, None)
+    stored.refresh_from_db()
+    revise(stored, keys_of(stored) | {"parts": [P835 | {"question": "Well?"}]}, "")
+    load(slug="new", parts=[P835])
+    shown = [ApiListener(http, slug).status()["parts"]["0"] for slug in ("study", "new")]
+    assert [part["play_each_scale"] for part in shown] == [False, True]

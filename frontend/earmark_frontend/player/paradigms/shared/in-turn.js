@@ -18,11 +18,14 @@ export function showBelow(above, row) {
  * time would no longer be its own.
  * @param {Trial} trial
  * @param {(values: any[]) => Asked | undefined} following The question after these answers.
- * @param {{names?: string[], beside?: HTMLFieldSetElement[], timed?: "first" | "last"}} [options]
- *   The clips' names, further controls, and the answer to which `rt_ms` runs.
+ * @param {object} [options]
+ * @param {string[]} [options.names] Of the clips.
+ * @param {HTMLFieldSetElement[]} [options.beside] Further controls.
+ * @param {"first" | "last"} [options.timed] The answer to which `rt_ms` runs.
+ * @param {boolean} [options.anew] Whether the trial is played for each question.
  * @returns {Promise<{values: any[], rt_ms: unknown, plays: number[]}>}
  */
-export function askInTurn(trial, following, { names, beside = [], timed = "first" } = {}) {
+export function askInTurn(trial, following, { names, beside = [], timed = "first", anew } = {}) {
   const { state, pace } = trial;
   const before = state.draft;
   /** @type {any[]} */
@@ -37,7 +40,7 @@ export function askInTurn(trial, following, { names, beside = [], timed = "first
       const turn = turns.length;
       const onchoose = (/** @type {unknown} */ value) => {
         if (turn === 0 || timed === "last") ({ rt_ms } = timings());
-        if (!advance(turn, value)) {
+        if (!advance(turn, value, anew)) {
           resolve({ values: values.slice(0, turn + 1), rt_ms, plays: state.plays });
         }
       };
@@ -49,14 +52,18 @@ export function askInTurn(trial, following, { names, beside = [], timed = "first
      * Whether a question follows.
      * @param {number} turn
      * @param {unknown} value
+     * @param {boolean} [playing] Whether the trial is played for it.
      */
-    function advance(turn, value) {
+    function advance(turn, value, playing = false) {
       values[turn] = value;
       const next = following(values.slice(0, turn + 1));
       if (!next) return false;
       state.draft = { values: values.slice(0, Math.max(turn + 1, turns.length - 1)), rt_ms };
       if (pace) turns[0].row.disabled = true;
-      if (!turns[turn + 1]) showBelow(turns[turn].row, ask(next));
+      if (turns[turn + 1]) return true;
+      const row = ask(next);
+      showBelow(turns[turn].row, row);
+      if (anew) trial.extend?.(row, playing);
       return true;
     }
 
