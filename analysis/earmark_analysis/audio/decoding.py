@@ -35,6 +35,8 @@ class Header:
     seconds: float
     #: 24 for samples finer than 16 bits, and otherwise 16, as for lossy formats, which have none.
     bits: int
+    #: Whether the file also holds a video. Cover art is none.
+    picture: bool = False
 
 
 def read_header(path: Path) -> Header:
@@ -49,7 +51,11 @@ def read_header(path: Path) -> Header:
         # A browser's recording states no duration, so add up its packets.
         ticks = sum(packet.duration or 0 for packet in container.demux(stream))
         seconds, fine = float(ticks * (stream.time_base or 0)), stream.format.name.startswith("s32")
-        return Header(stream.rate, stream.channels, seconds, 24 if fine else 16)
+        picture = any(
+            not video.disposition & type(video.disposition).attached_pic
+            for video in container.streams.video
+        )
+        return Header(stream.rate, stream.channels, seconds, 24 if fine else 16, picture)
 
 
 def read_samples(path: Path) -> tuple[Samples, int]:

@@ -8,6 +8,7 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.planning.clip_problems import cell_problems, refuse_left_out
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.review.dead_ends import dead_ends
+from earmark_experiments.protocol.review.pictures import lost_pictures
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.study.schema import Protocol
@@ -38,10 +39,12 @@ class CheckedStudy:
     def warnings(self) -> list[str]:
         """What looks unintended about its clips, and what would keep it from opening."""
         gaps = cell_problems(self.protocol, list(self.sources.paths))
+        lost = lost_pictures(self.protocol, self.sources.paths, self.sources.pictures)
         return [
             *self.doubts,
             *(one.text for one in unlisted_problems(self.unlisted) + gaps),
             *(f"The study cannot open yet. {text}" for text in dead_ends(self.protocol)),
+            *filter(None, [lost]),
         ]
 
     def remarks(self) -> list[Remark]:

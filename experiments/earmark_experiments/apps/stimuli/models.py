@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.db import models
 
 from earmark_experiments.apps.studies.models import Study
@@ -24,6 +26,8 @@ class StoredStimulus(models.Model):
     flaw = models.CharField(max_length=20)
     #: The depth to which it was dithered. 0 if it kept its samples, and in older studies.
     dithered_bits = models.PositiveSmallIntegerField(default=0)
+    #: Whether the experimenter's own file holds a video too. Older studies do not know.
+    picture = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["id"]
@@ -35,6 +39,10 @@ class StoredStimulus(models.Model):
         # PostgreSQL does not keep the order of a JSON object's keys.
         attributes = {name: self.attributes[name] for name in attribute_order}
         return Stimulus(self.file, attributes, self.role, self.expected, self.seconds)
+
+
+def pictures_among(clips: Iterable[StoredStimulus]) -> set[str]:
+    return {clip.file for clip in clips if clip.picture}
 
 
 class Intake(models.Model):

@@ -25,8 +25,7 @@ from earmark_experiments.protocol.paradigms.scales import (
 )
 from earmark_experiments.protocol.types.answers import Answer, Judgment, Row
 from earmark_experiments.protocol.types.language import Carried
-from earmark_experiments.protocol.types.locations import at
-from earmark_experiments.protocol.types.locations import LocatedError
+from earmark_experiments.protocol.types.locations import LocatedError, at
 from earmark_experiments.protocol.types.schema import is_number, refuse_repeats
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus

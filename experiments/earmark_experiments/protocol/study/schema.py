@@ -97,6 +97,8 @@ class Protocol(Schema):
     """
     bit_depth: Annotated[Literal[16, 24], BeforeValidator(_from_digits)] | None = None
     """At how many bits are leveled or resampled clips sent? By default, at those of your files."""
+    sound_only: bool = False
+    """If some files are videos, is their sound all that you want? Listeners see no picture."""
     idle_minutes: float = Field(default=30, gt=0, le=1_000_000)
     """After how many silent minutes is a listener's place offered again?"""
     invited_only: bool = False

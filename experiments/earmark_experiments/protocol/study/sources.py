@@ -26,6 +26,8 @@ class Sources:
     bit_depth: int
     #: Why each of the other files cannot serve.
     faults: dict[str, str]
+    #: The files that hold a video too.
+    pictures: set[str]
 
 
 def inspect_sources(found: dict[Stimulus, Path], accepted: Collection[Path] = ()) -> Sources:
@@ -41,7 +43,8 @@ def inspect_sources(found: dict[Stimulus, Path], accepted: Collection[Path] = ()
             headers[stimulus] = header
     used = [one for clip, one in headers.items() if clip.role != UNUSED] or headers.values()
     rate, bits = max((h.rate for h in used), default=0), max((h.bits for h in used), default=16)
-    return Sources(paths, rate, bits, faults)
+    pictures = {clip.file for clip, header in headers.items() if header.picture}
+    return Sources(paths, rate, bits, faults, pictures)
 
 
 def checked_header(path: Path, *, accepted: bool = False) -> Header:

@@ -9,7 +9,9 @@ from earmark_analysis.document.wording import count
 from earmark_analysis.errors import MOST_NAMED, listing
 from earmark_experiments.protocol.types.stimulus import Stimulus
 
-CureKind = Literal["add", "correct", "leave-out", "put-back", "accept", "pick-column", "play-all"]
+CureKind = Literal[
+    "add", "correct", "leave-out", "put-back", "accept", "pick-column", "play-all", "sound-only"
+]
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,7 @@ def import_audio(
             role=stimulus.role,
             expected=stimulus.expected,
             source=source,
+            picture=stimulus.file in sources.pictures,
             audio=default_storage.save(f"{folder}/audio/{number}.flac", ContentFile(flac)),
             **asdict(measures),
         )

@@ -14,6 +14,7 @@ from earmark_experiments.apps.stimuli.models import Intake
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.designs.latin_square import LatinSquare
 from earmark_experiments.protocol.planning.clip_problems import cell_problems, refuse_left_out
+from earmark_experiments.protocol.review.pictures import picture_problem
 from earmark_experiments.protocol.study.form_words import in_form_words
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.clip_problem import (
@@ -49,10 +50,12 @@ def require_settled_upload(draft: Study) -> None:
 def _problems(study: Study, version: object) -> tuple[ClipProblem, ...]:
     stimuli, intake, protocol = study.read_stimuli(), Intake.of(study), study.protocol
     gaps = cell_problems(protocol, stimuli)
+    pictures = set(study.stimuli.filter(picture=True).values_list("file", flat=True))
     problems = [
         *_broken(intake),
         *_of_the_table(intake, stimuli),
         *_lost_reference(protocol, stimuli, intake),
+        *filter(None, [picture_problem(protocol, stimuli, pictures)]),
         *_two_spellings(stimuli, protocol, settled=not study.template),
         *gaps,
         *_without_the_square(protocol, gaps),

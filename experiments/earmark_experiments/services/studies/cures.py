@@ -14,7 +14,7 @@ from earmark_experiments.services.stimuli.attributes import changing, correct_cl
 from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.stimuli.tables import keep_table
 from earmark_experiments.services.stimuli.uploads import request_clip
-from earmark_experiments.services.studies.editing import keys_of, put_part
+from earmark_experiments.services.studies.editing import keys_of, put_part, revise
 
 
 def apply_cure(study: Study, key: str, by: str, files: Sequence[UploadedFile] = ()) -> None:
@@ -39,6 +39,8 @@ def apply_cure(study: Study, key: str, by: str, files: Sequence[UploadedFile] = 
             pick_column(study, cure.names[0], by)
         case "play-all":
             _play_all(study, cure.names[0], by)
+        case "sound-only":
+            revise(study, keys_of(study) | {"sound_only": True}, by)
         case "accept":
             _accept(study, problem, cure, by)
 

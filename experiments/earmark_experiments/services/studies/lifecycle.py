@@ -12,13 +12,14 @@ from earmark_experiments.apps.accounts.access import visible_studies
 from earmark_experiments.apps.listening.availability import FINISHED, is_complete, tally
 from earmark_experiments.apps.listening.lists import PackedList, pack_lists, save_lists
 from earmark_experiments.apps.stimuli.loudness import refuse_uneven_loudness
-from earmark_experiments.apps.stimuli.models import StoredStimulus
+from earmark_experiments.apps.stimuli.models import StoredStimulus, pictures_among
 from earmark_experiments.apps.stimuli.versions import make_versions
 from earmark_experiments.apps.stopping.models import keep_look, next_look, plan_looks, stopping_of
 from earmark_experiments.apps.studies.locking import locked, require_state, require_unchanged
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.planning.stopping import lists_at_looks
 from earmark_experiments.protocol.review.dead_ends import refuse_dead_ends
+from earmark_experiments.protocol.review.pictures import lost_pictures
 from earmark_experiments.protocol.rounds.cascade import checked_plan, numbered_after
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.screening import screen_finishers
@@ -36,6 +37,8 @@ def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> Opening:
     """Check that the study may open, and draw its lists. Stores nothing in the database."""
     refuse_dead_ends(study.protocol)
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
+    if lost := lost_pictures(study.protocol, stimuli, pictures_among(clips)):
+        raise InputError(lost)
     plan = checked_plan(study.protocol, stimuli)
     refuse_uneven_loudness(study.protocol, stimuli, clips)
     make_versions(study.protocol, stimuli, clips)

@@ -5,11 +5,13 @@ from functools import lru_cache
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.stimuli.loudness import uneven_loudness
+from earmark_experiments.apps.stimuli.models import pictures_among
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.audit import AuditRow, audit
 from earmark_experiments.protocol.planning.duration import list_seconds
 from earmark_experiments.protocol.review.dead_ends import dead_ends
 from earmark_experiments.protocol.review.outline import Stage, outline
+from earmark_experiments.protocol.review.pictures import lost_pictures
 from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.study.form_words import in_form_words
@@ -28,6 +30,8 @@ class Readiness:
     location: Location = ()
     #: Which conditions differ in loudness, if the study must say what to do about that.
     uneven: str = ""
+    #: Which files have a picture, if the study has yet to say that it wants only their sound.
+    pictures: str = ""
     #: Who would have no way back to their panel. A draft cannot open while there is anyone.
     dead_ends: tuple[str, ...] = ()
     lists: int = 0
@@ -80,6 +84,7 @@ def _readiness(study: Study, audited: bool, version: object) -> Readiness:
     minutes = [max(1, round(list_seconds(protocol, one) / 60)) for one in lists]
     return Readiness(
         uneven=uneven_loudness(protocol, stimuli, clips),
+        pictures=lost_pictures(protocol, stimuli, pictures_among(clips)),
         dead_ends=tuple(dead_ends(protocol)),
         lists=protocol.listeners * len(plan.groups),
         set_size=plan.set_size,

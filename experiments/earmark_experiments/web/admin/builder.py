@@ -47,6 +47,7 @@ SETTINGS_LAYOUT = {
         "not_after",
         "only_after",
         "bit_depth",
+        "sound_only",
         "overbook",
     ),
 }

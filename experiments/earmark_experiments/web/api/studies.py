@@ -129,6 +129,7 @@ class ReadinessReply(Shape):
         source="location", help_text="The keys and positions that lead to its cause."
     )
     uneven = serializers.CharField(help_text="If not empty, opening needs the key `loudness`.")
+    pictures = serializers.CharField(help_text="If not empty, opening needs the key `sound_only`.")
     dead_ends = serializers.ListField(
         child=serializers.CharField(),
         help_text="Who would have no way back to their panel. Opening needs it to be empty.",
