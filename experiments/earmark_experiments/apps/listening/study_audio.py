@@ -6,9 +6,10 @@ from functools import cache, lru_cache
 from uuid import UUID
 
 from earmark_experiments.apps.listening.assignments import Assignment
-from earmark_experiments.apps.studies.chunks import Content, stored_content
+from earmark_experiments.apps.studies.chunks import Content, stored_chunks, stored_content
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.paradigms.capabilities import HasExamples
+from earmark_experiments.protocol.sounds.disguise import HEAD_BYTES
 from earmark_experiments.protocol.types.stimulus import Stimulus
 
 
@@ -23,6 +24,8 @@ class StudyAudio:
     usual_loudness: float
     #: By a name in storage. It remembers each size, which a bucket would be asked for every time.
     content: Callable[[str], Content]
+    #: A file's first bytes, likewise.
+    head: Callable[[str], bytes]
 
 
 def study_audio_of(assignment: Assignment) -> StudyAudio:
@@ -43,4 +46,5 @@ def study_audio_by_key(study_key: UUID) -> StudyAudio:
         study.sample_rate,
         study.usual_loudness,
         cache(stored_content),
+        cache(lambda name: next(stored_chunks(name))[:HEAD_BYTES]),
     )

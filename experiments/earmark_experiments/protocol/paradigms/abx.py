@@ -1,8 +1,9 @@
-"""ABX: two clips, then one of them again, and the listener says which it was."""
+"""ABX: two clips, then a third, and the listener says which of the two it goes with."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import combinations
+from operator import getitem
 from random import Random
 from typing import Any, ClassVar, Literal, Self
 
@@ -11,19 +12,32 @@ from pydantic import field_validator, model_validator
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.dealing.subsets import grouped, shuffled
+from earmark_experiments.protocol.paradigms.capabilities import DescribesTrials, DisguisesRepeat
 from earmark_experiments.protocol.paradigms.listening_keys import FixedTrial
+from earmark_experiments.protocol.paradigms.other_recordings import other_recordings
 from earmark_experiments.protocol.paradigms.pairs import MOST_PAIRED, SIDES, PairPart
+from earmark_experiments.protocol.sounds.disguise import with_faint_noise
 from earmark_experiments.protocol.types.answers import Answer, Judgment
 from earmark_experiments.protocol.types.simulated import SimulatedListener
-from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.protocol.types.stimulus import Stimulus, matches
 from earmark_experiments.protocol.types.trial import Trial
 from earmark_frontend.translation import gettext_noop as _
 
+_COPY = "x"
 
-class Abx(PairPart):
-    """Listeners hear A, B and X, which is one of the two, and say which it is."""
+
+class Abx(PairPart, DisguisesRepeat, DescribesTrials):
+    """Listeners hear A, B and X, and say which of the two X goes with."""
 
     paradigm: Literal["abx"] = "abx"
+    x: Literal["other", "same", "identical"] = "other"
+    """What is X? To learn whether any difference at all can be heard, as for a codec, choose the
+    same recording.
+
+    `other`: Another recording of A's or B's condition, where there is one
+    `same`: The same recording as A or B, with its file disguised
+    `identical`: The very file of A or B, which a script can match
+    """
 
     clips: ClassVar[int | None] = 3
     added_clips: ClassVar[int] = 1
@@ -36,7 +50,12 @@ class Abx(PairPart):
 
     @classmethod
     def default_question(cls, keys: Mapping[str, Any]) -> str:
+        if keys.get("x", "other") == "other":
+            return _("Does X sound more like A, or like B?")
         return _("Is X the same as A, or as B?")
+
+    def keep_settled(self, keys: dict[str, Any]) -> dict[str, Any]:
+        return {"x": self.x} | super().keep_settled(keys)
 
     @field_validator("practice", "checks")
     @classmethod
@@ -54,6 +73,9 @@ class Abx(PairPart):
     def deal(self, material: Material, rng: Random) -> Iterator[list[Clips]]:
         """X is A as often as B: in each list, in each ordered pair of it, and over the lists."""
         surplus: Counter[Hashable] = Counter()
+        x_for: Callable[[Clips, int], Stimulus] = getitem
+        if self.x == "other":
+            x_for = other_recordings(self, material.stimuli, rng)
         for trials in super().deal(material, rng):
             bare = [place for place, clips in enumerate(trials) if len(clips) == 2]
             pairs = {place: tuple(map(self.compared, trials[place])) for place in bare}
@@ -67,7 +89,7 @@ class Abx(PairPart):
             for place, side in sides.items():
                 for key in (None, pairs[place], trials[place]):
                     surplus[key] += 1 if side else -1
-            whole = [(*c, c[sides[n]]) if n in sides else c for n, c in enumerate(trials)]
+            whole = [(*c, x_for(c, sides[n])) if n in sides else c for n, c in enumerate(trials)]
             self._require_answers(whole)
             yield whole
 
@@ -79,6 +101,29 @@ class Abx(PairPart):
                     f"in the trial [{listing(clip.file for clip in clips)}], X must be one of A "
                     "and B, or of the condition of just one of them."
                 )
+
+    def versions(self, stimuli: Sequence[Stimulus]) -> list[tuple[Stimulus, str]]:
+        """Of whatever it may play, since lists that are added later may repeat any of them."""
+        if self.x == "identical":
+            return []
+        fixed = {file for trial in (*self.practice, *self.checks) for file in trial.files}
+        return [
+            (clip, _COPY)
+            for clip in stimuli
+            if self.design.verbatim
+            or clip.file in fixed
+            or (clip.role == "test" and matches(clip, self.where))
+        ]
+
+    def make_version(self, version: str, flac: bytes) -> bytes:
+        return with_faint_noise(flac)
+
+    def could_repeat(self, trial: Trial) -> Clips:
+        pair = self.judged(trial)
+        return pair if self.x != "identical" and trial.stimuli[-1] in pair else ()
+
+    def played_versions(self, trial: Trial) -> list[str]:
+        return ["", "", _COPY if self.could_repeat(trial) else ""]
 
     def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
         if "condition" in self.role_attributes:
@@ -94,7 +139,7 @@ class Abx(PairPart):
         return True
 
     def right_answer(self, clips: Clips) -> str:
-        """By the file, or in a listed trial whose X is a third recording, by its condition."""
+        """By the file, or where X is a third recording, by its condition."""
         for a, b, x in (clips, map(self.compared, clips)):
             if (a == x) != (b == x):
                 return SIDES[b == x]
@@ -131,8 +176,29 @@ class Abx(PairPart):
         return {"first": "X is A", "second": "X is B"}
 
     def methods(self) -> list[str]:
-        balance = "." if self.design.verbatim else ", which repeated A as often as B."
+        balance = "." if self.design.verbatim else ", which went with A as often as with B."
         return [*super().methods(), f"Each trial played A, B and then X{balance}"]
+
+    def outline(self, trials: Sequence[Trial]) -> list[str]:
+        return [*super().outline(trials), *self._describe_x(trials, "will be")]
+
+    def describe_trials(self, trials: Sequence[Trial], *, rules_exclude: bool) -> list[str]:
+        return self._describe_x(trials, "was")
+
+    def _describe_x(self, trials: Sequence[Trial], verb: str) -> list[str]:
+        kinds = Counter(self._kind_of_x(trial) for trial in trials if trial.role == "test")
+        share = f" In {{:,}} of {kinds.total():,} trials," * (len(kinds) > 1)
+        return [f"{share.format(n)} X {verb} {kind}.".lstrip() for kind, n in kinds.most_common()]
+
+    def _kind_of_x(self, trial: Trial) -> str:
+        *pair, x = trial.stimuli
+        if self.could_repeat(trial):
+            return "the recording of A or B again, with noise at −92 dBFS and silence at its end"
+        if x in pair:
+            return "the very file of A or B again"
+        item = self.role("sentence", x)
+        kind = "take" if any(self.role("sentence", clip) == item for clip in pair) else "item"
+        return f"another {kind if item else 'recording'} of the condition of A or B"
 
 
 def _with_x(trial: FixedTrial) -> FixedTrial:

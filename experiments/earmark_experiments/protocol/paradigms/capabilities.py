@@ -62,6 +62,14 @@ class MakesVersions:
         raise NotImplementedError
 
 
+class DisguisesRepeat(MakesVersions):
+    """A trial's last clip may repeat an earlier one, and its file must not tell which."""
+
+    def could_repeat(self, trial: Trial) -> Sequence[Stimulus]:
+        """The clips of which the last could be a version, or none if it is played as it is."""
+        raise NotImplementedError
+
+
 class RecordsTakes:
     """Its answers are sound."""
 

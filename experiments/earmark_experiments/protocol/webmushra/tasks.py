@@ -105,7 +105,7 @@ def _abx(page: Page) -> dict[str, Any]:
         page.note(
             f"The answer “{label}” is not offered. Listeners must choose A or B.", is_grave=True
         )
-    return {"paradigm": "abx"}
+    return {"paradigm": "abx", "x": "same"}
 
 
 def _likert(page: Page) -> dict[str, Any]:

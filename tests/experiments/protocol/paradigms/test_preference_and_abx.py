@@ -33,15 +33,17 @@ def systems_heard(http, step):
     return [row_heard(http.get(url).content)["system"] for url in step["audio"]]
 
 
+@pytest.mark.parametrize("kind", ["same", "other"])
 @pytest.mark.parametrize("design", [PAIRS, AGAINST])
 @pytest.mark.parametrize(("systems", "sentences"), [(2, 1), (2, 21), (3, 8), (6, 13)])
-def test_x_is_a_as_often_as_b_in_each_list_and_for_each_pair(design, systems, sentences):
+def test_x_is_a_as_often_as_b_in_each_list_and_for_each_pair(kind, design, systems, sentences):
     stimuli = crossed(system=["beta", *map(str, range(systems - 1))], sentence=sentences)
     overall = Counter()
-    for planned in Plan(study(ABX | {"design": design}), stimuli).lists(24):
+    for planned in Plan(study(ABX | {"design": design, "x": kind}), stimuli).lists(24):
         trials = [step.trial.stimuli for step in planned.steps]
-        assert all(x in (a, b) and a != b for a, b, x in trials)
-        leans = [1 if x == a else -1 for a, _, x in trials]
+        repeats = kind == "same" or sentences == 1
+        assert all((x in (a, b)) == repeats and a != b for a, b, x in trials)
+        leans = [{a["system"]: 1, b["system"]: -1}[x["system"]] for a, b, x in trials]
         assert abs(sum(leans)) <= 1
         assert max(len(list(run)) for _, run in groupby(leans)) <= 3
         for (a, b, _), lean in zip(trials, leans, strict=True):
