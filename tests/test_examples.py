@@ -7,6 +7,9 @@ from itertools import permutations
 import pandas as pd
 import pytest
 
+from earmark_experiments.protocol.checked_study import check_study_file
+from earmark_experiments.protocol.planning.plan import Plan
+from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.study.study_file import read_protocol
 from earmark_experiments.protocol.types.folder import Folder
 from earmark_experiments.protocol.types.stimulus import Stimulus
@@ -57,6 +60,18 @@ def cells(trials, level, speaker):
 
 def test_every_example_is_rehearsed():
     assert {path.stem for path in EXAMPLES.glob("*.yaml")} == set(FILES)
+
+
+def test_p808(tmp_path):
+    """In memory, since its report is that of any rating."""
+    checked = check_study_file(make_example("p808", tmp_path))
+    assert (checked.warnings(), checked.remarks()) == ([], [])
+    for planned in checked.plan.lists(3):
+        roles = Counter(trial.role for trial in planned.trials_of("quality"))
+        assert roles == {"practice": 1, "test": 12, "check": 2}
+    tests = [clip for clip in checked.sources.paths if clip.role == "test"]
+    (remark,) = remarks(checked.protocol, tests, Plan(checked.protocol, tests))
+    assert remark.kind == "no-checks"
 
 
 def test_bilingual_speakers(rehearse):

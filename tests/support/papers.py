@@ -68,7 +68,18 @@ def communicative_functions(folder):
     return [file for file, _, _ in rows]
 
 
+def p808(folder):
+    cells = product(["clean", "codec", "noisy"], numbered("s", 12))
+    rows = [(f"{system}/{sentence}.wav", system, sentence, "", "") for system, sentence in cells]
+    rows += [("training.wav", "", "", "practice", "")]
+    rows += [("gold.wav", "", "", "check", "5"), ("trap.wav", "", "", "check", "2")]
+    with (folder / "stimuli.csv").open("w", newline="") as table:
+        csv.writer(table).writerows([("file", "system", "sentence", "role", "expected"), *rows])
+    return [file for file, *_ in rows]
+
+
 FILES = {
+    "p808": p808,
     "bilingual-speakers": bilingual_speakers,
     "bilingual-synthesis": bilingual_synthesis,
     "adapted-voices": adapted_voices,

@@ -104,6 +104,12 @@ def _misplaced_parts(protocol: Protocol) -> Iterator[Remark]:
 
 def _strict_checks(protocol: Protocol, lists: list[PlannedList]) -> Iterator[Remark]:
     rules, checks = protocol.screening, min((one.checks for one in lists if one.checks), default=0)
+    if not checks and rules.checks != "ignore" and rules.most_failed == 0:
+        yield Remark(
+            "no-checks",
+            "Listeners may fail no check, but the study has none, so nobody's attention will be "
+            "tested. Add clips with the role check, each with its expected answer.",
+        )
     # Whoever allows no failure at all has asked for this.
     if checks and rules.checks == "exclude" and 0 < rules.most_failed < 1 / checks:
         yield Remark(

@@ -1,5 +1,6 @@
 """What a new study can start from: each paradigm, and each paper's study file."""
 
+import re
 import sys
 from dataclasses import dataclass
 from functools import cache
@@ -46,7 +47,8 @@ def _title(name: str, kind: type) -> str:
 def _paper(path: Path) -> Template:
     lines = takewhile(lambda line: line.startswith("# "), path.read_text("utf-8").splitlines())
     summary = " ".join(line.removeprefix("# ") for line in lines)
-    title = label_of(path.stem.replace("-", " "))
+    # ITU-T's recommendations have a dot, which a slug cannot.
+    title = re.sub(r"^P(?=\d)", "ITU-T P.", label_of(path.stem.replace("-", " ")))
     return Template(path.stem, title, summary, read_protocol(path, Folder(path.parent)))
 
 

@@ -48,7 +48,7 @@ def _choices(chosen: str) -> dict[str, Any]:
     common = sorted((name for name in tests if tests[name].purpose), key=DEFAULT.__ne__)
     folded = {
         "Other kinds of test": [offered[name] for name in tests if name not in common],
-        "Designs from papers": [one for one in offered.values() if one.protocol],
+        "Designs from papers and standards": [one for one in offered.values() if one.protocol],
     }
     return {
         "chosen": chosen,

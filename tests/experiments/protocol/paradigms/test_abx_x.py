@@ -59,7 +59,7 @@ def strictly_decoded(flac):
 
 @pytest.mark.parametrize(
     ("rate", "channels", "loudness", "seconds"),
-    [(16_000, 1, -30, 0.3), (11_025, 2, "keep", 1), (12_000, 1, "keep", 15)],
+    [(16_000, 1, -30, 0.3), (11_025, 2, "keep", 0.9), (12_000, 1, "keep", 15)],
 )
 def test_a_repeated_x_sounds_the_same_and_its_file_does_not_tell_which(
     load, http, tmp_path, rate, channels, loudness, seconds
@@ -79,7 +79,7 @@ def test_a_repeated_x_sounds_the_same_and_its_file_does_not_tell_which(
         assert strictly_decoded(files[2]) == len(x)
         sent = files[2]
         assert {len(file) for file in files} == {len(sent)}
-        pieces = {sent[at : at + 32] for at in range(512, 4096, 32)}
+        pieces = {sent[at : at + 32] for at in range(512, 4096, 32)} - {bytes(32)}
         assert not any(piece in file for piece in pieces for file in files[:2])
         repeated.add(len(own))
         headers.add((sent[:43], len(sent)))
