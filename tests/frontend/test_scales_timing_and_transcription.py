@@ -78,7 +78,7 @@ def test_scales_sliders_and_transcripts_by_keyboard_alone(server, page, tmp_path
         ("", "3.04"), ("naturalness", "5.0"), ("similarity", "1.0"),
         ("", "hello r1"), ("", ""),
     ]  # fmt: skip
-    assert rows[-2]["plays"] == "1"
+    assert (rows[0]["plays"], rows[-2]["plays"]) == ("3", "1")
 
 
 def test_reaction_time_runs_from_the_audible_onset_until_the_deadline(server, page, tmp_path):

@@ -67,7 +67,7 @@ def test_a_draft_names_its_videos_and_opens_after_either_cure(ada, api, client, 
     ada.save()
     create(api, GRID | {f"d/s{n}.mp4": with_picture() for n in (1, 2, 3)})
     api.post(f"{API}/apply-template")
-    client.post(f"{HOME}stimuli/loudness/", {"keep": ""})
+    client.post(f"{HOME}design/loudness/", {"keep": ""})
     named = "3 files have a picture: d/s1.mp4, d/s2.mp4"
     assert named in shown(client, f"{HOME}check/")
     assert named in api.get(f"{API}/check").json()["pictures"]
