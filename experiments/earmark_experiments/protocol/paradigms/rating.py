@@ -13,6 +13,7 @@ from earmark_experiments.protocol.designs.dealing.williams import williams_rows
 from earmark_experiments.protocol.paradigms.capabilities import HasVariants, RanksConditions
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.paradigms.scales import (
+    P835,
     PRESETS,
     SETS,
     Scale,
@@ -97,7 +98,7 @@ class Rating(ListeningPart, HasVariants, RanksConditions):
     def hearings(self) -> int:
         anew = self.play_each_scale
         if anew is None:
-            anew = not self.slider and set(self._points) == {one["name"] for one in SETS["p835"]}
+            anew = not self.slider and set(self._points) == set(P835)
         return len(self._points) if anew else 1
 
     @cached_property

@@ -85,8 +85,9 @@ PRESETS = {
 }
 #: On the other presets, the highest point is the best.
 LOWEST_IS_BEST = ("foreign-accent",)
+P835 = ("signal", "background", "overall")
 #: Presets of several scales.
-SETS = {"p835": [{"name": "signal"}, {"name": "background"}, {"name": "overall", "last": True}]}
+SETS = {"p835": [{"name": name, "last": name == "overall"} for name in P835]}
 
 
 class Point(Schema):
