@@ -7,6 +7,12 @@ import pytest
 import soundfile
 from selenium.webdriver import ActionChains, Keys
 
+from earmark_experiments.protocol.sounds.disguise import (
+    HEAD_BYTES,
+    Copy,
+    Lengthened,
+    with_faint_noise,
+)
 from earmark_experiments.protocol.sounds.flac import encode
 from earmark_experiments.protocol.sounds.padding import padded
 from earmark_experiments.protocol.study.sources import LEAST_RATE, MOST_RATE
@@ -115,3 +121,16 @@ def test_every_one_of_a_clips_bits_is_decoded(driver, link, rate, channels, bits
         decoded = np.transpose(driver.execute_async_script(DECODE, list(file), rate))
         assert decoded.shape == stored.shape, decoded
         assert np.abs(decoded - stored).max() < 2 ** (1 - bits)
+
+
+@pytest.mark.parametrize(("rate", "channels", "bits"), [(11_025, 1, 16), (48_000, 2, 24)])
+def test_the_silence_that_disguises_a_repeat_is_decoded(driver, link, rate, channels, bits):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, (8000, channels)).astype(np.float32)
+    short, long = (with_faint_noise(encode(one, rate, bits)) for one in (noise[:2000], noise))
+    copies = [Copy(len(flac), flac[:HEAD_BYTES]) for flac in (short, long)]
+    file = b"".join(Lengthened(copies[0], copies).chunks_from(lambda at: iter([short[at:]]), 0))
+    driver.get(link)
+    decoded = np.transpose(driver.execute_async_script(DECODE, list(file), rate))
+    assert len(decoded) > len(noise), decoded
+    noise[2000:] = 0
+    assert np.abs(decoded[: len(noise)] - noise).max() < 2**-13

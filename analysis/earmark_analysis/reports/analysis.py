@@ -104,6 +104,7 @@ def analyze(
 
     Options of preference:
         baseline: The systems that graded scores are relative to.
+        highest_grade: Such as 2, for grades from −2 to 2. By default 3, or the largest given.
         shuffled: The clips were played in a shuffled order, which the table does not record.
         ordinal: True adds a cumulative-link mixed model of graded answers.
 

@@ -129,7 +129,7 @@ interface Paradigm {
   /** Whether its answer can be taken back. By default, one that is timed can be. */
   undoable?: boolean;
   /** One of its choices in the listener's words. */
-  describe?(answer: string): string;
+  describe?(answer: string, part: Part): string;
   /** For feedback, where an answer is more than one choice or number. */
   compare?(given: Own, expected: string, part: Own, step: Step): Comparison;
 }

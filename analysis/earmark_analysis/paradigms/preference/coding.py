@@ -1,6 +1,5 @@
 """The ways in which other people's files say which clip won."""
 
-import re
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -13,6 +12,7 @@ from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.selection import tested
 from earmark_analysis.answers.sheet import Sheet
 from earmark_analysis.errors import Cure
+from earmark_analysis.scoring.grades import FIRST_BETTER
 
 WORDS = {
     "first": ("a", "left"),
@@ -24,7 +24,6 @@ MANY_ANSWERS = 20
 #: The highest grade of CMOS.
 HIGHEST = 3
 RARE = 0.2
-_FIRST_BETTER = re.compile(r"\b(A|[Ff]irst|[Ll]eft)\b(?! than)[a-z ]* (better|preferred)")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Preferences(Choices):
     def _refuse_reversed(self, sheet: Sheet, texts: list[str], reading: Reading) -> None:
         """Half of the field gives the first clip the positive grades, as in "A better (+1)"."""
         grades = {text: number_in(number_with_words(text) or text) or 0 for text in texts}
-        doubted = [t for t, grade in grades.items() if grade > 0 and _FIRST_BETTER.search(t)]
+        doubted = [t for t, grade in grades.items() if grade > 0 and FIRST_BETTER.search(t)]
         if not matching(doubted, reading.keep):
             rules = tuple(f"{text}={0 - grade:g}" for text, grade in grades.items())
             self.refuse(

@@ -59,9 +59,11 @@ def headlines(preference: PreferenceTables) -> Iterator[Headline]:
 
 
 def check_grades(one: PreferenceTables, other: PreferenceTables, names: tuple[str, str]) -> None:
-    """A file states no scale of grades, so only one that is several times as wide shows."""
-    widest = [float(side.leads.abs().max()) for side in (one, other)]
-    if one.graded and other.graded and max(widest) > MOST_WIDER * max(min(widest), 1):
+    """Where neither states its scale of grades, only one that is several times as wide shows."""
+    stated = [side.options.highest_grade for side in (one, other)]
+    widest = [side.options.highest_grade or float(side.leads.abs().max()) for side in (one, other)]
+    most = min(filter(None, stated), default=MOST_WIDER * max(min(widest), 1))
+    if one.graded and other.graded and max(widest) > most:
         raise InputError(
             "The two evaluations seem to have used different scales, so their grades cannot be "
             f"compared: {names[0]} has grades up to ±{widest[0]:g}, and {names[1]} up to "

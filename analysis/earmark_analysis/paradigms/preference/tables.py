@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from earmark_analysis.answers.numbers import parse_numbers
 from earmark_analysis.answers.roles import Role
@@ -42,6 +42,8 @@ class PreferenceOptions(SystemOptions):
     margin: PositiveFloat | None = None
     #: Which systems are graded scores relative to?
     baseline: Names = ()
+    #: What is the highest grade? Give 2 for a scale from −2 to 2. A study knows its own.
+    highest_grade: Annotated[PositiveFloat, Field(le=LARGEST_RATING)] | None = None
     #: Were the clips played in an order that the table does not record?
     shuffled: bool = False
     #: Should an ordinal model be added? It is for graded answers, and does not take the steps
@@ -63,6 +65,11 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
         file, answers = self.origin.name, self.answers["answer"]
         if (huge := self.leads.abs() > LARGEST_RATING).any():
             raise self.origin.error(answers[huge], "{} is no grade. Correct it.")
+        if (top := self.options.highest_grade) and not self.graded:
+            raise InputError(f"{file}: these answers are choices. Leave out 'highest_grade'.")
+        if top and (off := self.leads.abs() > top).any():
+            cause = f"{{}} is off the scale of −{top:g} to {top:g}. Correct it, or 'highest_grade'."
+            raise self.origin.error(answers[off], cause)
         if self._played.empty:
             raise InputError(f"{file}: `first` and `second` never differ. Name the systems.")
         if self.options.ordinal and not self.graded:
@@ -146,7 +153,8 @@ class PreferenceTables(Analysis[PreferenceOptions], RanksSystems):
     @cached_property
     def trials(self) -> Trials:
         played = self._played.join(self.voices.sample)
-        return Trials(played, self.graded, self.options.shuffled, not self.voices.random)
+        options, fixed = self.options, not self.voices.random
+        return Trials(played, self.graded, options.shuffled, fixed, options.highest_grade)
 
     @cached_property
     def fit(self) -> Worths:

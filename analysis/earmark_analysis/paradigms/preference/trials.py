@@ -60,6 +60,8 @@ class Trials:
     #: Whether the playing order was shuffled and not recorded.
     shuffled: bool
     fixed_speakers: bool
+    #: Where the scale is known.
+    highest_grade: float | None = None
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
@@ -117,8 +119,10 @@ class Trials:
 
     @cached_property
     def reach(self) -> float:
-        """The highest grade: 3, as in CMOS, unless the answers go further."""
-        return max(float(self.played["lead"].abs().max()), 3) if self.graded else 1
+        """The highest grade. If it is not stated: 3, as in CMOS, unless the answers go further."""
+        if not self.graded:
+            return 1
+        return self.highest_grade or max(float(self.played["lead"].abs().max()), 3)
 
     def with_side_doubt(self, won: Proportions, exposure: FloatArray) -> Proportions:
         """Answers are worth fewer where their mean order, squared, is `exposure`."""

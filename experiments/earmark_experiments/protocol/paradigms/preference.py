@@ -1,6 +1,6 @@
 """Preference: two clips in turn, then which is better, or by how much (CMOS)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from statistics import fmean
 from typing import Any, ClassVar, Literal, Self
@@ -8,12 +8,15 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import TypeAdapter, ValidationError, model_validator
 
 from earmark_analysis.errors import InputError, listing
+from earmark_analysis.scoring.grades import FIRST_BETTER
 from earmark_analysis.scoring.planned_pairs import AS_A_SHARE, check_margin
 from earmark_experiments.protocol.designs.against import Against
 from earmark_experiments.protocol.paradigms.capabilities import RanksConditions, ScoresPairs
+from earmark_experiments.protocol.paradigms.grades import Grades
 from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
 from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.locations import LocatedError, at
+from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
@@ -41,6 +44,9 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
     graded: bool = False
     """Should they also say how much better it is? They answer from −3 to 3 (CMOS), and the middle
     of that scale is a tie."""
+    scale: Grades = ()
+    """Should they grade on a scale of your own? Its numbers must mirror each other: negative where
+    the first clip is better, and positive for the second. Leave out 0 to force a choice."""
 
     purpose: ClassVar[str] = "Which of two sounds better?"
     player_words: ClassVar[dict[str, str]] = {
@@ -55,6 +61,17 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
         "second_better": _("The second is better"),
         "second_much_better": _("The second is much better"),
     }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_scale_is_graded(cls, data: Any) -> Any:
+        return data | {"graded": True} if isinstance(data, dict) and data.get("scale") else data
+
+    @model_validator(mode="after")
+    def _tie_is_on_the_scale(self) -> Self:
+        if self.tie and self.graded and 0 not in self._grades:
+            raise LocatedError("the scale has no 0 for a tie. Give it one, or remove `tie`.", "tie")
+        return self
 
     @model_validator(mode="after")
     def _ordinal_needs_grades(self) -> Self:
@@ -73,9 +90,17 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
         return _("Which one sounds better?")
 
     @property
+    def _grades(self) -> dict[Any, str]:
+        return {point.number: point.label for point in self.scale} or GRADES
+
+    @property
+    def _highest(self) -> int:
+        return int(max(self._grades))
+
+    @property
     def _answers(self) -> Sequence[int | str]:
         """In the order shown."""
-        return list(GRADES) if self.graded else [SIDES[0], *[TIE] * self.tie, SIDES[1]]
+        return list(self._grades) if self.graded else [SIDES[0], *[TIE] * self.tie, SIDES[1]]
 
     def check_analysis(self, stimuli: Sequence[Stimulus]) -> None:
         super().check_analysis(stimuli)
@@ -83,7 +108,7 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
         if not self.graded and (margin or 0) >= 1:
             raise LocatedError(AS_A_SHARE, "analysis", "margin")
         with at("analysis", "margin"):
-            check_margin(margin, max(GRADES))
+            check_margin(margin, self._highest)
 
     def check_planned(self, first: str, second: str, stimuli: Sequence[Stimulus]) -> None:
         if (baselines := self.baselines(stimuli)) and (first in baselines) == (second in baselines):
@@ -96,8 +121,26 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
     def can_be_answered(self, expected: str) -> bool:
         return expected in (*SIDES, *self.choices())
 
+    def outline_answers(self) -> list[str]:
+        if not self.scale:
+            return super().outline_answers()
+        low, high = self.scale[0].label, self.scale[-1].label
+        sides = f"“{low}” will count for the first clip, and “{high}” for the second."
+        return [*super().outline_answers(), sides]
+
+    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
+        yield from super().remarks(dealt)
+        if self.scale and FIRST_BETTER.search(label := self.scale[-1].label):
+            yield Remark(
+                "reversed-grades",
+                f"“{label}” seems to favor the first clip, but its grade is positive, and will "
+                "count for the second. Every result would be reversed. Turn the scale around.",
+                ("scale",),
+            )
+
     def display(self) -> dict[str, Any]:
-        return super().display() | {"answers": self._answers, "graded": self.graded}
+        own = {"grades": self.choices()} if self.scale else {}
+        return super().display() | {"answers": self._answers, "graded": self.graded} | own
 
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         answer = sent.get("answer")
@@ -115,14 +158,17 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
             for clip in self.judged(trial)
         )
         lead = second - first + 0.8 * listener.noise()
+        unit = self._highest / max(GRADES)
+        lead *= unit
         if trial.expected:
-            lead = float({"first": -2, "second": 2, TIE: 0}.get(trial.expected, trial.expected))
+            clear = {"first": -2 * unit, "second": 2 * unit, TIE: 0}
+            lead = float(clear.get(trial.expected, trial.expected))
         if self.graded:
-            return {"answer": min(GRADES, key=lambda grade: abs(grade - lead))}
+            return {"answer": min(self._grades, key=lambda grade: abs(grade - lead))}
         return {"answer": TIE if self.tie and abs(lead) < 0.3 else SIDES[lead > 0]}
 
     def scale_span(self) -> float:
-        return len(GRADES) - 1 if self.graded else 0
+        return 2 * self._highest if self.graded else 0
 
     def passes(self, trial: Trial, answer: Answer) -> bool:
         if self.graded and trial.expected in SIDES:
@@ -141,7 +187,8 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
     def analysis_options(self) -> dict[str, Any]:
         against = isinstance(self.design, Against) and "system" not in self.roles
         baseline = self.design.model_dump(include={"baseline"}) if against else {}
-        return baseline | super().analysis_options()
+        scale = {"highest_grade": self._highest} if self.graded else {}
+        return baseline | super().analysis_options() | scale
 
     def fixed_conditions(self, stimuli: Sequence[Stimulus]) -> set[str]:
         return self.named_in("baseline")
@@ -153,4 +200,4 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
         return super().stimulus_roles(trial) | self.sampled_cells(trial)
 
     def choices(self) -> dict[str, str]:
-        return {str(answer): GRADES.get(answer, "") for answer in self._answers}
+        return {str(answer): self._grades.get(answer, "") for answer in self._answers}

@@ -16,12 +16,24 @@ const WORDS = {
   3: "second_much_better",
 };
 
-export const describe = (/** @type {string | number} */ answer) => word(WORDS[answer] ?? answer);
+/**
+ * `grades` are the labels of a scale of the study's own.
+ * @typedef {Part & {answers: any[], graded: boolean, grades?: Record<string, string>}} Preference
+ */
 
-/** @param {Trial<Part & {answers: (string | number)[], graded: boolean}>} trial */
+/**
+ * @param {string | number} answer
+ * @param {Preference} part
+ */
+export function describe(answer, { grades = {} }) {
+  if (!(answer in grades)) return word(WORDS[answer] ?? answer);
+  return grades[answer] || String(answer).replace("-", "−");
+}
+
+/** @param {Trial<Preference>} trial */
 export async function run(trial) {
   const { answers, graded } = trial.part;
-  const choices = answers.map((value) => ({ value, label: describe(value) }));
+  const choices = answers.map((value) => ({ value, label: describe(value, trial.part) }));
   const { row, chosen } = chooseOne(choices, { className: graded ? "graded" : "across" });
   const timings = presentTrial(trial, [row], [word("first"), word("second")]);
   return { answer: await chosen, ...timings() };
@@ -31,11 +43,12 @@ export async function run(trial) {
  * Of a graded answer, just the side may be expected.
  * @param {string | number} given
  * @param {string} expected
- * @param {{answers: unknown[]}} part
+ * @param {Preference} part
  * @returns {Comparison}
  */
-export function compare(given, expected, { answers }) {
+export function compare(given, expected, part) {
   const side = typeof given === "number" ? ["first", "", "second"][Math.sign(given) + 1] : given;
-  const verdict = side === expected ? "right" : verdictOn([[given, expected, answers.length - 1]]);
-  return { given: describe(given), expected: describe(expected), verdict };
+  const verdict =
+    side === expected ? "right" : verdictOn([[given, expected, -2 * part.answers[0]]]);
+  return { given: describe(given, part), expected: describe(expected, part), verdict };
 }

@@ -34,7 +34,7 @@ function comparison(given, { step, part }, { compare, describe = String }) {
   const { expected = "" } = step;
   if (compare) return compare(given, expected, part, step);
   const verdict = verdictOn([[given, expected, part.scale ? spanOf(part.scale) : 0]]);
-  return { given: describe(String(given)), expected: describe(expected), verdict };
+  return { given: describe(String(given), part), expected: describe(expected, part), verdict };
 }
 
 /**

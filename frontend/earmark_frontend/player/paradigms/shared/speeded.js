@@ -85,7 +85,7 @@ export function rulesOf(part, { describe = String }) {
   const deadline = part.deadline_ms ? word("deadline", { seconds }) : "";
   const rules = element("p", {}, `${word("speeded")} ${deadline}`);
   const keys = keysOf(part).map((key, index) =>
-    element("li", {}, element("b", {}, key), `: ${describe(part.choices?.[index] ?? "")}`),
+    element("li", {}, element("b", {}, key), `: ${describe(part.choices?.[index] ?? "", part)}`),
   );
   if (!keys.length || !shortcuts.on || matchMedia("(hover: none)").matches) return [rules];
   return [rules, element("p", {}, word("speeded_keys")), element("ul", {}, ...keys)];
