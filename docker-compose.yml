@@ -1,4 +1,4 @@
-# A lab's server. It needs three lines in a file named .env: see docs/deployment.md.
+# A lab's server. It needs three lines in a file named .env: see docs/guides/deployment.md.
 name: earmark
 
 x-service: &service

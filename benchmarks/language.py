@@ -4,7 +4,7 @@
 
 It needs the extra `language`, EARMARK_REFERENCE_DATA, and Debian's
 asterisk-core-sounds-{es,fr,it}-wav. The first run takes about 25 minutes of one core, and later
-ones read the cache. docs/machine-listener.md says which speakers informed the design.
+ones read the cache. docs/methods/machine-listener.md says which speakers informed the design.
 """
 
 import argparse

@@ -44,7 +44,7 @@ def test_every_key_paradigm_and_design_has_an_entry():
 
 
 def test_every_command_has_an_entry():
-    documented = re.findall(r"`earmark ([a-z-]+)", PAGES[ROOT / "docs/commands.md"])
+    documented = re.findall(r"`earmark ([a-z-]+)", PAGES[ROOT / "docs/reference/commands.md"])
     assert set(main.list_commands(None)) == set(documented)
 
 

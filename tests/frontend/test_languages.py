@@ -78,7 +78,7 @@ def test_a_region_or_script_takes_its_language_and_any_other_language_english():
 
 
 def test_the_manual_names_every_word():
-    manual = (Path(__file__).parents[2] / "docs/player.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/player.md").read_text("utf-8")
     assert not PLAYER_WORDS.keys() - {*re.findall(r"`([\w-]+)`", manual)}
 
 

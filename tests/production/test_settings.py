@@ -87,5 +87,5 @@ def test_djangos_checks_for_deployment_are_clean(machine):
 
 
 def test_every_setting_is_documented():
-    docs = (ROOT / "docs/deployment.md").read_text("utf-8")
+    docs = (ROOT / "docs/guides/deployment.md").read_text("utf-8")
     assert [name for name in SETTINGS if f"| `{name}` |" not in docs] == []

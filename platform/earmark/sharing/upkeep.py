@@ -76,7 +76,8 @@ def _tell_address(origin: str, before: str) -> None:
         click.echo(
             "The address may take a minute to begin working, and it changes at every restart.\n"
             "Cloudflare means it for trying things out, and passes 200 requests at a time.\n"
-            "For a panel, or links that must last, use a named tunnel: see docs/public-link.md."
+            "For a panel, or links that must last, use a named tunnel: "
+            "see docs/guides/public-link.md."
         )
 
 

@@ -2,5 +2,5 @@
 
 `fit.fit_cumulative_link` is the way in. It takes the `categories` of the answers, and maximizes
 the `laplace` approximation to their likelihood, whose large equations are solved in `blocks`.
-docs/statistics/ordinal.md derives it.
+docs/methods/ordinal.md derives it.
 """

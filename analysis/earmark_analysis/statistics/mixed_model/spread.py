@@ -3,7 +3,7 @@
 Listeners agree about a hidden reference and argue about a poor system, so one variance for all
 would be too wide for the first and too narrow for the second. The pooled model says how large the
 variances are on average, and each estimate's own scatter says what share of that it has.
-docs/statistics/mixed-model.md derives this.
+docs/methods/mixed-model.md derives this.
 """
 
 from collections.abc import Sequence

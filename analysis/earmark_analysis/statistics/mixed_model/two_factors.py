@@ -1,4 +1,4 @@
-"""F tests of systems × the values of an attribute. docs/statistics/two-factors.md explains them."""
+"""F tests of systems × the values of an attribute. docs/methods/two-factors.md explains them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ def test_the_schema_is_valid_and_the_docs_name_each_of_its_endpoints(http):
     validate_schema(schema)
     assert not GENERATOR_STATS
     assert set(schema["paths"]["/api/v1/studies/{slug}/listeners"]) == {"get", "post"}
-    docs = (Path(__file__).parents[4] / "docs" / "api.md").read_text("utf-8")
+    docs = (Path(__file__).parents[4] / "docs/reference/api.md").read_text("utf-8")
     for path in schema["paths"]:
         name = re.sub(r"^/api/v1(/studies/\{slug\})?", "", path)
         if name and not re.match(r"/(listener\b|audio)", name):
