@@ -158,7 +158,9 @@ def test_the_documented_script_starts_a_test_and_fetches_its_scores(admin, serve
     admin.get_by_label("Name").fill("pipeline")
     press(admin, "Make a token")
     token = admin.get_by_label("New token").input_value()
-    script = re.search(r"```python\n(.*?)```", (DOCS / "api.md").read_text("utf-8"), re.S)[1]
+    script = re.search(
+        r"```python\n(.*?)```", (DOCS / "reference/api.md").read_text("utf-8"), re.S
+    )[1]
     with subprocess.Popen(
         [sys.executable, "-c", script],
         env=server.environment | {"SERVER_URL": server.origin, "API_TOKEN": token},
