@@ -145,9 +145,6 @@ class Abx(PairPart, DisguisesRepeat, DescribesTrials):
                 return SIDES[b == x]
         return ""
 
-    def _truth(self, trial: Trial) -> str:
-        return trial.expected or self.right_answer(trial.stimuli)
-
     def read_answer(self, sent: Mapping[str, Any], clips: int) -> Answer:
         if sent.get("answer") not in SIDES:
             raise InputError("The answer must be 'first' or 'second'.")
@@ -157,7 +154,7 @@ class Abx(PairPart, DisguisesRepeat, DescribesTrials):
         a, b = (listener.trait(self.name, self.compared(clip)) for clip in self.judged(trial))
         acuity = max(0, 1 + 0.25 * listener.taste(self.name))
         evidence = (4 if trial.expected else abs(a - b) * acuity) + listener.noise()
-        return {"answer": SIDES[(self._truth(trial) == "second") == (evidence > 0)]}
+        return {"answer": SIDES[(self.known_answer(trial) == "second") == (evidence > 0)]}
 
     def judgments(self, trial: Trial, answer: Answer) -> Iterator[Judgment]:
         cells = self.stimulus_roles(trial)
@@ -170,7 +167,7 @@ class Abx(PairPart, DisguisesRepeat, DescribesTrials):
     def stimulus_roles(self, trial: Trial) -> dict[str, str]:
         cells = super().stimulus_roles(trial) | self.sampled_cells(trial)
         cells.setdefault("condition", "/".join(sorted(cells[side] for side in SIDES)))
-        return cells | {"x_stimulus": trial.stimuli[-1].file, "truth": self._truth(trial)}
+        return cells | {"x_stimulus": trial.stimuli[-1].file, "truth": self.known_answer(trial)}
 
     def choices(self) -> dict[str, str]:
         return {"first": "X is A", "second": "X is B"}

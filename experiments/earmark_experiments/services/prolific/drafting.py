@@ -166,7 +166,7 @@ def _screen_out(
 ) -> dict[str, Any] | None:
     """Prolific's action that pays those who are screened out, if it is wanted."""
     slots = wishes.screen_out_slots
-    if not needs.screening_parts(study.protocol):
+    if not study.protocol.screening_parts:
         if slots or wishes.screen_out_reward:
             raise InputError(f"'{study.slug}' screens nobody out, so leave out the screen-outs.")
         return None

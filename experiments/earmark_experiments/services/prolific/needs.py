@@ -15,7 +15,6 @@ from earmark_experiments.apps.listening.availability import (
 from earmark_experiments.apps.listening.lists import read_steps
 from earmark_experiments.apps.stopping.models import next_look
 from earmark_experiments.apps.studies.models import Study
-from earmark_experiments.protocol.paradigms.capabilities import DescribesListener
 from earmark_experiments.protocol.planning.duration import steps_seconds
 from earmark_experiments.protocol.rounds.schedule import outlook
 from earmark_experiments.protocol.study.recruitment import PANELS
@@ -51,14 +50,9 @@ def minutes_to_pay_for(study: Study) -> int:
     return max([minutes_to_expect(study), *(ceil(one.minutes) for one in rounds[1:])])
 
 
-def screening_parts(protocol: Protocol) -> set[str]:
-    parts = protocol.parts
-    return {one.name for one in parts if isinstance(one, DescribesListener) and one.decides()}
-
-
 def minutes_to_screen(study: Study) -> int:
     """Up to the last step that can turn a listener away."""
-    protocol, parts = study.protocol, screening_parts(study.protocol)
+    protocol, parts = study.protocol, study.protocol.screening_parts
     steps = list(read_steps(study.lists.all()[0].pk, protocol, study.read_stimuli()))
     last = max((step.position for step in steps if step.part in parts), default=0)
     return ceil(steps_seconds(protocol, steps[:last]) / 60)

@@ -73,7 +73,7 @@ class DraftForm(forms.Form):
             (one["id"], f"{one['title']} ({one['currency']})")
             for one in (credential.projects if credential else [])
         ]
-        if not needs.screening_parts(study.protocol):
+        if not study.protocol.screening_parts:
             del self.fields["screen_out_slots"], self.fields["screen_out_reward"]
 
     def wishes(self) -> drafting.Wishes:
