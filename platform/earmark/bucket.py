@@ -86,6 +86,16 @@ class Bucket(S3Storage):  # type: ignore[misc]
             with closing(body):
                 yield from body.iter_chunks(CHUNK_BYTES)
 
+    def duplicate(self, name: str, new_name: str) -> None:
+        """Within the bucket, so that its bytes do not travel."""
+        client, key = self.connection.meta.client, self._normalize_name(new_name)
+        source = {"Bucket": self.bucket_name, "Key": self._normalize_name(name)}
+        with noticing_outages():
+            try:
+                client.copy_object(Bucket=self.bucket_name, Key=key, CopySource=source)
+            except client.exceptions.NoSuchKey:
+                raise FileNotFoundError(name) from None
+
     def require_access(self) -> None:
         try:
             self.connection.meta.client.head_bucket(Bucket=self.bucket_name)

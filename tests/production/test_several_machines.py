@@ -96,6 +96,10 @@ def test_from_an_upload_to_its_report_with_no_shared_folder(cluster, tmp_path):
     with (tmp_path / "study.zip").open("rb") as upload:
         first.ask("POST", "", data={"slug": "study"}, files={"files": upload})
     wait_for(lambda: second.ask("GET", "/study").json()["audio"]["state"] == "done")
+    # Sending a clip again has the bucket copy all the others.
+    with (tmp_path / "study" / "beta-s1.wav").open("rb") as upload:
+        first.ask("POST", "/study/stimuli", files={"files": upload})
+    wait_for(lambda: second.ask("GET", "/study").json()["audio"]["state"] == "done")
     second.ask("POST", "/study/open")
     scores = {"alpha": 1, "beta": 3, "gamma": 4}
     for _ in range(2):

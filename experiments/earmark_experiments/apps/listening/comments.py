@@ -32,9 +32,10 @@ def commented_answers(study: Study) -> QuerySet[Answer]:
 
 
 def read_comments(study: Study, answers: Iterable[Answer]) -> Iterator[Comment]:
-    stimuli, parts = study_audio_by_key(study.key).stimuli, study.protocol.parts
-    steps_on = lru_cache(1)(read_page)
+    parts, steps_on = study.protocol.parts, lru_cache(1)(read_page)
     for answer in answers:
+        # Not sooner: a draft's clips may still change, and these are remembered for good.
+        stimuli = study_audio_by_key(study.key).stimuli
         page, index = divmod(answer.position - 1, STEPS_A_PAGE)
         step = steps_on(answer.listener.trial_list_id, page)[index]
         files = [stimuli[number].file for number in step.stimuli]

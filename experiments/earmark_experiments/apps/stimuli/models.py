@@ -28,6 +28,8 @@ class StoredStimulus(models.Model):
     dithered_bits = models.PositiveSmallIntegerField(default=0)
     #: Whether the experimenter's own file holds a video too. Older studies do not know.
     picture = models.BooleanField(default=False)
+    #: A digest of all that its prepared audio rests on. Clips of older studies have none.
+    recipe = models.CharField(max_length=64, default="")
 
     class Meta:
         ordering = ["id"]

@@ -45,7 +45,7 @@ class Study(models.Model):
     sample_rate = models.PositiveIntegerField(default=0)
     #: The target in LUFS at which its audio was prepared, if any.
     prepared_loudness = models.FloatField(null=True)
-    #: The protocol's `bit_depth` when its audio was prepared, if it had one.
+    #: The protocol's `bit_depth` when its audio was prepared, if it had one. 0 if it is outdated.
     prepared_bit_depth = models.PositiveSmallIntegerField(null=True)
     #: The median of its clips, in LUFS, at which listeners set their volume.
     usual_loudness = models.FloatField(default=-23)

@@ -1,9 +1,10 @@
 """A study's files in storage, and scratch folders for work on them."""
 
+import posixpath
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.core.files import File
@@ -53,6 +54,28 @@ def fetch(stored: str, target: Path) -> Path:
     with default_storage.open(stored) as source, target.open("wb") as copy:
         shutil.copyfileobj(source, copy)
     return target
+
+
+def readable(stored: str, scratch: Path) -> Path:
+    """A path to read it from: its own, or else that of a copy in `scratch`."""
+    try:
+        return Path(default_storage.path(stored))
+    except NotImplementedError:
+        return fetch(stored, scratch / posixpath.basename(stored))
+
+
+def duplicate(stored: str, name: str) -> str:
+    """Gives a file that never changes a second, new name. Either can be removed by itself."""
+    if in_bucket := getattr(default_storage, "duplicate", None):
+        in_bucket(stored, name)
+        return name
+    path = Path(default_storage.path(name))
+    # This fails on a disk without links, and while the storage has yet to make the folder.
+    with suppress(OSError):
+        path.hardlink_to(default_storage.path(stored))
+        return name
+    with default_storage.open(stored) as file:
+        return default_storage.save(name, file)
 
 
 def copy_upload(upload: UploadedFile, folder: Path) -> Path:

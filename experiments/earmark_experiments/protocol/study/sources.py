@@ -26,8 +26,13 @@ class Sources:
     bit_depth: int
     #: Why each of the other files cannot serve.
     faults: dict[str, str]
-    #: The files that hold a video too.
-    pictures: set[str]
+    #: Of each file that can serve.
+    headers: dict[str, Header]
+
+    @property
+    def pictures(self) -> set[str]:
+        """The files that hold a video too."""
+        return {file for file, header in self.headers.items() if header.picture}
 
 
 def inspect_sources(found: dict[Stimulus, Path], accepted: Collection[Path] = ()) -> Sources:
@@ -40,11 +45,10 @@ def inspect_sources(found: dict[Stimulus, Path], accepted: Collection[Path] = ()
             faults[stimulus.file] = str(error)
         else:
             paths[replace(stimulus, seconds=header.seconds)] = path
-            headers[stimulus] = header
-    used = [one for clip, one in headers.items() if clip.role != UNUSED] or headers.values()
+            headers[stimulus.file] = header
+    used = [headers[clip.file] for clip in paths if clip.role != UNUSED] or headers.values()
     rate, bits = max((h.rate for h in used), default=0), max((h.bits for h in used), default=16)
-    pictures = {clip.file for clip, header in headers.items() if header.picture}
-    return Sources(paths, rate, bits, faults, pictures)
+    return Sources(paths, rate, bits, faults, headers)
 
 
 def checked_header(path: Path, *, accepted: bool = False) -> Header:

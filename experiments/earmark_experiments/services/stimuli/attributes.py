@@ -31,7 +31,7 @@ from earmark_experiments.services.stimuli.tables import (
     table_of,
     with_table,
 )
-from earmark_experiments.services.stimuli.uploads import audio_job, request_copy
+from earmark_experiments.services.stimuli.uploads import audio_job, request_preparation
 
 _RENAMED = "Changed the attributes of the stimuli."
 
@@ -164,8 +164,9 @@ def _prepare_for_clips_put_back(current: Study) -> None:
     if current.prepared_loudness is not None:
         unfit |= Q(peak__gt=1)
     if current.stimuli.exclude(role=UNUSED).filter(unfit).exists():
-        current.prepared_loudness = None
-        request_copy(current, current)
+        # No study asks for 0 bits, so the audio stays due whatever loudness is chosen next.
+        current.prepared_loudness, current.prepared_bit_depth = None, 0
+        request_preparation(current)
 
 
 @contextmanager

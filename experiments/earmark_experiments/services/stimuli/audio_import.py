@@ -3,11 +3,12 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -16,9 +17,10 @@ from django.core.files.storage import default_storage
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.stimuli.models import StoredStimulus
+from earmark_experiments.apps.studies.storage import duplicate
 from earmark_experiments.protocol.study.sources import Sources
 from earmark_experiments.protocol.types.stimulus import UNUSED, Stimulus
-from earmark_experiments.services.stimuli.transcoding import prepare
+from earmark_experiments.services.stimuli.transcoding import Measures, prepare, recipe_of
 
 #: A clip is in memory while it is prepared. One that is longer than this is prepared alone.
 MOST_SECONDS_AT_ONCE = 300
@@ -27,30 +29,44 @@ MOST_THREADS = 16
 _Outcome = StoredStimulus | str
 
 
+class ClippingError(InputError):
+    """A clip does not fit at the target loudness."""
+
+
 def import_audio(
-    sources: Sources, target: float | None, bit_depth: int | None, folder: str, progress: Progress
+    sources: Sources,
+    target: float | None,
+    bit_depth: int | None,
+    folder: str,
+    progress: Progress,
+    earlier: Iterable[StoredStimulus],
 ) -> tuple[list[StoredStimulus], dict[str, str]]:
     """Unsaved rows for the files stored under `folder`, and the fault of each file that is not.
 
-    The caller removes `folder` on failure.
+    A clip that would come out just as an `earlier` one did takes that one's audio. The caller
+    removes `folder` on failure.
     """
+    prepared = {clip.recipe: clip for clip in earlier}
+    settings = sources.rate, target, bit_depth or sources.bit_depth
 
     def store(number: int, stimulus: Stimulus, path: Path) -> _Outcome:
+        header = sources.headers[stimulus.file]
+        recipe = recipe_of(path, header.rate, *settings)
+        source, audio = f"{folder}/sources/{number}{path.suffix}", f"{folder}/audio/{number}.flac"
         try:
-            flac, measures = prepare(path, sources.rate, target, bit_depth or sources.bit_depth)
+            stored = _taken_over(prepared.get(recipe), source, audio) or _stored(
+                path, *prepare(path, *settings), source, audio
+            )
         except InputError as error:
             return str(error)
-        with path.open("rb") as file:
-            source = default_storage.save(f"{folder}/sources/{number}{path.suffix}", File(file))
         return StoredStimulus(
             file=stimulus.file,
             attributes=stimulus.attributes,
             role=stimulus.role,
             expected=stimulus.expected,
-            source=source,
-            picture=stimulus.file in sources.pictures,
-            audio=default_storage.save(f"{folder}/audio/{number}.flac", ContentFile(flac)),
-            **asdict(measures),
+            picture=header.picture,
+            recipe=recipe,
+            **stored,
         )
 
     stored, faults = [], dict(sources.faults)
@@ -64,6 +80,24 @@ def import_audio(
     if target is not None:
         _refuse_clipping(stored, target)
     return stored, faults
+
+
+def _stored(path: Path, flac: bytes, measures: Measures, source: str, audio: str) -> dict[str, Any]:
+    with path.open("rb") as file:
+        source = default_storage.save(source, File(file))
+    audio = default_storage.save(audio, ContentFile(flac))
+    return {"source": source, "audio": audio, **vars(measures)}
+
+
+def _taken_over(clip: StoredStimulus | None, source: str, audio: str) -> dict[str, Any] | None:
+    """Under new names, so that the earlier folder can go as a whole. None if it has gone."""
+    if clip is None:
+        return None
+    try:
+        names = {"audio": duplicate(clip.audio, audio), "source": duplicate(clip.source, source)}
+    except FileNotFoundError:
+        return None
+    return names | {field.name: getattr(clip, field.name) for field in fields(Measures)}
 
 
 def _in_parallel(
@@ -92,7 +126,7 @@ def _refuse_clipping(stored: list[StoredStimulus], target: float) -> None:
     worst = max(audible, key=_peak, default=None)
     if worst and worst.peak > 1:
         highest = math.floor(10 * (target - 20 * math.log10(worst.peak))) / 10
-        raise InputError(
+        raise ClippingError(
             f"At a loudness of {target:g} LUFS, {worst.file} would clip. The highest target that "
             f"fits every clip is {highest:g}. Choose that, or a lower one."
         )

@@ -18,7 +18,7 @@ from earmark_experiments.apps.stimuli.models import Intake, StoredStimulus
 from earmark_experiments.apps.studies.locking import locked, require_draft
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.previews import discard_previews
-from earmark_experiments.apps.studies.storage import fetch, scratch_folder
+from earmark_experiments.apps.studies.storage import readable, remove_folder, scratch_folder
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.study.sources import Sources, inspect_sources, refuse
 from earmark_experiments.protocol.study.stimuli_table import find_stimuli, visible_files
@@ -29,7 +29,7 @@ from earmark_experiments.protocol.webmushra.finding import config_among
 from earmark_experiments.protocol.webmushra.importing import import_upload
 from earmark_experiments.services.stimuli.archives import Allowance, entries_of, unpack
 from earmark_experiments.services.stimuli.attributes import apply_table
-from earmark_experiments.services.stimuli.audio_import import import_audio
+from earmark_experiments.services.stimuli.audio_import import ClippingError, import_audio
 from earmark_experiments.services.stimuli.file_names import pattern_of, with_pattern
 from earmark_experiments.services.stimuli.merging import joined, joined_in_cell
 from earmark_experiments.services.stimuli.tables import (
@@ -62,8 +62,7 @@ def prepare_audio(job: Job, progress: Progress) -> None:
                 raise InputError("The study to be copied has been deleted.")
             stored = _stored_sources(original, scratch)
             sources = inspect_sources(stored, set(stored.values()))
-            protocol = study.protocol
-            with _storing(job, study, sources, protocol, progress, levelled=True) as (_, faults):
+            with _storing(job, study, sources, study.protocol, progress, original) as (_, faults):
                 refuse(faults)
 
 
@@ -106,7 +105,7 @@ def _take_study_file(
     protocol = read_protocol(path, folder)
     found, intake = find_stimuli(protocol.stimuli, folder), Intake.of(study)
     sources = inspect_sources(found.paths)
-    with _storing(job, study, sources, protocol, progress, levelled=True) as (current, faults):
+    with _storing(job, study, sources, protocol, progress, study) as (current, faults):
         title = current.protocol.title
         if protocol.title and title in ("", intake.given_title):
             title = intake.given_title = protocol.title
@@ -137,8 +136,7 @@ def _take_clips(job: Job, study: Study, upload: Contents, root: Path, progress: 
         # The earlier table was for the clips that are replaced.
         keep_table(intake, None)
     sources = inspect_sources(whole.paths, set(present.values()))
-    # A target that would clip must not cost the upload, so levelling is a job of its own.
-    with _storing(job, study, sources, protocol, progress, levelled=False) as (current, faults):
+    with _storing(job, study, sources, protocol, progress, study, upload=True) as (current, faults):
         faults |= whole.faults
         if not (good := set(whole.uploaded) - faults.keys()):
             refuse(faults)
@@ -167,9 +165,7 @@ def _log(study: Study, what: str, by: str, faults: Mapping[str, str] | None = No
 
 def _stored_sources(study: Study, scratch: Path) -> dict[Stimulus, Path]:
     return {
-        clip.as_stimulus(study.attributes): fetch(
-            clip.source, scratch / posixpath.basename(clip.source)
-        )
+        clip.as_stimulus(study.attributes): readable(clip.source, scratch)
         for clip in study.stimuli.all()
     }
 
@@ -181,14 +177,29 @@ def _storing(
     sources: Sources,
     protocol: Protocol,
     progress: Progress,
+    original: Study,
     *,
-    levelled: bool,
+    upload: bool = False,
 ) -> Iterator[tuple[Study, dict[str, str]]]:
-    """Gives the locked draft with its new clips, and the broken files. An error undoes it all."""
+    """Gives the locked draft with its new clips, and the broken files. An error undoes it all.
+
+    Clips that the `original` has ready are not prepared again. A target that would clip must not
+    cost an `upload`, which is then stored as it is. Levelling it fails in a job of its own.
+    """
     folder = f"{study.folder}/clips/{uuid.uuid4()}"
-    target = protocol.loudness if levelled and isinstance(protocol.loudness, float) else None
+    target = protocol.loudness if isinstance(protocol.loudness, float) else None
+    if upload and study.stimuli.exists() and not study.audio_is_as_asked:
+        # Levelling has failed already, or is next in line.
+        target = None
+    rest = protocol.bit_depth, folder, progress, original.stimuli.all()
     with provisional(folder, job) as files:
-        clips, faults = import_audio(sources, target, protocol.bit_depth, folder, progress)
+        try:
+            clips, faults = import_audio(sources, target, *rest)
+        except ClippingError:
+            if not upload:
+                raise
+            remove_folder(folder)
+            clips, faults = import_audio(sources, target := None, *rest)
         if not clips:
             refuse(faults)
         with locked(study.pk) as current:

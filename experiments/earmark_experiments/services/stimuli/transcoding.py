@@ -1,6 +1,8 @@
 """Turns one source file into the clip that listeners receive."""
 
+import hashlib
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from earmark_experiments.protocol.study.sources import decoded
 
 #: One sample at full scale is a normalized peak. This many in a row are a flattened wave.
 CLIPPED_RUN = 3
+_VERSION = version("earmark")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,15 @@ class Measures:
     flaw: str
     #: 0 if it kept its samples.
     dithered_bits: int
+
+
+def recipe_of(path: Path, own_rate: int, rate: int, target: float | None, bits: int) -> str:
+    """Equal for two files only if `prepare` gives the same for both."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    keeps_samples = target is None and own_rate == rate
+    digest.update(f"{_VERSION} {path.suffix} {rate} {target} {keeps_samples or bits}".encode())
+    return digest.hexdigest()
 
 
 def prepare(path: Path, rate: int, target: float | None, bits: int) -> tuple[bytes, Measures]:

@@ -37,8 +37,9 @@ def load_study(
     target = study.prepared_loudness = study.target_loudness
     with provisional(study.folder) as files:
         # The slow work comes before the transaction, which holds up listeners' answers.
+        earlier = StoredStimulus.objects.filter(study__slug=study.slug)
         clips, faults = import_audio(
-            checked.sources, target, protocol.bit_depth, study.folder, progress
+            checked.sources, target, protocol.bit_depth, study.folder, progress, earlier
         )
         refuse(faults)
         study.usual_loudness = usual_loudness(clips, study.usual_loudness)
