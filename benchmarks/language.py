@@ -4,7 +4,18 @@
 
 It needs the extra `language`, EARMARK_REFERENCE_DATA, and Debian's
 asterisk-core-sounds-{es,fr,it}-wav. The first run takes about 25 minutes of one core, and later
-ones read the cache. docs/methods/machine-listener.md says which speakers informed the design.
+ones read the cache.
+
+Two choices were made by looking at results, so the speakers who were not scored for them are also
+reported apart. No other setting was tuned, and the telephone prompts informed none.
+
+- Learned units: none, and layers 4, 6, 8 and 10 with three sizes each, were scored on the first
+  two audiobook speakers of each language. The others served only for training.
+- Whisper's layers: all, the upper half, the middle one and the last were scored on every other
+  speaker of the accent corpus.
+
+The prompts have one voice for each language, so they cannot be both trained and tested on. The
+test of mismatch therefore compares the audiobooks with themselves through a simulated speakerphone.
 """
 
 import argparse
