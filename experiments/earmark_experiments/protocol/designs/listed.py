@@ -44,8 +44,8 @@ class Listed(Design):
 
     type: Literal["listed"] = "listed"
     file: Annotated[Text, Mark.FILE]
-    """Which table holds your lists? It needs the columns list, position, slot and file, and may
-    have group and part."""
+    """Which table holds your lists? It needs the column file, and may have list, position,
+    slot, group and part."""
     contents: Annotated[tuple[ListedTrials, ...], Mark.DERIVED]
     """The file's lists, read from it so that the stored study needs no file."""
 

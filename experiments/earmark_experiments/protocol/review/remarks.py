@@ -152,7 +152,8 @@ def _of_settings(protocol: Protocol, plan: Plan, lists: list[PlannedList]) -> It
             "panel-with-looks",
             f"Only {count(first, 'list')} will be released before the first look. Offer that many "
             "places on the panel, and more after each look. Anyone beyond them would be turned "
-            "away, or with overbooking would repeat a list.",
+            "away, or with overbooking would repeat a list. If you publish on Prolific from the "
+            "Recruit tab, Earmark does this for you.",
             ("stop_early",),
         )
 
