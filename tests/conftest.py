@@ -64,8 +64,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.no_cover)
     if config.postgres:
         keep(lambda item: {"transactional_db", "new_installation"} & {*item.fixturenames})
-        # The papers' examples are about their reports, which no database changes.
-        keep(lambda item: item.path.name != "test_examples.py")
+        # The papers' examples and the guides are about what they print, which no database changes.
+        keep(lambda item: item.path.name not in ("test_examples.py", "test_guides.py"))
         # Nor does one change a tunnel.
         keep(lambda item: "cloudflared" not in item.fixturenames)
         # Of Prolific's tests, those of paying hold the races and the backups.

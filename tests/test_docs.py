@@ -1,13 +1,10 @@
-"""The manual covers the product, and its examples work."""
+"""The manual covers the product, and its examples fit it. test_guides.py runs them."""
 
 import re
-import shlex
-from pathlib import Path
 from typing import get_args
 
 import click
 import pytest
-import soundfile
 import yaml
 
 from earmark.cli import main
@@ -15,16 +12,10 @@ from earmark_experiments.protocol.designs import DESIGNS
 from earmark_experiments.protocol.paradigms import PARADIGMS
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.schema import Schema
-from tests.support.studies import RATE, tone
+from tests.support.manual import PAGES, ROOT, blocks, commands
 
-ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]}
 #: Filled in by Earmark, and never written by a user.
 INTERNAL_KEYS = {"contents"}
-
-
-def blocks(text, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def keys_of(annotation):
@@ -48,14 +39,8 @@ def test_every_command_has_an_entry():
     assert set(main.list_commands(None)) == set(documented)
 
 
-def shell_examples(text):
-    lines = "\n".join(blocks(text, "sh")).replace("\\\n", " ")
-    found = re.findall(r"^(?:uv run )?earmark (.*)", lines, re.MULTILINE)
-    return [shlex.split(line, comments=True) for line in found]
-
-
 def test_the_shell_examples_use_real_commands_and_options():
-    examples = [words for text in PAGES.values() for words in shell_examples(text)]
+    examples = [words for text in PAGES.values() for one in blocks(text) for words in commands(one)]
     assert examples
     for name, *words in examples:
         command = main.get_command(click.Context(main), name)
@@ -67,7 +52,8 @@ def test_the_shell_examples_use_real_commands_and_options():
 
 def yaml_examples():
     for path, text in PAGES.items():
-        for number, block in enumerate(blocks(text, "yaml"), start=1):
+        examples = [one.text for one in blocks(text) if one.language == "yaml"]
+        for number, block in enumerate(examples, start=1):
             yield pytest.param(yaml.load(block, yaml.CBaseLoader), id=f"{path.stem}-{number}")
 
 
@@ -94,17 +80,7 @@ def test_every_link_within_the_manual_leads_somewhere():
                 assert anchor in anchors, (path.name, file, anchor)
 
 
-def test_the_first_study_runs_as_written(installation):
-    text = PAGES[ROOT / "docs/first-study.md"]
-    for name in re.findall(r"\S+\.wav", blocks(text, "text")[0]):
-        (installation.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(installation.folder / name, tone(), RATE)
-    (installation.folder / "study.yaml").write_text(blocks(text, "yaml")[0])
-    for words in shell_examples(text):
-        if words == ["serve"]:
-            installation.serve()
-            assert "How natural" in installation.http.get("/s/naturalness/").text
-        else:
-            installation.run(*words)
-    for report in ("rehearsal/report.html", "results/report.pdf", "results/responses.csv"):
-        assert (installation.folder / report).stat().st_size
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    linked = {index.parent / file for file in re.findall(r"\]\(([^)#]*)", PAGES[index])}
+    assert set(index.parent.rglob("*.md")) - linked == {index}
