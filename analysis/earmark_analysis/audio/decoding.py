@@ -64,8 +64,16 @@ def read_samples(path: Path) -> tuple[Samples, int]:
         with _sound_file(path) as sound:
             if not (kind := _streamed_kind(sound)):
                 _refuse_long(sound.frames / sound.samplerate)
-                return sound.read(sound.frames, dtype="float32", always_2d=True), sound.samplerate
+                return _all_of(sound), sound.samplerate
     return _read_container(path, kind)
+
+
+def _all_of(sound: soundfile.SoundFile) -> Samples:
+    if sound.subtype != "PCM_16":
+        return np.asarray(sound.read(sound.frames, dtype="float32", always_2d=True))
+    # The same numbers, but read at one go. libsndfile converts a few kilobytes at a time.
+    steps = sound.read(sound.frames, dtype="int16", always_2d=True)
+    return np.asarray(np.multiply(steps, np.float32(2**-15), dtype=np.float32))
 
 
 def _streamed_kind(sound: soundfile.SoundFile) -> str | None:

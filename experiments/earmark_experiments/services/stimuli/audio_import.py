@@ -13,6 +13,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from threadpoolctl import threadpool_limits
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
@@ -70,7 +71,8 @@ def import_audio(
         )
 
     stored, faults = [], dict(sources.faults)
-    with closing(_in_parallel(store, sources.paths)) as outcomes:
+    # Each core has a clip of its own, so NumPy's threads would only wait for each other.
+    with threadpool_limits(1, "blas"), closing(_in_parallel(store, sources.paths)) as outcomes:
         for done, (stimulus, outcome) in enumerate(zip(sources.paths, outcomes, strict=True), 1):
             if isinstance(outcome, str):
                 faults[stimulus.file] = outcome
