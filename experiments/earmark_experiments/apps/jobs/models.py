@@ -25,6 +25,8 @@ class Job(models.Model):
     share_done = models.FloatField(default=0)
     doing = models.TextField()
     error = models.TextField()
+    #: What it found, if that has no other home.
+    result = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -71,7 +71,7 @@ def pack_lists(
     ]
 
 
-def save_lists(study: Study, lists: Sequence[PackedList]) -> None:
+def save_lists(study: Study | None, lists: Sequence[PackedList]) -> None:
     for packed in lists:
         packed.row.study = study
     TrialList.objects.bulk_create(packed.row for packed in lists)

@@ -21,7 +21,9 @@ def _new_key() -> str:
 class TrialList(models.Model):
     """What one listener is asked. It never changes, but may go to one listener after another."""
 
-    study = models.ForeignKey("studies.Study", models.CASCADE, related_name="lists")
+    #: None while it waits for the others that are drawn with it, which share its `drawn_at`.
+    study = models.ForeignKey("studies.Study", models.CASCADE, related_name="lists", null=True)
+    drawn_at = models.DateTimeField(null=True)
     number = models.PositiveIntegerField()
     group = models.TextField()
     round = models.PositiveSmallIntegerField(default=1)

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from operator import attrgetter
 
 from django.db import connection, transaction
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.protocol.types.digest import digest
 
 _sqlite_writer = threading.RLock()
 
@@ -26,9 +26,12 @@ def locked(study_id: int) -> Iterator[Study]:
         yield Study.objects.select_for_update(no_key=True).get(pk=study_id)
 
 
+def fingerprint(study: Study) -> str:
+    return digest(f"{study.key} {study.state} {study.revision} {study.protocol_json}")
+
+
 def require_unchanged(current: Study, seen: Study) -> None:
-    facts = attrgetter("key", "state", "revision", "protocol_json")
-    if facts(current) != facts(seen):
+    if fingerprint(current) != fingerprint(seen):
         raise InputError(f"Someone else changed '{current.slug}' just now. Try again.")
 
 

@@ -57,9 +57,13 @@ class Plan:
         """The fewest lists, from so many up, that make whole balanced sets."""
         return per_group + -per_group % self.set_size
 
+    def steps(self, per_group: int) -> int:
+        """The most that so many lists for each group hold together."""
+        return per_group * sum(group.length for group in self._groups)
+
     def lists(self, per_group: int) -> Iterator[PlannedList]:
         """The groups' lists in turn. Asking for more never changes the earlier ones."""
-        steps = sum(group.length for group in self._groups)
+        steps = self.steps(1)
         if steps * per_group > MOST_STEPS:
             raise LocatedError(
                 f"the lists would hold {steps * per_group:,} trials, and a study may have "

@@ -1,5 +1,7 @@
 """Stores a checked study and its audio: all of it, or nothing."""
 
+from contextlib import nullcontext
+
 from django.db import IntegrityError, transaction
 
 from earmark_analysis.errors import InputError
@@ -13,7 +15,8 @@ from earmark_experiments.apps.studies.previews import discard_previews
 from earmark_experiments.protocol.checked_study import CheckedStudy
 from earmark_experiments.protocol.review.dead_ends import refuse_dead_ends
 from earmark_experiments.protocol.study.sources import refuse
-from earmark_experiments.services.studies.lifecycle import open_with, prepare_opening
+from earmark_experiments.services.stimuli.audio_import import import_audio
+from earmark_experiments.services.studies.lifecycle import open_with, prepared_opening
 
 
 def load_study(
@@ -24,9 +27,6 @@ def load_study(
     _refuse_unless_draft(Study.objects.filter(slug=protocol.slug).first())
     if opened:
         refuse_dead_ends(protocol)
-    # Imported here, since its filters take a second to load and a refusal should not wait.
-    from earmark_experiments.services.stimuli.audio_import import import_audio
-
     study = Study(
         slug=protocol.slug,
         protocol_json=protocol.model_dump_json(),
@@ -43,8 +43,8 @@ def load_study(
         )
         refuse(faults)
         study.usual_loudness = usual_loudness(clips, study.usual_loudness)
-        opening = prepare_opening(study, clips) if opened else None
-        with write_turn(), transaction.atomic():
+        drawing = prepared_opening(study, clips, progress) if opened else nullcontext()
+        with drawing as opening, write_turn(), transaction.atomic():
             _save(study, clips)
             Intake.objects.filter(study=study).delete()
             Intake.objects.create(

@@ -1,6 +1,7 @@
 """A study goes from draft to open to closed, and may be paused or reopened."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,9 +9,11 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from earmark_analysis.errors import InputError, suggestion
+from earmark_analysis.progress import Progress, unwatched
 from earmark_experiments.apps.accounts.access import visible_studies
+from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.listening.availability import FINISHED, is_complete, tally
-from earmark_experiments.apps.listening.lists import PackedList, pack_lists, save_lists
+from earmark_experiments.apps.listening.drawing import DrawnLists, drawn
 from earmark_experiments.apps.stimuli.loudness import refuse_uneven_loudness
 from earmark_experiments.apps.stimuli.models import StoredStimulus, pictures_among
 from earmark_experiments.apps.stimuli.versions import make_versions
@@ -23,43 +26,56 @@ from earmark_experiments.protocol.review.pictures import lost_pictures
 from earmark_experiments.protocol.rounds.cascade import checked_plan, numbered_after
 from earmark_experiments.services.reports.status import request_report
 from earmark_experiments.services.screening import screen_finishers
+from earmark_experiments.services.studies.dealing import all_lists
 from earmark_experiments.services.studies.readiness import require_ready
 from earmark_experiments.services.studies.top_up import require_no_looks_under_way, top_up
 
+#: The kind of job that opens a large study, or adds listeners to it.
+LISTS_JOB = "lists"
+
 
 class Opening(NamedTuple):
-    lists: list[PackedList]
+    lists: DrawnLists
     #: How many of them are finished at each look, if the study may stop early.
     looks: list[int]
 
 
-def prepare_opening(study: Study, clips: Sequence[StoredStimulus]) -> Opening:
-    """Check that the study may open, and draw its lists. Stores nothing in the database."""
+@contextmanager
+def prepared_opening(
+    study: Study, clips: Sequence[StoredStimulus], progress: Progress | None
+) -> Iterator[Opening]:
+    """Check that the study may open, and draw its lists. Only `open_with` keeps them."""
     refuse_dead_ends(study.protocol)
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     if lost := lost_pictures(study.protocol, stimuli, pictures_among(clips)):
         raise InputError(lost)
     plan = checked_plan(study.protocol, stimuli)
     refuse_uneven_loudness(study.protocol, stimuli, clips)
+    planned = all_lists(plan, study.protocol.listeners, progress)
     make_versions(study.protocol, stimuli, clips)
-    lists = pack_lists(plan.lists(study.protocol.listeners), study.protocol, stimuli)
     looks = lists_at_looks(plan, study.protocol.listeners) if study.protocol.stop_early else []
-    return Opening(lists, looks)
+    with drawn(planned, study.protocol, stimuli) as lists:
+        yield Opening(lists, looks)
 
 
 def open_with(study: Study, opening: Opening, by: str) -> None:
     """Open a locked draft. From here on, its protocol is frozen."""
     _require_earlier_studies(study, by)
-    save_lists(study, opening.lists)
+    _give(opening.lists, study)
     plan_looks(study, opening.looks)
     study.state, study.opened_at = Study.State.OPEN, timezone.now()
     parts = map(study.protocol.as_analyzed, study.protocol.listening_parts.values())
     study.plans_at_opening = {part.name: part.planned_options() for part in parts}
     study.save()
-    text = f"Opened, with {len(opening.lists):,} lists."
+    text = f"Opened, with {opening.lists.count:,} lists."
     if opening.looks:
         text += f" The first look comes after {opening.looks[0]:,}, and the rest are held back."
     study.log(Event.Kind.OPENED, text, by)
+
+
+def _give(lists: DrawnLists, study: Study) -> None:
+    lists.give_to(study)
+    study.jobs.filter(kind=LISTS_JOB, state=Job.State.FAILED).delete()
 
 
 def _require_earlier_studies(study: Study, by: str) -> None:
@@ -73,11 +89,12 @@ def _require_earlier_studies(study: Study, by: str) -> None:
                 raise InputError(f"{key}: there is no study '{slug}'. {suggestion(slug, known)}")
 
 
-def open_study(draft: Study, by: str = "") -> None:
+def open_study(draft: Study, by: str = "", *, progress: Progress | None = unwatched) -> None:
+    """For `progress`, see `all_lists`."""
     require_state(draft, Study.State.DRAFT, "opened")
     require_ready(draft)
-    opening = prepare_opening(draft, list(draft.stimuli.all()))
-    with locked(draft.pk) as study:
+    clips = list(draft.stimuli.all())
+    with prepared_opening(draft, clips, progress) as opening, locked(draft.pk) as study:
         require_state(study, Study.State.DRAFT, "opened")
         require_unchanged(study, draft)
         require_ready(study)
@@ -134,15 +151,6 @@ def _keep_look_between(study: Study) -> None:
             keep_look(study, look)
 
 
-#: What an experimenter can do to a study's state, by its name in the admin, the API and commands.
-ACTIONS: dict[str, Callable[[Study, str], None]] = {
-    "open": open_study,
-    "pause": pause_study,
-    "reopen": reopen_study,
-    "close": close_study,
-}
-
-
 def close_complete_studies() -> None:
     for study in Study.objects.filter(state=Study.State.OPEN, preview_of=None):
         if is_complete(study):
@@ -160,24 +168,30 @@ def close_locked(study: Study, by: str, text: str) -> None:
     request_report(study)
 
 
-def add_listeners(study: Study, wanted: int, by: str = "", *, exact: bool = False) -> int:
+def add_listeners(
+    study: Study,
+    wanted: int,
+    by: str = "",
+    *,
+    exact: bool = False,
+    progress: Progress | None = unwatched,
+) -> int:
     """Add to each group the lists that `top_up` foretells. Returns how many.
 
-    A closed study reopens, and a paused one stays paused.
+    A closed study reopens, and a paused one stays paused. For `progress`, see `all_lists`.
     """
     more = top_up(study, wanted, exact=exact)
     before, after = study.protocol.listeners, more.total
-    new = islice(more.plan.lists(after), before * len(more.plan.groups), None)
+    new = islice(all_lists(more.plan, after, progress), before * len(more.plan.groups), None)
     numbered = numbered_after(study.lists.count(), new)
-    lists = pack_lists(numbered, study.protocol, more.stimuli)
-    with locked(study.pk) as current:
+    with drawn(numbered, study.protocol, more.stimuli) as lists, locked(study.pk) as current:
         require_unchanged(current, study)
         require_no_looks_under_way(current)
         if next_look(current):
             plan_looks(current, lists_at_looks(more.plan, after))
         if current.state == Study.State.CLOSED:
             _reopen(current, by)
-        save_lists(current, lists)
+        _give(lists, current)
         revised = current.protocol.model_copy(update={"listeners": after})
         current.protocol_json = revised.model_dump_json()
         current.save(update_fields=["protocol_json"])

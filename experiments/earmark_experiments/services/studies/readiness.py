@@ -1,9 +1,12 @@
 """Tells, before a study opens, what stands in its way, how balanced it is and how long it takes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from earmark_analysis.errors import InputError
+from earmark_analysis.progress import Progress
 from earmark_experiments.apps.stimuli.loudness import uneven_loudness
 from earmark_experiments.apps.stimuli.models import pictures_among
 from earmark_experiments.apps.studies.models import Study
@@ -19,6 +22,7 @@ from earmark_experiments.protocol.types.locations import LocatedError, Location,
 from earmark_experiments.protocol.types.remark import Remark
 from earmark_experiments.services.stimuli.problems import require_settled_upload
 from earmark_experiments.services.stimuli.uploads import audio_job
+from earmark_experiments.services.studies.dealing import NeedsJobError, all_lists
 from earmark_experiments.services.studies.templates import awaits_test, has_stand_in
 
 
@@ -44,6 +48,8 @@ class Readiness:
     audit: tuple[AuditRow, ...] = ()
     outline: tuple[Stage, ...] = ()
     remarks: tuple[Remark, ...] = ()
+    #: Whether the audit was left out, since the study is too large for a web request.
+    needs_job: bool = False
 
     @property
     def part_index(self) -> int | None:
@@ -71,15 +77,23 @@ def readiness_of(study: Study, *, audited: bool = False) -> Readiness:
 
 @lru_cache(32)
 def _readiness(study: Study, audited: bool, version: object) -> Readiness:
+    return examine(study, audited=audited, progress=None)
+
+
+def examine(study: Study, *, audited: bool, progress: Progress | None) -> Readiness:
     protocol, clips = study.protocol, list(study.stimuli.all())
     stimuli = [clip.as_stimulus(study.attributes) for clip in clips]
     try:
         with at():
             plan = checked_plan(protocol, stimuli)
-            dealt = plan.lists(protocol.listeners)
-            lists = list(dealt) if audited else [next(dealt) for _ in plan.groups]
+            whole = None
+            with suppress(NeedsJobError):
+                whole = list(all_lists(plan, protocol.listeners, progress)) if audited else None
+            lists = whole or list(islice(plan.lists(protocol.listeners), len(plan.groups)))
     except LocatedError as error:
         return Readiness(str(error), error.location)
+    if progress:
+        progress(1, "Counting their balance")
     trials = [len(one.steps) for one in lists]
     minutes = [max(1, round(list_seconds(protocol, one) / 60)) for one in lists]
     return Readiness(
@@ -90,9 +104,10 @@ def _readiness(study: Study, audited: bool, version: object) -> Readiness:
         set_size=plan.set_size,
         trials=(min(trials), max(trials)),
         minutes=(min(minutes), max(minutes)),
-        audit=tuple(audit(protocol, stimuli, lists)) if audited else (),
+        audit=tuple(audit(protocol, stimuli, lists)) if whole else (),
         outline=tuple(outline(protocol, plan)) if audited else (),
         remarks=tuple(remarks(protocol, stimuli, plan)) if audited else (),
+        needs_job=audited and not whole,
     )
 
 

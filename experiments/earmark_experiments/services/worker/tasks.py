@@ -8,6 +8,7 @@ from earmark_experiments.apps.accounts.receipts import discard_old_receipts
 from earmark_experiments.apps.jobs.leftovers import sweep_leftovers
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.scrubbing import scrub
+from earmark_experiments.apps.listening.drawing import sweep_drawn_lists
 from earmark_experiments.apps.studies.scratch import sweep_scratch
 from earmark_experiments.services.analyses import runs
 from earmark_experiments.services.analyses.analysis_job import run_analysis
@@ -17,13 +18,13 @@ from earmark_experiments.services.reports import status
 from earmark_experiments.services.reports.report_job import rebuild_for_late_answers, store_report
 from earmark_experiments.services.rounds.advancing import advance_finished_rounds
 from earmark_experiments.services.stimuli import uploads
-from earmark_experiments.services.studies import look_job
+from earmark_experiments.services.studies import check_job, lists_job, look_job
 from earmark_experiments.services.studies.lifecycle import close_complete_studies
 from earmark_experiments.services.studies.previews import discard_old_previews
 
 
 def _prepare_audio(job: Job, progress: Progress) -> None:
-    # Imported here, since its filters take a second to load.
+    # Imported here, since only a job's own process needs the libraries for sound.
     from earmark_experiments.services.stimuli.audio_job import prepare_audio
 
     prepare_audio(job, progress)
@@ -41,6 +42,8 @@ FURTHER = runs.KIND
 HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
     uploads.KIND: _prepare_audio,
     status.KIND: store_report,
+    check_job.KIND: check_job.check_lists,
+    lists_job.KIND: lists_job.draw_lists,
     look_job.KIND: look_job.run_look,
     runs.KIND: run_analysis,
     runs.PREVIEW: make_preview,
@@ -57,5 +60,6 @@ CHORES: dict[Callable[[], None], float] = {
     scrub: 30,
     rebuild_for_late_answers: 60,
     discard_old_previews: 600,
+    sweep_drawn_lists: 3600,
     discard_old_receipts: 3600,
 }

@@ -17,7 +17,7 @@ from earmark_experiments.services.public_address import is_temporary
 from earmark_experiments.services.reports.status import report_status
 from earmark_experiments.services.rounds.status import round_status
 from earmark_experiments.services.stopping.status import stopping_status
-from earmark_experiments.services.studies import lifecycle
+from earmark_experiments.services.studies.lists_job import ACTIONS, lists_job, request_listeners
 from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import has_stand_in
 from earmark_experiments.services.studies.top_up import top_up
@@ -50,6 +50,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
             access,
             parts=[] if has_stand_in(study) else study.protocol.parts,
             readiness=readiness_of(study),
+            drawing=lists_job(study),
             **state_of_audio(study),
         )
     progress, status = progress_of(study), round_status(study)
@@ -64,6 +65,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         is_local=is_local(link),
         is_temporary=is_temporary(link),
         recruiting_warnings=warnings_on(recruitment) if recruitment else [],
+        drawing=lists_job(study),
         progress=progress,
         status=status,
         stopping=stopping_status(study),
@@ -88,7 +90,7 @@ def qr_code(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 @study_page(get=None, post=Role.EDITOR, back="overview")
 def change_state(request: HttpRequest, access: Access, action: str) -> HttpResponseBase:
-    lifecycle.ACTIONS[action](access.study, access.by)
+    ACTIONS[action](access.study, access.by)
     return go(access)
 
 
@@ -101,7 +103,8 @@ def add_listeners(request: HttpRequest, access: Access) -> HttpResponseBase:
         replaces = study.state == Study.State.CLOSED and more.unfinished() >= more.asked
         return show(request, "add_listeners", access, more=more, replaces=replaces)
     asked, exact = number_in(request, "listeners"), "exact" in request.POST
-    added = lifecycle.add_listeners(study, asked, access.by, exact=exact)
-    where = " in each group" if study.protocol.groups else ""
-    messages.success(request, f"Added {count(added, 'list')}{where}.")
+    added = request_listeners(study, asked, access.by, exact=exact)
+    if isinstance(added, int):
+        where = " in each group" if study.protocol.groups else ""
+        messages.success(request, f"Added {count(added, 'list')}{where}.")
     return go(access)

@@ -12,14 +12,15 @@ from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.types.locations import Location
 from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.stimuli.uploads import audio_job
+from earmark_experiments.services.studies.check_job import checked
+from earmark_experiments.services.studies.lists_job import lists_job
 from earmark_experiments.services.studies.previews import start_preview
-from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.web.admin.pages import link, number_in, show, study_page
 
 
 @study_page()
 def check(request: HttpRequest, access: Access) -> HttpResponseBase:
-    found = readiness_of(access.study, audited=True)
+    found, checking = checked(access.study)
     # The clips' own card says as much, and has the cures.
     is_told = any(problem.kind == "bare" for problem in clip_problems(access.study))
     remarks = [r for r in found.remarks if not (is_told and r.kind == "clips-without-attributes")]
@@ -28,6 +29,8 @@ def check(request: HttpRequest, access: Access) -> HttpResponseBase:
         "check",
         access,
         readiness=found,
+        checking=checking,
+        drawing=lists_job(access.study),
         stages=[(one, _page_of(access, one.location)) for one in found.outline],
         remarks=[(one, _page_of(access, one.location)) for one in remarks],
         **state_of_audio(access.study),

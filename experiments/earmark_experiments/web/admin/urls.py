@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from earmark_experiments.services.studies.lifecycle import ACTIONS
+from earmark_experiments.services.studies.lists_job import ACTIONS
 from earmark_experiments.web.admin import (
     accounts,
     analyses,

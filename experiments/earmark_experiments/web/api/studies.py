@@ -11,15 +11,17 @@ from rest_framework.response import Response
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.accounts.access import visible_studies
 from earmark_experiments.apps.accounts.models import Role
+from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.listening.progress import progress_of
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.stimuli.problems import clip_problems
 from earmark_experiments.services.stimuli.uploads import audio_job
-from earmark_experiments.services.studies import editing, lifecycle
+from earmark_experiments.services.studies import editing
+from earmark_experiments.services.studies.check_job import checked
 from earmark_experiments.services.studies.deletion import delete_study
+from earmark_experiments.services.studies.lists_job import ACTIONS, lists_job, request_listeners
 from earmark_experiments.services.studies.new_draft import start_study
 from earmark_experiments.services.studies.previews import start_preview
-from earmark_experiments.services.studies.readiness import readiness_of
 from earmark_experiments.services.studies.templates import templates
 from earmark_experiments.services.studies.top_up import top_up
 from earmark_experiments.web.api.base import JobReply, Listing, Shape, StudyEndpoint
@@ -74,6 +76,9 @@ class StudyDetail(StudyReply):
     link = serializers.SerializerMethodField()
     attributes = serializers.ListField(child=serializers.CharField())
     audio = serializers.SerializerMethodField(help_text="The job that prepares its audio.")
+    drawing = serializers.SerializerMethodField(
+        help_text="The job that opens a large study, or adds listeners to it."
+    )
     clip_problems = serializers.SerializerMethodField(
         help_text="What is amiss with a draft's clips. `clip-problems` has the cures."
     )
@@ -86,12 +91,19 @@ class StudyDetail(StudyReply):
     def get_audio(self, study: Study) -> Any:
         return JobReply(job).data if (job := audio_job(study)) else None
 
+    @extend_schema_field(JobReply(allow_null=True))
+    def get_drawing(self, study: Study) -> Any:
+        return JobReply(job).data if (job := lists_job(study)) else None
+
     def get_clip_problems(self, study: Study) -> list[str]:
         return [problem.text for problem in clip_problems(study)]
 
     @extend_schema_field(ProgressReply)
     def get_headway(self, study: Study) -> Any:
         return asdict(progress_of(study))
+
+
+_NOW_OR_LATER = {200: StudyDetail, 202: StudyDetail}
 
 
 class MoreListeners(Shape):
@@ -141,6 +153,7 @@ class ReadinessReply(Shape):
     audit = serializers.ListField(child=serializers.DictField())
     outline = StageReply(many=True, help_text="What a listener will get.")
     remarks = RemarkReply(many=True, help_text="What looks unintended. It does not stop opening.")
+    job = JobReply(allow_null=True, help_text="The check of a large study, until it is done.")
 
 
 class PreviewShape(Shape):
@@ -227,11 +240,11 @@ class ApplyTemplate(StudyEndpoint):
 class ChangeState(StudyEndpoint):
     change = ""
 
-    @extend_schema(request=None, responses=StudyDetail)
+    @extend_schema(request=None, responses=_NOW_OR_LATER)
     def post(self, request: Request, slug: str) -> Response:
-        """Change the study's state."""
-        lifecycle.ACTIONS[self.change](self.study, self.access.by)
-        return detail(request, self.study)
+        """Change the study's state. Opening a large one gives 202: wait for `drawing`."""
+        job = ACTIONS[self.change](self.study, self.access.by)
+        return detail(request, self.study, 202 if job else 200)
 
 
 class AddListeners(StudyEndpoint):
@@ -245,22 +258,30 @@ class AddListeners(StudyEndpoint):
             TopUpReply(top_up(self.study, values["listeners"], exact=values["exact"])).data
         )
 
-    @extend_schema(request=MoreListeners, responses=StudyDetail)
+    @extend_schema(request=MoreListeners, responses=_NOW_OR_LATER)
     def post(self, request: Request, slug: str) -> Response:
-        """Add lists, in whole balanced sets unless `exact`. A closed study reopens."""
+        """Add lists, in whole balanced sets unless `exact`. A closed study reopens.
+
+        A large study gives 202: wait for `drawing.state` to be `done`.
+        """
         asked = self.asked(MoreListeners)
-        lifecycle.add_listeners(
+        added = request_listeners(
             self.study, asked["listeners"], self.access.by, exact=asked["exact"]
         )
-        return detail(request, self.study)
+        return detail(request, self.study, 202 if isinstance(added, Job) else 200)
 
 
 class Check(StudyEndpoint):
-    serializer_class = ReadinessReply
-
+    @extend_schema(responses={200: ReadinessReply, 202: ReadinessReply})
     def get(self, request: Request, slug: str) -> Response:
-        """What stands in the way of opening or looks unintended, the duration and the balance."""
-        return Response(ReadinessReply(asdict(readiness_of(self.study, audited=True))).data)
+        """What stands in the way of opening or looks unintended, the duration and the balance.
+
+        A large study gives 202 and no `audit`, until its `job` is done. Ask again.
+        """
+        found, job = checked(self.study)
+        if job and job.state == Job.State.FAILED:
+            raise InputError(job.error)
+        return Response(ReadinessReply(asdict(found) | {"job": job}).data, 202 if job else 200)
 
 
 class Previews(StudyEndpoint):

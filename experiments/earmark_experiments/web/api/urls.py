@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from earmark_experiments.services.studies.lifecycle import ACTIONS
+from earmark_experiments.services.studies.lists_job import ACTIONS
 from earmark_experiments.web.api import (
     analyses,
     listeners,

@@ -5,12 +5,26 @@ from playwright.sync_api import expect
 from tests.support.listeners import ApiListener
 from tests.support.player import press
 from tests.support.rounds import MOS, in_rounds, rate
-from tests.support.studies import write_study
+from tests.support.studies import SYSTEMS, grid, write_study
 
 PASSWORD = "correct horse battery"
 #: How far the page, or any card on it, would have to be scrolled sideways.
 OVERFLOW = """Math.max(...[...document.querySelectorAll("html, .card, .tabs")]
     .map((one) => one.scrollWidth - one.clientWidth))"""
+
+
+def test_a_large_study_is_checked_and_opened_while_its_pages_wait(server, page, tmp_path):
+    rows = grid(system=SYSTEMS, sentence=[f"s{n}" for n in range(40)])
+    server.run("account", "ada", "--password", PASSWORD)
+    server.run("load", write_study(tmp_path, slug="large", rows=rows, listeners=900))
+    page.goto(f"{server.origin}/admin/studies/large/check/")
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Log in")
+    expect(page.get_by_text("its balance takes a while to count")).to_be_visible()
+    expect(page.get_by_role("cell", name="900", exact=True)).to_be_visible(timeout=60_000)
+    press(page, "Open to listeners")
+    expect(page.get_by_role("heading", name="0 of 900 lists")).to_be_visible(timeout=60_000)
 
 
 def test_a_study_is_reviewed_opened_and_watched_on_a_phone(server, page, tmp_path):
