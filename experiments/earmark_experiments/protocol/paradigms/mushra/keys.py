@@ -72,6 +72,8 @@ class MushraKeys(ListeningPart):
     def _keys_fit(self) -> Self:
         if self.design.clips == 1:
             raise ValueError("a mushra trial holds several clips. Use the design 'side-by-side'.")
+        if getattr(self.design, "per_trial", None):
+            raise ValueError("a mushra trial holds every condition. Remove `per_trial`.")
         if self.anchors and not self.reference:
             raise ValueError("anchors are made from the reference. Add `reference`.")
         if self.screen_anchor and 7 not in self.anchors:
