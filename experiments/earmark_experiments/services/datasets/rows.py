@@ -62,6 +62,8 @@ def _response_rows(
     dataset: Dataset, columns: list[str], names: dict[str, str], of_listeners: dict[str, str]
 ) -> Iterator[list[Any]]:
     parts, hidden = dataset.protocol.parts_by_name, dataset.hidden_attributes()
+    # A part has the column `trial` if its analysis must know which rows belong together.
+    numbered = {name for name, part in parts.items() if "trial" in part.columns([])}
     for record in dataset.records:
         shared = {
             column: getattr(record, column)
@@ -93,6 +95,8 @@ def _response_rows(
                 rows = dataset.protocol.listening_parts[step.part].missed_rows(step.trial)
             else:
                 rows = part.rows(step.trial, answer)
+            if step.part in numbered:
+                cells["trial"] = step.position
             for row in rows:
                 if row.cells.get("question") in hidden:
                     continue
