@@ -17,6 +17,10 @@ def told(report):
     return " ".join(report.document().reading)
 
 
+def findings(report):
+    return " ".join(text for one in report.document().findings for text in one.sentences)
+
+
 def readings(run, match):
     """`run(**options)` must refuse the file. Gives its report under each cure, in their order."""
     with pytest.raises(Ambiguous, match=match) as refusal:

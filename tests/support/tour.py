@@ -88,6 +88,10 @@ STOPS = [
         },
         [GO, (".mushra:not(:has(.playing)) .loop", "Enter"), *_RATE_VERSION * 2, GO],
     ),
+    (
+        {"paradigm": "best-worst", "design": {"type": "side-by-side", **_CROSSED}},
+        [GO, ("[data-key='1']:enabled", "Enter"), ("[data-key=S]", "Space"), GO],
+    ),
     ({"paradigm": "transcription", **_ONE}, [GO, ("[type=text]:enabled", "a"), GO]),
     (
         {"paradigm": "recording", **_ONE},

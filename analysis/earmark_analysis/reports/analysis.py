@@ -91,6 +91,12 @@ def analyze(
     Options of rating, mushra, preference, transcription and classification:
         contenders: The systems that findings are about. By default, all but references and anchors.
 
+    Options of best-worst:
+        planned: As above, and so are the next two.
+        by: Columns to cross with the systems.
+        contenders: The systems that findings are about.
+        margin: The largest difference that does not matter.
+
     Options of rating and mushra:
         correlate: Numeric columns, such as objective metrics, to correlate with the ratings.
         baseline: The system that the others should be as good as, to within `margin`.

@@ -33,7 +33,7 @@ class Contrast(NamedTuple):
 
     test: Test
     #: How many things share a listener's trials.
-    among: int
+    among: float
     #: The variance of what is tested, in units of one mean's variance.
     noise: float = 2.0
     #: Whether the systems' variances are pooled, for more degrees of freedom.
