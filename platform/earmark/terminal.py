@@ -11,6 +11,7 @@ import click
 from earmark_analysis.progress import Progress
 
 if TYPE_CHECKING:
+    from earmark_experiments.apps.studies.models import Study
     from earmark_experiments.protocol.types.remark import Remark
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -54,6 +55,19 @@ def print_remarks(remarks: Iterable["Remark"]) -> None:
 def tell(text: str) -> None:
     """News while a server runs, with the time, since it may be read much later."""
     click.secho(f"\n{time.strftime('%H:%M')} {text}", bold=True)
+
+
+def tell_prolific(study: "Study") -> None:
+    """After a pause or a close, so that no server has to be running to stop people coming."""
+    from earmark_experiments.apps.prolific.models import recruitment_of
+
+    if (recruitment := recruitment_of(study)) and recruitment.is_published:
+        from earmark_experiments.services.prolific.following import carry_over
+
+        warnings = carry_over(recruitment)
+        click.echo(f"{recruitment} is {recruitment.status.lower()}.")
+        for warning in warnings:
+            click.echo(f"Note: {warning}")
 
 
 def public_link(path: str) -> str:

@@ -1,5 +1,7 @@
 import click
 
+from earmark.terminal import tell_prolific
+
 
 @click.command()
 @click.argument("slug")
@@ -11,5 +13,7 @@ def close(slug: str) -> None:
     from earmark_experiments.apps.studies.models import Study
     from earmark_experiments.services.studies.lifecycle import close_study
 
-    close_study(Study.named(slug))
+    study = Study.named(slug)
+    close_study(study)
     click.echo(f"'{slug}' is closed. Fetch its report with `earmark export {slug} --out DIR`.")
+    tell_prolific(study)

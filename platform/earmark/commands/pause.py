@@ -1,5 +1,7 @@
 import click
 
+from earmark.terminal import tell_prolific
+
 
 @click.command()
 @click.argument("slug")
@@ -11,5 +13,7 @@ def pause(slug: str) -> None:
     from earmark_experiments.apps.studies.models import Study
     from earmark_experiments.services.studies.lifecycle import pause_study
 
-    pause_study(Study.named(slug))
+    study = Study.named(slug)
+    pause_study(study)
     click.echo(f"'{slug}' is paused. Take listeners again with `earmark reopen {slug}`.")
+    tell_prolific(study)

@@ -93,19 +93,24 @@ def set_up(study: "Study") -> None:
 @of_a_study
 @click.option("--hourly", required=True, help="The pay for an hour before fees, such as 9.00.")
 @click.option("--minutes", type=int, help="How long it takes. By default, as the plan estimates.")
-@click.option("--devices", default="desktop", show_default=True, help="Or tablet,mobile too.")
-@click.option("--description", default="", help="What people read before they accept the study.")
+@click.option("--devices", multiple=True, help="Of desktop, tablet and mobile. By default desktop.")
+@click.option("--description", help="What people read before they accept the study.")
 @click.option("--screen-out-slots", type=int, help="By default, as many as there are places.")
-@click.option("--screen-out-reward", default="", help="By default, the hourly pay for screening.")
-@click.option("--project", default="", help="Its id on Prolific, if you have several.")
+@click.option("--screen-out-reward", help="By default, the hourly pay for screening.")
+@click.option("--project", help="Its id on Prolific, if you have several.")
 @ACCOUNT
-def draft(study: "Study", account: str | None, devices: str, **wishes: Any) -> None:
-    """Draft an open study on Prolific, or change its draft, and show the cost. It costs nothing."""
+def draft(study: "Study", account: str | None, devices: list[str], **wishes: Any) -> None:
+    """Draft an open study on Prolific, and show the cost. It costs nothing.
+
+    Drafting again changes what you name, and keeps the rest.
+    """
     from earmark.terminal import public_link
     from earmark_experiments.services.prolific import drafting
     from earmark_experiments.web.links import study_path
 
-    asked = drafting.Wishes(devices=devices.replace(",", " ").split(), **wishes)
+    wishes["devices"] = " ".join(devices).replace(",", " ").split() or None
+    changes = {name: value for name, value in wishes.items() if value is not None}
+    asked = drafting.revised_wishes(study, changes)
     _describe(drafting.draft(study, _user(account), asked, public_link(study_path(study))))
 
 
@@ -169,7 +174,7 @@ def review(study: "Study") -> None:
         flags = ([f"Excluded: {one.reason}"] if one.excluded else one.flag_texts) if one else []
         minutes = "" if row.minutes is None else f"{row.minutes:.1f}"
         notes = " ".join([row.mismatch_text, *flags]).strip()
-        cells = row.participant, row.status.lower(), *here, minutes, plain(row.bonus), notes
+        cells = row.name, row.status.lower(), *here, minutes, plain(row.bonus), notes
         lines.append(cells)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
@@ -230,8 +235,12 @@ def settle(study: "Study", payment: str, verdict: str) -> None:
 @click.option("--screened-out", default="", help="The same, for each who was screened out.")
 def lists(study: "Study", bonus: str, screened_out: str) -> None:
     """Print whom to approve, to paste into Prolific's bulk form. This needs no token."""
+    from earmark_analysis.errors import InputError
+    from earmark_experiments.services.prolific.needs import is_for_prolific
     from earmark_experiments.services.prolific.review import lists_to_paste
 
+    if (panel := study.protocol.panel) and panel.preset and not is_for_prolific(study.protocol):
+        raise InputError(f"'{study.slug}' is for another panel. Pay by its export's payments.csv.")
     found = lists_to_paste(study, bonus=bonus, screened_out=screened_out)
     for line in found.bonuses if bonus or screened_out else found.approve:
         click.echo(line)
@@ -249,6 +258,8 @@ def _describe(one: "Recruitment") -> None:
 
     click.echo(f"{one} is {one.status.lower()}.")
     click.echo(f"{count(one.places, 'place')} at {shown(one.reward)}, for {one.minutes} min each.")
+    if devices := one.asked.get("devices"):
+        click.echo(f"Drafted for these devices: {', '.join(devices)}.")
     if one.slots:
         click.echo(f"{count(one.slots, 'screen-out slot')} at {shown(one.screen_out_reward)}.")
     limit = f", of a budget of {shown(one.budget)}" if one.is_published else ""
@@ -269,7 +280,7 @@ def _carry_out(offer: "Payment", user: "User", confirmed: str | None) -> None:
     amount = money(offer.amount, offer.recruitment.currency)
     click.echo("\n".join([f"{offer.title}.", *offer.details]))
     for row in people_paid_by(offer):
-        click.echo(f"  {row.participant}  {row.listener or ''}  {row.mismatch_text}".rstrip())
+        click.echo(f"  {row.name}  {row.listener or ''}  {row.mismatch_text}".rstrip())
     if confirmed is None:
         click.confirm(f"With fees and tax, that is {amount}. Go ahead?", abort=True)
     study = offer.recruitment.study

@@ -68,6 +68,7 @@ def _tell_address(origin: str, before: str) -> None:
     for link in links:
         click.echo(f"Listeners' link: {link}")
     if links:
+        click.echo(f"QR code for {links[-1]}")
         click.echo(_qr_code(links[-1]))
     else:
         click.echo("No study is open to all yet. Once one is, its page has its link and a QR code.")

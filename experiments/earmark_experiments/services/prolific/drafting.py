@@ -42,6 +42,13 @@ class Wishes:
     project: str = ""
 
 
+def revised_wishes(study: Study, changes: dict[str, Any]) -> Wishes:
+    """What is not named stays as the last draft had it."""
+    earlier = recruitment.asked if (recruitment := recruitment_of(study)) else {}
+    kept = {name: earlier[name] for name in Wishes.__annotations__ if name in earlier}
+    return Wishes(**kept | changes)
+
+
 def set_up(study: Study, by: str) -> None:
     """Give a draft Prolific's preset, and a new code for each ending that lacks one."""
     if study.state != Study.State.DRAFT:

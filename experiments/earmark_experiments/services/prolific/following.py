@@ -1,5 +1,7 @@
 """Keeps the study on Prolific in step with Earmark's, within the budget."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -7,7 +9,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from earmark_analysis.document.wording import count
-from earmark_analysis.errors import InputError
+from earmark_analysis.errors import InputError, listing
 from earmark_experiments.apps.prolific.models import Payment, Recruitment, Submission
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Event, Study
@@ -55,18 +57,43 @@ def check_now(study: Study, user: User) -> Recruitment:
     return recruitment
 
 
+def carry_over(recruitment: Recruitment) -> list[str]:
+    """For a pause or a close made while no worker may be running. Returns what is still amiss."""
+    with suppress(InputError):
+        # Its reason is stored, and comes back among the warnings.
+        follow(recruitment)
+    recruitment.refresh_from_db()
+    return warnings_on(recruitment)
+
+
 def warnings_on(recruitment: Recruitment) -> list[str]:
     """All that the researcher has to attend to."""
     found = [recruitment.error]
     if recruitment.is_published:
         found.append(recruitment.notice if sponsor_of(recruitment) else NO_SPONSOR)
-        if not recruitment.has_ended and needs.leads_elsewhere(recruitment.link):
-            found.append("The link on Prolific does not lead to this server's public address.")
+        found += _out_of_step(recruitment)
     unknown = recruitment.payments.filter(state=Payment.State.UNKNOWN)
     for one in unknown:
         step = "Look on Prolific, and settle it" if one.needs_a_verdict else _LOOKING
         found.append(f"{one.title}: the outcome is unknown. {one.note} {step}.")
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _out_of_step(one: Recruitment) -> Iterator[str]:
+    if one.status == Status.ACTIVE and one.study.state != Study.State.OPEN:
+        yield f"The study is {one.study.state} here, but Prolific was last seen recruiting for it."
+    if not one.has_ended and needs.leads_elsewhere(one.link):
+        yield "The link on Prolific does not lead to this server's public address."
+    if not one.has_ended and (codes := needs.missing_codes(one)):
+        yield (
+            f"The study on Prolific lacks a code that listeners get here: {listing(codes)}. "
+            "You can still approve them."
+        )
+    if one.budget and (spent := ledger.committed(one)) > one.budget:
+        yield (
+            f"The study comes to {money(spent, one.currency)}, which is over its budget of "
+            f"{money(one.budget, one.currency)}. Nobody can be paid from here until you raise it."
+        )
 
 
 def _give_notice(recruitment: Recruitment, notice: str) -> None:
@@ -143,9 +170,12 @@ class _Steering:
         elif self.status == Status.ACTIVE or (one.has_ended and self.places > one.places):
             self._hold(False)
         if total > self.places:
+            now, needed = (self.client.price(one.reward, n) for n in (self.places, total))
+            least = money(ledger.committed(one) + needed - now, one.currency)
             return (
                 f"The study needs {count(total - self.places, 'more place')} on Prolific, and its "
-                f"budget of {money(one.budget, one.currency)} does not allow that. Raise it."
+                f"budget of {money(one.budget, one.currency)} does not allow that. "
+                f"Raise it to at least {least}."
             )
         return ""
 

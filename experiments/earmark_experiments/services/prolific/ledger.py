@@ -39,12 +39,13 @@ def room(recruitment: Recruitment) -> int:
     return recruitment.budget - committed(recruitment)
 
 
-def require_room(recruitment: Recruitment, amount: int) -> None:
+def require_room(recruitment: Recruitment, amount: int, title: str) -> None:
     if amount > room(recruitment):
         needed = money(committed(recruitment) + amount, recruitment.currency)
         budget = money(recruitment.budget, recruitment.currency)
         raise InputError(
-            f"The study would come to {needed}, and its budget is {budget}. Raise the budget first."
+            f"{title}: the study would come to {needed}, and its budget is {budget}. "
+            "Raise the budget first."
         )
 
 

@@ -13,6 +13,7 @@ from earmark_experiments.apps.listening.availability import (
     unfinished_lists,
 )
 from earmark_experiments.apps.listening.lists import read_steps
+from earmark_experiments.apps.prolific.models import Recruitment
 from earmark_experiments.apps.stopping.models import next_look
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.planning.duration import steps_seconds
@@ -23,6 +24,11 @@ from earmark_experiments.services.listening.duration import minutes_to_expect
 from earmark_experiments.services.public_address import is_temporary, public_origin
 
 _PRESET = PANELS["prolific"]
+
+_LASTING = (
+    "Use a named tunnel (`earmark serve --share --tunnel NAME HOST`), or a server with "
+    "EARMARK_PUBLIC_URL set."
+)
 
 
 def is_for_prolific(protocol: Protocol) -> bool:
@@ -67,6 +73,12 @@ def codes_of(protocol: Protocol) -> dict[str, str]:
     return codes
 
 
+def missing_codes(recruitment: Recruitment) -> list[str]:
+    """Those that listeners are given here, and that the study on Prolific does not know."""
+    known = {one.get("code") for one in recruitment.codes}
+    return [code for code in codes_of(recruitment.study.protocol) if code not in known]
+
+
 def link_for_prolific(protocol: Protocol, link: str) -> str:
     """With the places that Prolific fills in."""
     own = protocol.panel.participant if protocol.panel else _PRESET["participant"]
@@ -80,8 +92,7 @@ def address_problem() -> str:
     if is_temporary(origin):
         return (
             "This server's public address is a temporary tunnel's. It changes at a restart, and "
-            "the link of a published study cannot. Use a named tunnel or a server, and set "
-            "EARMARK_PUBLIC_URL."
+            "the link of a published study cannot. " + _LASTING
         )
     host = urlsplit(origin).hostname or ""
     try:
@@ -90,10 +101,7 @@ def address_problem() -> str:
         is_public = "." in host and not host.endswith((".localhost", ".local"))
     if is_public:
         return ""
-    return (
-        "This server has no address that people on the internet can reach. Use a named tunnel "
-        "or a server, and set EARMARK_PUBLIC_URL."
-    )
+    return "This server has no address that people on the internet can reach. " + _LASTING
 
 
 def leads_elsewhere(link: str) -> bool:

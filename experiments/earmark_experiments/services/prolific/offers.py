@@ -103,7 +103,9 @@ def to_approve(study: Study, user: User, names: Sequence[str] = ()) -> Payment:
     credential, one = credential_for(study, user), require_recruitment(study)
     with client_with(credential) as client:
         read(client, one)
-        rows = named(review(study), names) if names else [r for r in review(study) if r.is_due]
+        everyone = review(study)
+        rows = named(everyone, names) if names else [row for row in everyone if row.is_due]
+        doubtful = [] if names else _doubtful(everyone)
         busy = ledger.people_in(ledger.open_payments(one, Kind.APPROVAL))
         waiting = [
             row
@@ -112,7 +114,7 @@ def to_approve(study: Study, user: User, names: Sequence[str] = ()) -> Payment:
         ]
         if not (chosen := waiting[:MOST_APPROVALS]):
             who = "None of those" if names else "Nobody who has finished"
-            raise InputError(f"{who} is waiting to be approved.")
+            raise InputError(" ".join([f"{who} is waiting to be approved.", *doubtful]))
         amount = client.price(one.reward, len(chosen))
     details = [
         f"Each gets {money(one.reward, one.currency)}, which was set aside with their place."
@@ -121,7 +123,7 @@ def to_approve(study: Study, user: User, names: Sequence[str] = ()) -> Payment:
         row.has_finished and row.listener.excluded for row in chosen if row.listener
     ):
         details.append(f"That includes {excluded:,} whose answers are left out of the analysis.")
-    details += _remarks(rows, waiting, chosen, "not waiting to be approved")
+    details += _remarks(rows, waiting, chosen, "not waiting to be approved") + doubtful
     return _offer(
         one,
         credential,
@@ -131,6 +133,14 @@ def to_approve(study: Study, user: User, names: Sequence[str] = ()) -> Payment:
         amount=amount,
         people={str(row.submission): 0 for row in chosen},
     )
+
+
+def _doubtful(rows: list[Row]) -> list[str]:
+    """Tells of those who await review, and whom approving all finishers would not pay."""
+    waiting = Submission.Status.AWAITING_REVIEW
+    names = [row.name for row in rows if row.status == waiting and not row.is_due]
+    text = f"Left waiting, since Earmark cannot see that they finished: {listing(names)}."
+    return [text] if names else []
 
 
 def to_pay_bonus(
@@ -220,7 +230,7 @@ def check(recruitment: Recruitment, offer: Payment) -> None:
             "was paid now. Start again to see who is left."
         )
     # The rewards were counted with the places.
-    ledger.require_room(recruitment, offer.amount if offer.kind == Kind.BONUS else 0)
+    ledger.require_room(recruitment, offer.amount if offer.kind == Kind.BONUS else 0, offer.title)
 
 
 def _check_publishing(recruitment: Recruitment, offer: Payment) -> None:
@@ -233,7 +243,7 @@ def _check_publishing(recruitment: Recruitment, offer: Payment) -> None:
     link = recruitment.link
     if link != recruitment.asked.get("link") or needs.leads_elsewhere(link):
         raise InputError("The draft's link is not this study's public one. Draft it again.")
-    if needs.codes_of(study.protocol).keys() - {one.get("code") for one in recruitment.codes}:
+    if needs.missing_codes(recruitment):
         raise InputError("The draft on Prolific lacks one of this study's codes. Draft it again.")
     if recruitment.places > needs.lists_to_fill(study):
         raise InputError("The draft has more places than there are lists to fill. Draft it again.")

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from earmark_analysis.errors import InputError, listing
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.listening.roster import minutes_taken, roster
-from earmark_experiments.apps.prolific.models import Payment, Submission, recruitment_of
+from earmark_experiments.apps.prolific.models import (
+    Payment,
+    Recruitment,
+    Submission,
+    recruitment_of,
+)
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.prolific import ledger
 from earmark_experiments.services.prolific.money import plain, read_amount
@@ -25,10 +30,14 @@ MISMATCHES = {
     "answers-without-submission": "They answered here, but have no submission in this study.",
     "finished-but-not-submitted": "They finished here, but Prolific will not pay this submission. "
     "Approve it on Prolific's site, or pay the reward as a bonus.",
+    "paid-as-a-bonus": "Prolific did not pay this submission, but their bonuses come to the "
+    "reward. Approving it too would pay them twice.",
     "screened-out-but-unpaid": "They were screened out here, but Prolific has not paid them for "
     "that. A bonus can. Approving pays the whole reward.",
     "wrong-code": "The code that they gave Prolific is not the one that they got here.",
     "another-study": "Their answers count for another study on Prolific.",
+    "erased": "Their answers were erased, so Earmark cannot tell whether they finished. To pay "
+    "them, choose this submission yourself.",
 }
 
 
@@ -46,6 +55,11 @@ class Row:
     def participant(self) -> str:
         either = self.submission or self.listener
         return either.participant if either else ""
+
+    @property
+    def name(self) -> str:
+        """What to call them in a command. An erased participant has only their submission."""
+        return self.participant or str(self.submission)
 
     @property
     def status(self) -> str:
@@ -87,8 +101,9 @@ def review(study: Study) -> list[Row]:
     for submission in submissions:
         counts = counting[submission.participant] == submission
         listener = listeners.get(submission.participant) if counts else None
-        mismatch = _mismatch(submission, listener, recruitment.prolific_id)
-        rows.append(Row(submission, listener, mismatch, had.get(submission.prolific_id, 0)))
+        bonus = had.get(submission.prolific_id, 0)
+        mismatch = _mismatch(submission, listener, recruitment, bonus)
+        rows.append(Row(submission, listener, mismatch, bonus))
     known = {row.participant for row in rows}
     for name, one in listeners.items():
         if name not in known:
@@ -99,20 +114,25 @@ def review(study: Study) -> list[Row]:
     return rows
 
 
-def _mismatch(submission: Submission, listener: Listener | None, study: str) -> str:
+def _mismatch(
+    submission: Submission, listener: Listener | None, recruitment: Recruitment, bonus: int
+) -> str:
     status, ending = submission.status, listener.ending if listener else ""
-    if not submission.participant or status in Submission.UNDER_WAY:
+    if not submission.participant:
+        return "erased" if status == Status.AWAITING_REVIEW else ""
+    if status in Submission.UNDER_WAY:
         return ""
+    study = recruitment.prolific_id
     if listener and ending and listener.parameters.get("STUDY_ID", study) != study:
         return "another-study"
     if ending == "screened_out":
-        is_paid = status in (Status.SCREENED_OUT, Status.APPROVED)
+        is_paid = bonus or status in (Status.SCREENED_OUT, Status.APPROVED)
         return "" if is_paid else "screened-out-but-unpaid"
     if listener is None or not _has_finished(listener):
         has_claimed = status in (*Submission.COMPLETED, Status.SCREENED_OUT)
         return "code-without-answers" if has_claimed else ""
     if status not in Submission.COMPLETED:
-        return "finished-but-not-submitted"
+        return "paid-as-a-bonus" if bonus >= recruitment.reward else "finished-but-not-submitted"
     return "" if submission.code == listener.code else "wrong-code"
 
 
@@ -168,5 +188,6 @@ def lists_to_paste(study: Study, *, bonus: str = "", screened_out: str = "") -> 
         return [f"{row.participant},{amount}" for row in chosen if not row.bonus]
 
     paid = (Status.APPROVED, Status.PARTIALLY_APPROVED)
-    approve = [row.participant for row in finishers if row.status not in paid]
+    unpaid = [r for r in finishers if r.status not in paid and r.mismatch != "paid-as-a-bonus"]
+    approve = [row.participant for row in unpaid]
     return Lists(approve, lines(finishers, bonus) + lines(turned_away, screened_out), odd)

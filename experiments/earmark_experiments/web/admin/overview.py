@@ -9,10 +9,11 @@ from earmark_experiments.apps.accounts.access import Access, experimenter, visib
 from earmark_experiments.apps.accounts.models import Role
 from earmark_experiments.apps.listening.availability import free_list, has_room
 from earmark_experiments.apps.listening.progress import progress_of, with_list_counts
-from earmark_experiments.apps.prolific.models import recruitment_of
+from earmark_experiments.apps.prolific.models import Submission, recruitment_of
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.prolific.following import warnings_on
+from earmark_experiments.services.prolific.needs import is_for_prolific
 from earmark_experiments.services.public_address import is_temporary
 from earmark_experiments.services.reports.status import report_status
 from earmark_experiments.services.rounds.status import round_status
@@ -65,6 +66,9 @@ def overview(request: HttpRequest, access: Access) -> HttpResponseBase:
         is_local=is_local(link),
         is_temporary=is_temporary(link),
         recruiting_warnings=warnings_on(recruitment) if recruitment else [],
+        is_for_prolific=is_for_prolific(study.protocol),
+        is_published=recruitment is not None and recruitment.is_published,
+        to_review=recruitment.count(Submission.Status.AWAITING_REVIEW) if recruitment else 0,
         drawing=lists_job(study),
         progress=progress,
         status=status,

@@ -151,16 +151,11 @@ def _to_confirm(access: Access, offer: Payment) -> HttpResponseBase:
 def submissions(request: HttpRequest, access: Access) -> HttpResponseBase:
     study, user = access.study, access.user
     if request.method == "POST":
-        names = request.POST.getlist("people")
-        match text_in(request, "action"):
-            case "approve":
-                return _to_confirm(access, offers.to_approve(study, user, names))
-            case "bonus":
-                amount, again = text_in(request, "amount"), "again" in request.POST
-                offer = offers.to_pay_bonus(study, user, amount, names, again=again)
-                return _to_confirm(access, offer)
-        following.check_now(study, user)
-        return go(access, "submissions")
+        try:
+            return _offer_to_pay(request, access)
+        except InputError as error:
+            # Drawn again with its ticks, since with none the next try would be for everyone.
+            messages.error(request, str(error))
     recruitment, rows = recruitment_of(study), review(study)
     amiss = [row for row in rows if row.mismatch]
     is_published = recruitment is not None and recruitment.is_published
@@ -177,8 +172,21 @@ def submissions(request: HttpRequest, access: Access) -> HttpResponseBase:
         due=sum(row.is_due for row in rows),
         may_pay=may_pay,
         typed=typed,
+        ticked=request.POST.getlist("people"),
         lists=None if may_pay else lists_to_paste(study, **typed),
     )
+
+
+def _offer_to_pay(request: HttpRequest, access: Access) -> HttpResponseBase:
+    study, user, names = access.study, access.user, request.POST.getlist("people")
+    match text_in(request, "action"):
+        case "approve":
+            return _to_confirm(access, offers.to_approve(study, user, names))
+        case "bonus":
+            amount, again = text_in(request, "amount"), "again" in request.POST
+            return _to_confirm(access, offers.to_pay_bonus(study, user, amount, names, again=again))
+    following.check_now(study, user)
+    return go(access, "submissions")
 
 
 @study_page(post=Role.EDITOR, back="recruit", from_any_page=True)

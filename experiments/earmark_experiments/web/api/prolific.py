@@ -211,8 +211,8 @@ class SetUp(_OnProlific):
 class Draft(_OnProlific):
     @extend_schema(request=ProlificDraftRequest)
     def post(self, request: Request, slug: str) -> Response:
-        """Draft the open study on Prolific, or change its draft there. This costs nothing."""
-        wishes = drafting.Wishes(**self.asked(ProlificDraftRequest))
+        """Draft the open study on Prolific, or change what you name of its draft. It is free."""
+        wishes = drafting.revised_wishes(self.study, self.asked(ProlificDraftRequest))
         drafting.draft(self.study, self.user, wishes, self.link)
         return self.status()
 

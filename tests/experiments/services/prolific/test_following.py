@@ -222,7 +222,9 @@ def test_an_erased_id_does_not_come_back_and_they_can_still_be_paid(finished, pr
     outcomes.erase(finished.listener("p1"))
     finished.follow()
     erased, _ = review(finished.study)
-    assert (erased.participant, erased.mismatch) == ("", "")
+    assert (erased.participant, erased.mismatch) == ("", "erased")
+    everyone = offers.to_approve(finished.study, finished.user)
+    assert f"cannot see that they finished: {erased.submission}." in everyone.details[-1]
     finished.confirm(offers.to_approve(finished.study, finished.user, [str(erased.submission)]))
     assert prolific.paid == {"p1": [("reward", 150)]}
 
@@ -235,3 +237,28 @@ def test_a_study_is_not_deleted_before_its_people_are_paid(finished):
     finished.confirm(offers.to_approve(finished.study, finished.user))
     delete_study(finished.study, "study", "")
     assert not Recruitment.objects.exists()
+
+
+def test_a_reward_that_was_paid_as_a_bonus_is_not_asked_for_again(crowd, prolific):
+    late = crowd().publish().take_part("p1")
+    prolific.leave("p1", "TIMED-OUT")
+    late.follow()
+    assert review(late.study)[0].mismatch == "finished-but-not-submitted"
+    late.confirm(late.bonus("1.50", "p1"))
+    assert review(late.study)[0].mismatch == "paid-as-a-bonus"
+    assert lists_to_paste(late.study).approve == []
+
+
+def test_places_added_on_prolific_beyond_the_budget_are_warned_of(crowd, prolific):
+    small = crowd(listeners=2).publish(budget="5")
+    assert not small.warnings()
+    prolific.study["total_available_places"] = 10
+    small.follow()
+    assert "comes to £21.00, which is over its budget of £5.00" in small.warnings()
+
+
+def test_a_code_that_prolific_lacks_is_warned_of(crowd, prolific):
+    published = crowd().publish()
+    prolific.study["completion_codes"][0]["code"] = "OLDER"
+    published.follow()
+    assert "lacks a code that listeners get here: DONE" in published.warnings()

@@ -197,3 +197,41 @@ def test_without_a_token_there_are_lists_to_paste(way, load, http):
     lists = way(account("ada", study)).lists()
     assert lists == [["p1", "p2"], ["p1,1.50", "p2,1.50", "out,0.20"]]
     assert lists_to_paste(study).left_out == ["L003"]
+
+
+@pytest.fixture
+def command(monkeypatch):
+    monkeypatch.setattr("earmark.home.start_django", lambda: None)
+    return ByCommand(None).run
+
+
+def test_drafting_again_keeps_what_is_not_named(command, crowd, prolific):
+    user = crowd().user
+    command("prolific draft study --hourly 9 --minutes 10 --devices desktop --devices mobile")
+    assert "desktop, mobile" in command("prolific draft study --hourly 12")
+    assert prolific.study["reward"] == 200
+    ByApi(user).post("prolific/draft", hourly="6")
+    assert prolific.study["reward"] == 100
+    assert prolific.study["device_compatibility"] == ["desktop", "mobile"]
+
+
+def test_a_pause_reaches_prolific_with_no_server_running(command, crowd, prolific):
+    crowd().publish()
+    assert "is paused." in command("pause study").splitlines()[-1]
+    assert prolific.study["status"] == "PAUSED"
+
+
+def test_a_close_that_prolific_does_not_hear_of_says_so(command, crowd, prolific):
+    crowd().publish()
+    prolific.fail("transition", "refuse")
+    assert "closed here, but Prolific was last seen recruiting" in command("close study")
+
+
+def test_a_mistyped_bonus_keeps_the_ticks(finished):
+    finished.follow()
+    first, _ = finished.recruitment.submissions.all()
+    admin = ByAdmin(finished.user)
+    assert "waiting to be paid" in text(admin.client.get(HOME))
+    shown = admin.post("recruit/submissions/", action="bonus", amount="1.5o", people=str(first))
+    assert re.findall(r'name="people" value="(\w+)" checked', text(shown)) == [str(first)]
+    assert 'value="1.5o"' in text(shown)
