@@ -9,6 +9,7 @@ from earmark_analysis.paradigms.systems.tables import scores
 from earmark_analysis.scoring.transcripts import characters
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
+from earmark_analysis.statistics.ratios import ratio_shares
 
 KINDS = {"substitute": "substitutions", "delete": "deletions", "insert": "insertions"}
 TEXTS = ["said", "heard"]
@@ -61,14 +62,8 @@ def _substituted(times: pd.DataFrame) -> Iterator[tuple[str, str, int]]:
 
 
 def shares(systems: pd.Series, counts: pd.DataFrame) -> "pd.Series[float]":
-    """Values whose mean for each system is its errors over its length, both summed.
-
-    That is a ratio, in which long sentences weigh more. So each answer is replaced by its
-    first-order share in the ratio, whose mean is the ratio and whose variance is the ratio's.
-    """
-    usual = counts[["errors", "length"]].groupby(systems).transform("mean")
-    rate = usual["errors"] / usual["length"]
-    return rate + (counts["errors"] - rate * counts["length"]) / usual["length"]
+    """Values whose mean for each system is its errors over its length."""
+    return ratio_shares(systems, counts["errors"], counts["length"])
 
 
 def rate_scale(counts: pd.DataFrame) -> Scale:
