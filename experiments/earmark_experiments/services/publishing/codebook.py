@@ -85,6 +85,10 @@ def _of_attributes(dataset: Dataset) -> dict[str, str]:
         for name in [*dataset.stimuli[0].attributes, "speaker", "sentence"]
         for prefix, clip in clips.items()
     }
+    for one in dataset.protocol.parts:
+        for column, source in one.columns(list(dataset.stimuli[0].attributes)).items():
+            if source:
+                meanings.setdefault(column, f"The attribute “{source}” of the judged clip.")
     for part in dataset.protocol.parts_with(DescribesListener):
         meanings |= {f"listener_{name}": text for name, text in part.meanings().items()}
     return meanings

@@ -64,7 +64,7 @@ def _ranked(
             measure, score = part.pair_score((one, other), verdicts)
             printed_measure, _ = part.pair_score((printed(one), printed(other)), verdicts)
         elif isinstance(part, ScoresClips):
-            measure, score = part.clip_score(answers)
+            (measure, score), commonest = part.clip_score(answers), "all"
         elif isinstance(part, RanksConditions):
             sign = -1 if part.best_end(row.get("scale") or "") == "lowest" else 1
         name, title = (_result(part, row, commonest or "none", say) for say in (str, printed))
