@@ -68,6 +68,32 @@ class Sound:
     wav: bytes = field(repr=False)
 
 
+class ShadedWord(NamedTuple):
+    #: With `after`, the punctuation and space around it, which take no shade.
+    before: str
+    text: str
+    after: str
+    percent: float
+
+
+class ShadedLine(NamedTuple):
+    label: str
+    #: The clip that says it, by its name in the answers.
+    file: str
+    #: How many answers its percentages are of.
+    n: int
+    words: Sequence[ShadedWord]
+    right_to_left: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shaded:
+    """Versions of a text, with a shade for each word. The HTML plays the clips that it is given."""
+
+    title: str
+    lines: Sequence[ShadedLine]
+
+
 class Result(NamedTuple):
     """What a cell is about, so that its clips can be found."""
 
@@ -110,7 +136,7 @@ class MainTable:
         return self.letters <= 52
 
 
-Block = Paragraph | Note | TableBlock | MainTable | Figure | Sound
+Block = Paragraph | Note | TableBlock | MainTable | Figure | Sound | Shaded
 
 
 class Place(Enum):

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from earmark_analysis.document.blocks import Document, Figure, MainTable, Sound, TableBlock
+from earmark_analysis.document.blocks import Document, Figure, MainTable, Shaded, Sound, TableBlock
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
+from earmark_analysis.renderers.clips import ClipReader, read_clips
 from earmark_analysis.renderers.drawing import draw_svg
 from earmark_analysis.renderers.fonts import Fonts, fonts_for
 from earmark_analysis.renderers.formatting import plain_values
@@ -37,8 +38,14 @@ def write_report(
     folder: Path,
     progress: Progress,
     attachments: Mapping[str, str],
+    read_clip: ClipReader | None = None,
 ) -> None:
     """`printed` are the same tables, with the names that the report prints."""
+    blocks = (b for one in document.chapters for own in one.sections for b in own.blocks)
+    lines = (line for block in blocks if isinstance(block, Shaded) for line in block.lines)
+    clips = read_clips((line.file for line in lines), read_clip)
+    if clips.note:
+        document = replace(document, reading=[*document.reading, clips.note])
     fonts = fonts_for(_characters(document, printed))
     if fonts.missing:
         document = replace(document, notes=[*document.notes, _missing_note(fonts)])
@@ -81,7 +88,7 @@ def write_report(
         for sound, file_name in sounds.items():
             _made(folder / file_name).write_bytes(sound.wav)
         (folder / "report.pdf").write_bytes(pdf.result())
-        (folder / "report.html").write_text(render_html(pages), encoding="utf-8")
+        (folder / "report.html").write_text(render_html(pages, clips.flac), encoding="utf-8")
         (folder / "report.json").write_text(_outline(pages), encoding="utf-8")
     except (PermissionError, FileExistsError, NotADirectoryError, IsADirectoryError) as error:
         raise InputError(

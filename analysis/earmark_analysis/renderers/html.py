@@ -10,8 +10,10 @@ from jinja2 import Environment, StrictUndefined
 from earmark_analysis.renderers.pages import Pages
 
 
-def render_html(pages: Pages) -> str:
-    return fill_template("report.html.jinja", pages)
+def render_html(pages: Pages, clips: Mapping[str, bytes] | None = None) -> str:
+    """`clips` has FLAC for the shaded lines, by their files."""
+    playable = {file: b64encode(flac).decode() for file, flac in (clips or {}).items()}
+    return fill_template("report.html.jinja", pages | {"clips": playable})
 
 
 def fill_template(name: str, values: Mapping[str, Any]) -> str:

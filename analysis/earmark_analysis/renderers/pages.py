@@ -15,6 +15,7 @@ from earmark_analysis.document.blocks import (
     Note,
     Paragraph,
     Place,
+    Shaded,
     Sound,
     TableBlock,
 )
@@ -24,10 +25,14 @@ from earmark_analysis.renderers.formatting import for_a_page
 Pages = dict[str, Any]
 #: The fewest rows that each group keeps of a table that is cut short.
 FEWEST_ROWS = 6
+#: From this percentage up, a shaded word has its figure beside it.
+LEAST_PRINTED = 25
 
 
 def lay_out(
-    document: Document, drawn: Callable[[Figure], dict[str, str]], sound_files: Mapping[Sound, str]
+    document: Document,
+    drawn: Callable[[Figure], dict[str, str]],
+    sound_files: Mapping[Sound, str],
 ) -> Pages:
     """`drawn` gives a figure's `svg`, the `file` that holds it, and any `column_file`."""
     table_numbers, figure_numbers = count(1), count(1)
@@ -45,6 +50,8 @@ def lay_out(
             case Sound():
                 text = f"{item.caption} Its file is {sound_files[item]}."
                 return {"kind": "sound", "text": text, "wav": b64encode(item.wav).decode()}
+            case Shaded():
+                return _shaded(item)
             case TableBlock():
                 return {"label": f"Table {next(table_numbers)}.", **_table(item, folder)}
             case MainTable():
@@ -126,6 +133,19 @@ def _side_by_side(blocks: Iterable[Pages]) -> Iterator[Pages]:
             continue
         for start in range(0, len(run), across):
             yield {"kind": "line", "across": across, "blocks": run[start : start + across]}
+
+
+def _shaded(text: Shaded) -> Pages:
+    lines = [
+        line._asdict()
+        | {"words": [w._asdict() | {"figure": _figure(w.percent)} for w in line.words]}
+        for line in text.lines
+    ]
+    return {"kind": "shaded", "text": text.title, "lines": lines}
+
+
+def _figure(percent: float) -> str:
+    return f"{percent:.0f}" * (percent >= LEAST_PRINTED)
 
 
 def _main_table(table: MainTable) -> Pages:

@@ -66,6 +66,20 @@
   )
 }
 
+#let shaded(item) = block(above: 1.2em, breakable: item.lines.len() > 10, {
+  if item.text != "" { block(sticky: true, below: 0.6em, text(0.9em, strong(item.text))) }
+  let shade(word) = word.before + highlight(
+    fill: rgb(240, 140, 40, word.percent * 1%), word.text + if word.figure != "" { super(word.figure, typographic: false) },
+  ) + word.after
+  table(
+    columns: (3.2cm, 1fr), inset: (x: 3pt, y: 4pt), stroke: (top: 0.3pt + muted, rest: none),
+    ..item.lines.map(line => (
+      text(9pt)[#wrappable(line.label) #text(muted)[n~=~#line.n]],
+      { set text(dir: if line.right_to_left { rtl } else { ltr }); par(line.words.map(shade).join()) },
+    )).flatten(),
+  )
+})
+
 #let findings(group) = {
   if group.heading != "" { block(sticky: true, text(accent, weight: "bold", group.heading)) }
   list(..group.sentences)
@@ -87,6 +101,8 @@
     set text(size: if item.across > 2 { 0.85em } else { 1em })
     grid(columns: (1fr,) * item.across, gutter: 5mm, ..item.blocks.map(show-block))
   })
+} else if item.kind == "shaded" {
+  shaded(item)
 } else if item.kind == "findings" {
   text(9.5pt, findings(item))
 } else if item.kind == "note" { note(item.text) } else { par(item.text) }

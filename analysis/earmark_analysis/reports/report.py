@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from earmark_analysis.document.blocks import Chapter, Document, Section, TableBlock
 from earmark_analysis.errors import listing
 from earmark_analysis.progress import Progress, unwatched
+from earmark_analysis.renderers.clips import ClipReader
 from earmark_analysis.reports.parts import PartAnalysis
 
 TableMakers = Mapping[str, Callable[[], pd.DataFrame | None]]
@@ -72,21 +73,30 @@ class Report:
             printed and (lambda: kept(printed())),
         )
 
-    def write(self, directory: str | Path, progress: Progress | None = None) -> None:
+    def write(
+        self,
+        directory: str | Path,
+        progress: Progress | None = None,
+        audio: str | Path | ClipReader | None = None,
+    ) -> None:
         """Write report.html, report.pdf, results.xlsx, tables/, figures/ and any analysis.R.
 
-        `progress` hears the share done, from 0 to 1, and what comes next.
+        `progress` hears the share done, from 0 to 1, and what comes next. A report that shades
+        words plays their clips if it has `audio`: the folder that the stimuli's names start from.
         """
         from earmark_analysis.renderers.files import write_report
 
         progress = progress or unwatched
+        if isinstance(audio, str | Path):
+            from earmark_analysis.audio.folder import clip_in
+
+            audio = partial(clip_in, Path(audio))
         # Everything that may refuse the input comes before the first file.
         progress(0, "Computing the tables")
         tables = {name: rows for name, rows in self.tables.items() if len(rows.columns)}
         printed = LazyTables(self._printed()) if self._printed else tables
-        write_report(
-            self.document(), tables, dict(printed), Path(directory), progress, self.attachments()
-        )
+        document, files = self.document(), self.attachments()
+        write_report(document, tables, dict(printed), Path(directory), progress, files, audio)
 
 
 def _without_tables(document: Document, names: set[str]) -> Document:

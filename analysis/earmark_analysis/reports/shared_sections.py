@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from earmark_analysis.document.blocks import Block, Figure, Note, Paragraph, TableBlock
+from earmark_analysis.document.blocks import Block, Figure, Note, Paragraph, Shaded, TableBlock
 
 #: In inches. A taller figure has too many names or points for a column's width.
 TALLEST_IN_PAIRS = 4.3
@@ -32,6 +32,9 @@ def shared_blocks(blocks: Mapping[str, Sequence[Block]], groups: int) -> Iterato
             case Paragraph() | Note():
                 texts = {group: block.text for group, block in same.items()}
                 yield replace(first, text=_once(texts, groups))
+            case Shaded():
+                for group, block in same.items():
+                    yield replace(block, title=f"Group {group}. {block.title}".rstrip(". "))
             case _:
                 yield from same.values()
 

@@ -119,10 +119,10 @@ def checked_options(
     return given | options
 
 
-def publish(report: "Report", out: Path) -> None:
+def publish(report: "Report", out: Path, audio: Path | None = None) -> None:
     """Write the report with progress on standard error, then print what it read and found."""
     with progress_bar() as progress:
-        report.write(out, progress)
+        report.write(out, progress, audio)
     document = report.document()
     for note in (*document.reading, *document.notes):
         click.echo(note)
@@ -137,10 +137,16 @@ def publish(report: "Report", out: Path) -> None:
 @click.command()
 @click.argument("files", type=click.Path(path_type=Path), nargs=-1, required=True)
 @click.option("--part", help="Which part to analyze, in an export that has several.")
+@click.option(
+    "--audio",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of the clips, for a report that plays them beside their words.",
+)
 @report_options
 def analyze(
     files: tuple[Path, ...],
     part: str | None,
+    audio: Path | None,
     paradigm: str | None,
     options: dict[str, str],
     out: Path,
@@ -150,4 +156,4 @@ def analyze(
     import earmark_analysis
 
     given = checked_options(paradigm, reading, options)
-    publish(earmark_analysis.analyze(files, paradigm, part=part, **given), out)
+    publish(earmark_analysis.analyze(files, paradigm, part=part, **given), out, audio)

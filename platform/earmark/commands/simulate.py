@@ -29,5 +29,5 @@ def simulate(slug: str, listeners: int | None, out: Path | None) -> None:
         progress(0, "Simulating listeners")
         dataset = rehearse(study, listeners)
         write_answers(dataset, out)
-        write_report(dataset, out, progress)
+        write_report(dataset, out, progress, study)
     click.echo(f"Wrote {out / 'report.html'}, from {len(dataset.records)} simulated listeners.")

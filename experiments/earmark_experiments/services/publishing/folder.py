@@ -14,6 +14,7 @@ from earmark_analysis.reports.report import Report
 from earmark_analysis.tables.writing import write_csv
 from earmark_experiments.apps.results.looks import note_look
 from earmark_experiments.apps.stimuli.layout import Layout
+from earmark_experiments.apps.stimuli.played import played_clip
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.apps.studies.storage import fetch, scratch_folder
 from earmark_experiments.protocol.paradigms.capabilities import RecordsTakes, TakesText
@@ -75,11 +76,13 @@ def _write(
 ) -> Published:
     report, _ = analyzed(dataset)
     _require_results(report, dataset)
-    (report if choice.transcripts else report.without_quotations()).write(folder, progress)
+    layout, public = Layout.of(study), choice.public(dataset.stimuli)
+    (report if choice.transcripts else report.without_quotations()).write(
+        folder, progress, lambda file: played_clip(study, file) if file in public else None
+    )
     _write_answers(dataset, folder, masked=not choice.transcripts)
 
     progress(1, "Copying the clips")
-    layout, public = Layout.of(study), choice.public(dataset.stimuli)
     _write_study(layout, dataset, public, folder)
     takes = [take for take in takes_of(dataset) if take.analyzed] if choice.takes else []
     for take in takes:

@@ -31,7 +31,7 @@ def store_report(job: Job, progress: Progress) -> None:
     with scratch_folder() as scratch:
         progress(0, "Reading the answers")
         dataset = stored_dataset(study).in_memory()
-        responses = write_report(dataset, scratch / "report", progress)
+        responses = write_report(dataset, scratch / "report", progress, study)
         write_ranking(dataset, responses, scratch / "report")
         _store(job, study, scratch / "report", basis)
 

@@ -1,9 +1,12 @@
 """Writes the report of a dataset."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark_analysis.progress import Progress
+from earmark_experiments.apps.stimuli.played import played_clip
+from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.rows import Rows, response_rows
 from earmark_experiments.services.datasets.tables import as_frame
@@ -13,11 +16,13 @@ if TYPE_CHECKING:
     from earmark_analysis.reports.report import Report
 
 
-def write_report(dataset: Dataset, folder: Path, progress: Progress) -> Rows:
-    """Returns the table of answers that it rests on."""
+def write_report(
+    dataset: Dataset, folder: Path, progress: Progress, audio_of: Study | None = None
+) -> Rows:
+    """Returns the table of answers that it rests on. Without `audio_of`, it holds no clips."""
     progress(0, "Reading the answers")
     report, table = analyzed(dataset)
-    report.write(folder, progress)
+    report.write(folder, progress, partial(played_clip, audio_of) if audio_of else None)
     return table
 
 

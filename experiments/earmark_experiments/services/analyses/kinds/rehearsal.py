@@ -24,7 +24,7 @@ class Rehearsal(FurtherAnalysis):
         work.progress(0, "Simulating listeners")
         results = rehearse(work.study, work.values["listeners"])
         write_answers(results, work.out)
-        write_report(results, work.out, work.progress)
+        write_report(results, work.out, work.progress, work.study)
 
 
 ANALYSIS = Rehearsal
