@@ -92,6 +92,7 @@ STOPS = [
         {"paradigm": "best-worst", "design": {"type": "side-by-side", **_CROSSED}},
         [GO, ("[data-key='1']:enabled", "Enter"), ("[data-key=S]", "Space"), GO],
     ),
+    ({"paradigm": "word-marking", **_ONE}, [GO, (".words input", "Space"), GO]),
     ({"paradigm": "transcription", **_ONE}, [GO, ("[type=text]:enabled", "a"), GO]),
     (
         {"paradigm": "recording", **_ONE},

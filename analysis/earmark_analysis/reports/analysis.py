@@ -91,11 +91,14 @@ def analyze(
     Options of rating, mushra, preference, transcription and classification:
         contenders: The systems that findings are about. By default, all but references and anchors.
 
-    Options of best-worst:
+    Options of best-worst and word-marking:
         planned: As above, and so are the next two.
         by: Columns to cross with the systems.
         contenders: The systems that findings are about.
         margin: The largest difference that does not matter.
+
+    Options of word-marking:
+        best: "highest" ranks first the system with the most words marked, and not the fewest.
 
     Options of rating and mushra:
         correlate: Numeric columns, such as objective metrics, to correlate with the ratings.
