@@ -6,10 +6,22 @@ export const pageIn = async (response) =>
 
 const liveElements = () => [...document.querySelectorAll("[data-live]")];
 
+const fileInputs = () => [...document.querySelectorAll("input")].filter((one) => one.files);
+let isChoosing = false;
+for (const type of ["click", "change", "cancel"]) {
+  addEventListener(type, ({ target }) => {
+    if (target instanceof HTMLInputElement && target.files) isChoosing = type === "click";
+  });
+}
+
+/** A reload would drop a file that is being chosen or sent, without a word. */
+const holdsFiles = () => isChoosing || fileInputs().some((one) => one.files?.length);
+
 async function refresh() {
   const response = await fetch(location.href);
   if (!response.ok) return;
   const fresh = await pageIn(response);
+  if (holdsFiles()) return;
   if (fresh.body.dataset.phase !== document.body.dataset.phase) return location.reload();
   for (const old of liveElements()) {
     const next = fresh.getElementById(old.id);

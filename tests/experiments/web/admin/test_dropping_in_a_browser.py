@@ -1,6 +1,7 @@
 """Files and folders that are really dragged onto the page, and the cures that follow."""
 
 import re
+from importlib.resources import files
 
 import soundfile
 from playwright.sync_api import expect
@@ -63,3 +64,32 @@ def test_a_dropped_folder_and_spreadsheet_become_a_study_despite_a_broken_clip(
     expect(page.get_by_text("2 trials")).to_be_visible()
     expect(page.locator("#clip-problems")).to_have_count(0)
     expect(page.get_by_text("6 clips, by speaker, word")).to_be_visible()
+
+
+def test_a_page_that_updates_itself_waits_while_a_file_is_chosen_or_sent(page):
+    script = (files("earmark_frontend") / "static/earmark/live.js").read_text("utf-8")
+    phase, seen = ["preparing"], []
+
+    def reply(route):
+        seen.append(route.request.resource_type)
+        body = f'<body data-phase="{phase[0]}"><p id="a" data-live="0.02"><input type="file">'
+        route.fulfill(
+            content_type="text/html", body=f'{body}<script type="module">{script}</script>'
+        )
+
+    def stays():
+        seen.clear()
+        while len(seen) < 4 and "document" not in seen:
+            page.wait_for_timeout(20)
+        return "document" not in seen
+
+    page.route("**/live", reply)
+    page.goto("http://127.0.0.1/live")
+    with page.expect_file_chooser() as chooser:
+        page.locator("input").click()
+    phase[0] = "ready"
+    assert stays()
+    chooser.value.set_files({"name": "a.wav", "mimeType": "audio/wav", "buffer": b"RIFF"})
+    assert stays()
+    page.locator("input").set_input_files([])
+    expect(page.locator("body")).to_have_attribute("data-phase", "ready")

@@ -81,7 +81,8 @@ def test_from_login_through_a_zip_to_the_report(admin, server, samples):
     press(admin, "These are right")
 
     follow(admin, "rating")
-    admin.get_by_label("Preset").select_option("quality")
+    points = admin.get_by_role("group", name="Which points does the scale")
+    points.get_by_label("Preset").select_option("quality")
     question = admin.get_by_label("What are listeners asked at every trial?")
     expect(question).to_have_value("How good is the quality of the speech?")
     admin.get_by_label("What is this part called?").fill("my mos")
