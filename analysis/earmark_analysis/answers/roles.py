@@ -10,7 +10,7 @@ import pandas as pd
 from earmark_analysis.answers.codes import refuse_codes_in
 from earmark_analysis.answers.guessing import guess_columns
 from earmark_analysis.answers.numbers import parse_numbers
-from earmark_analysis.answers.sheet import Origin, Sheet
+from earmark_analysis.answers.sheet import Origin, Sheet, is_filled
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import ArgumentError, Cure, listing
 
@@ -67,7 +67,7 @@ def checked_answers(sheet: Sheet, roles: Sequence[Role]) -> pd.DataFrame:
     columns: dict[str, pd.Series[Any]] = {
         str(name): cells
         for name, cells in sheet.cells.items()
-        if name in required or any(cells.array)
+        if name in required or is_filled(cells)
     }
     for role in roles:
         if role.name in columns:

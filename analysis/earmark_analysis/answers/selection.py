@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from earmark_analysis.answers.roles import Role, checked_column
-from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.answers.sheet import Sheet, is_filled
 from earmark_analysis.errors import ArgumentError, InputError, listing, suggestion
 
 #: Columns that mean the same in every paradigm.
@@ -58,7 +58,7 @@ def missed(sheet: Sheet) -> "pd.Series[bool]":
 
 def split_missed(sheet: Sheet) -> tuple[Sheet, pd.DataFrame | None]:
     """The answered trials, and in a speeded part, those whose deadline passed."""
-    if "missed" not in sheet.cells or not any(sheet.cells["missed"].array):
+    if "missed" not in sheet.cells or not is_filled(sheet.cells["missed"]):
         return sheet, None
     late = missed(sheet)
     return sheet.where(~late), sheet.cells[late]

@@ -132,6 +132,11 @@ def sheet_from_frame(frame: pd.DataFrame, origin: Origin, row_numbers: Sequence[
     return Sheet(cells, replace(origin, repeated=frozenset(map(str.casefold, seen))))
 
 
+def is_filled(cells: "pd.Series[str]") -> bool:
+    """Whether any of them has text."""
+    return any(np.asarray(cells))
+
+
 def as_text(value: object) -> str:
     # macOS stores é as e plus an accent; both spellings are one name.
     return unicodedata.normalize("NFC", value.strip() if type(value) is str else cell_text(value))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from textwrap import wrap
 
@@ -117,6 +118,7 @@ def _file(lines: list[str], packages: str) -> str:
     )
 
 
+@lru_cache(4096)
 def _escaped(text: str) -> str:
     return _SYMBOLS.sub(lambda symbol: unicode_to_latex(symbol[0]), text.translate(_ESCAPES))
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from earmark_analysis.answers.roles import Role, checked_answers, checked_column, require_columns
 from earmark_analysis.answers.selection import OUTCOME, select, split_missed
-from earmark_analysis.answers.sheet import Sheet
+from earmark_analysis.answers.sheet import Sheet, is_filled
 from earmark_analysis.context import PartContext
 from earmark_analysis.errors import InputError, suggestion
 from earmark_analysis.paradigms.base import Analysis, Exclusion, Topic
@@ -168,7 +168,7 @@ class PartAnalysis:
         given = given[given["listener"] != ""]
         counted = given["analyzed"] & ~given["listener"].isin(self.dropped)
         # Groups often number their listeners from 1, so a name is one person only within a group.
-        apart = "group" in given and any(given["group"].array) and not self.options.pool_groups
+        apart = "group" in given and is_filled(given["group"]) and not self.options.pool_groups
         keys = ["listener", "group"] if apart else ["listener"]
         by_listener = given.assign(analyzed=counted).groupby(keys, sort=False)
         rows = by_listener.agg(answers=("analyzed", "size"), analyzed=("analyzed", "sum"))

@@ -1,18 +1,21 @@
 """Write CSV that a spreadsheet opens as it is meant, and never runs."""
 
 import codecs
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
+#: In texts that each follow a null character.
+_MAY_NEED_CARE = re.compile(rf"{_NEEDS_QUOTES.pattern}|\0{_FORMULA.pattern}")
+_NUMBER = int, float
 #: How much of a file is held back to see whether it needs a byte-order mark.
 MOST_BYTES_HELD = 10 * 2**20
 
@@ -39,13 +42,55 @@ def write_csv(target: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     """The text of that file, a thousand rows at a time."""
-    remaining = chain([columns], rows)
+    yield _lines([columns])
+    remaining = iter(rows)
     while batch := list(islice(remaining, 1000)):
-        text = io.StringIO()
-        # Shortcuts for the commonest cells. Texts repeat from row to row.
-        quick: dict[type, Callable[[Any], str]] = {str: cache(defuse), int: str}
-        csv.writer(text).writerows([quick.get(type(c), _cell)(c) for c in row] for row in batch)
-        yield text.getvalue()
+        yield _lines(batch)
+
+
+def _lines(rows: Sequence[Sequence[object]]) -> str:
+    """As `csv` would write them. A column at a time is far quicker, since few need any care."""
+    columns = [_fields(cells) for cells in zip(*rows, strict=True)]
+    if len(columns) == 1:
+        # Readers skip an empty line.
+        columns = [[field or '""' for field in columns[0]]]
+    return "\r\n".join(map(",".join, zip(*columns, strict=True))) + "\r\n"
+
+
+def _fields(cells: Sequence[object]) -> Sequence[str]:
+    texts = cell_texts(cells)
+    if not _MAY_NEED_CARE.search("\0" + "\0".join(set(texts))):
+        return texts
+    field = cache(_field)
+    return [t if isinstance(c, _NUMBER) else field(t) for c, t in zip(cells, texts, strict=True)]
+
+
+def _field(text: str) -> str:
+    text = defuse(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def cell_texts(cells: Sequence[Any]) -> Sequence[str]:
+    """A column as a reader of the file gets it.
+
+    >>> cell_texts([2, None, True, "=1"])
+    ['2', '', 'true', '=1']
+    """
+    kinds = set(map(type, cells))
+    if kinds == {str}:
+        return cells
+    if len(kinds) == 1:
+        return list(map(_writer_of(*kinds), cells))
+    writers = {kind: _writer_of(kind) for kind in kinds}
+    return [writers[type(cell)](cell) for cell in cells]
+
+
+def _writer_of(kind: type) -> Callable[[Any], str]:
+    if issubclass(kind, bool | NoneType):
+        return {True: "true", False: "false", None: ""}.__getitem__
+    if issubclass(kind, float):
+        return lambda number: str(number) if number == number else ""
+    return str
 
 
 def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -67,13 +112,3 @@ def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:
 def mark_for_excel(path: Path) -> None:
     """Do that to a file that has just been written."""
     path.write_bytes(b"".join(for_excel([path.read_bytes()])))
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        return defuse(value)
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int | float):
-        return str(value) if value == value else ""
-    return "" if value is None else defuse(str(value))

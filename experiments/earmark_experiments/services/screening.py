@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from earmark_experiments.apps.listening.answers import answered_steps
+from earmark_experiments.apps.listening.answers import AnswerReader, KeepingReader
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.studies.locking import locked
 from earmark_experiments.apps.studies.models import Study
@@ -24,17 +24,20 @@ def raise_flags(listener_id: int, flags: Sequence[Flag]) -> None:
     listener.save(update_fields=["flags", "excluded", "reason"])
 
 
-def screen_finishers(study: Study) -> None:
-    """For when everyone's answers are in. A rule flags a listener once, so a restoring stands."""
-    protocol, stimuli = study.protocol, study.read_stimuli()
+def screen_finishers(study: Study) -> AnswerReader:
+    """For when everyone's answers are in. A rule flags a listener once, so a restoring stands.
+
+    Returns the reader that holds their answers, for the work that comes next.
+    """
+    protocol, reader = study.protocol, KeepingReader(study)
     if protocol.screening.disagreeing == "ignore" and not protocol.parts_with(HasOwnRules):
-        return
+        return reader
     panels: dict[tuple[str, int], list[Listener]] = defaultdict(list)
     for one in study.listeners.filter(state=Listener.State.FINISHED).select_related("trial_list"):
         panels[one.trial_list.group, one.trial_list.round].append(one)
     found = defaultdict(list)
     for panel in panels.values():
-        answered = {one.pk: answered_steps(one, protocol, stimuli) for one in panel}
+        answered = {one.pk: ((r.step, r.answer) for r in reader.responses(one)) for one in panel}
         excluded = {one.pk for one in panel if one.excluded}
         for who, flag in screen_together(protocol, answered, excluded):
             found[who].append(flag)
@@ -42,3 +45,4 @@ def screen_finishers(study: Study) -> None:
         for listener in study.listeners.filter(state=Listener.State.FINISHED, pk__in=found):
             known = {flag["kind"] for flag in listener.flags}
             raise_flags(listener.pk, [one for one in found[listener.pk] if one.kind not in known])
+    return reader

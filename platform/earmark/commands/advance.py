@@ -15,7 +15,8 @@ def advance(slug: str, dry_run: bool) -> None:
 
     study = Study.named(slug)
     if dry_run:
-        print_decision(advancing.provisional_decision(study, advancing.screened_basis(study)))
+        _, decision = advancing.screened_decision(study)
+        print_decision(decision)
         return
     decision = advancing.advance(study)
     print_decision(decision)

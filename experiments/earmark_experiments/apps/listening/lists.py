@@ -3,7 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
+
+from django.db import connection
 
 from earmark_experiments.apps.listening.models import Page, TrialList
 from earmark_experiments.apps.studies.models import Study
@@ -12,12 +16,15 @@ from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import PlannedList, Step, Trial
 
 STEPS_A_PAGE = 100
+MOST_TRIALS_SHARED = 20_000
+# The ORM would take longer to build this than the database takes to answer it.
+_PAGES = f'SELECT steps FROM {Page._meta.db_table} WHERE trial_list_id = %s ORDER BY "index"'
 
 
 class StoredStep(NamedTuple):
     #: Indexes into the protocol's parts, and into the study's stimuli in their stored order.
     part: int
-    stimuli: list[int]
+    stimuli: Sequence[int]
     role: str
     expected: str
     slots: Sequence[str] = ()
@@ -86,15 +93,27 @@ def save_lists(study: Study | None, lists: Sequence[PackedList]) -> None:
 
 
 def read_page(list_id: int, index: int) -> list[StoredStep]:
-    return _unpack(Page.objects.get(trial_list_id=list_id, index=index))
+    page = Page.objects.get(trial_list_id=list_id, index=index)
+    return [StoredStep(*step) for step in json.loads(page.steps)]
 
 
 def read_steps(list_id: int, protocol: Protocol, stimuli: Sequence[Stimulus]) -> Iterator[Step]:
-    pages = Page.objects.filter(trial_list_id=list_id).order_by("index")
-    stored = (step for page in pages for step in _unpack(page))
-    for position, step in enumerate(stored, start=1):
-        yield Step(position, protocol.parts[step.part].name, step.as_trial(stimuli))
+    return iter(ListReader(protocol, stimuli).steps(list_id))
 
 
-def _unpack(page: Page) -> list[StoredStep]:
-    return [StoredStep(*step) for step in json.loads(page.steps)]
+class ListReader:
+    """Reads many lists of one study. A trial that recurs is made once, and is the same object."""
+
+    def __init__(self, protocol: Protocol, stimuli: Sequence[Stimulus]) -> None:
+        self._names = [part.name for part in protocol.parts]
+        self._trial = lru_cache(MOST_TRIALS_SHARED)(lambda *s: StoredStep(*s).as_trial(stimuli))
+
+    def steps(self, list_id: int) -> list[Step]:
+        with connection.cursor() as cursor:
+            cursor.execute(_PAGES, [list_id])
+            stored = chain.from_iterable(json.loads(page) for (page,) in cursor.fetchall())
+        names, trial = self._names, self._trial
+        return [
+            Step(position, names[part], trial(part, tuple(clips), role, right, *map(tuple, more)))
+            for position, (part, clips, role, right, *more) in enumerate(stored, start=1)
+        ]

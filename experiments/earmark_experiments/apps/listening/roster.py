@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
-from earmark_experiments.apps.listening.answers import answered_steps
+from earmark_experiments.apps.listening.answers import AnswerReader
 from earmark_experiments.apps.listening.availability import HAS_INVITATION, UNDER_WAY, at_work
 from earmark_experiments.apps.listening.models import Answer, Listener
 from earmark_experiments.apps.listening.study_audio import study_audio_by_key
@@ -82,7 +82,7 @@ class AnswerDetail(NamedTuple):
 
 def answers_of(study: Study, listener: Listener) -> list[AnswerDetail]:
     stimuli = study_audio_by_key(study.key).stimuli
-    answered = list(answered_steps(listener, study.protocol, stimuli, "rt_ms"))
+    answered = AnswerReader(study.protocol, stimuli).responses(listener)
     heard = {clip.file for step, *_ in answered for clip in step.trial.stimuli}
     clips = {clip.file: clip for clip in study.stimuli.filter(file__in=heard)}
     return [
@@ -92,10 +92,10 @@ def answers_of(study: Study, listener: Listener) -> list[AnswerDetail]:
             step.trial.role,
             step.trial.expected,
             [clips[clip.file] for clip in step.trial.stimuli],
-            content,
+            answer | ({"comment": comment} if comment else {}),
             rt_ms,
         )
-        for step, content, rt_ms in answered
+        for step, answer, rt_ms, *_, comment in answered
     ]
 
 

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django.db import models
 
-from earmark_experiments.apps.studies.models import Study
+from earmark_experiments.apps.studies.models import Study, stimulus_of
 from earmark_experiments.protocol.types.stimulus import Stimulus
 
 
@@ -38,9 +38,8 @@ class StoredStimulus(models.Model):
         return self.file
 
     def as_stimulus(self, attribute_order: list[str]) -> Stimulus:
-        # PostgreSQL does not keep the order of a JSON object's keys.
-        attributes = {name: self.attributes[name] for name in attribute_order}
-        return Stimulus(self.file, attributes, self.role, self.expected, self.seconds)
+        fields = self.file, self.attributes, self.role, self.expected, self.seconds
+        return stimulus_of(attribute_order, *fields)
 
 
 def pictures_among(clips: Iterable[StoredStimulus]) -> set[str]:

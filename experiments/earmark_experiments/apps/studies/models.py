@@ -1,6 +1,7 @@
 import uuid
 from datetime import timedelta
 from functools import lru_cache
+from typing import Any
 
 from django.db import models
 
@@ -95,7 +96,13 @@ class Study(models.Model):
 
     def read_stimuli(self) -> list[Stimulus]:
         """In their stored order, which lists refer to."""
-        return [clip.as_stimulus(self.attributes) for clip in self.stimuli.all()]
+        stored = self.stimuli.values_list("file", "attributes", "role", "expected", "seconds")
+        return [stimulus_of(self.attributes, *fields) for fields in stored]
+
+
+def stimulus_of(order: list[str], file: str, attributes: dict[str, str], *others: Any) -> Stimulus:
+    """From a stored clip's fields. PostgreSQL does not keep the order of a JSON object's keys."""
+    return Stimulus(file, {name: attributes[name] for name in order}, *others)
 
 
 class Event(models.Model):

@@ -23,6 +23,7 @@ class _Totals(NamedTuple):
     """By subject."""
 
     sums: dict[Hashable, _Features]
+    squares: dict[Hashable, float]
     counts: dict[Hashable, int]
 
 
@@ -44,47 +45,40 @@ def _features(value: float | str) -> _Features:
 
 
 def _totals(judgments: Iterable[Judgment]) -> _Totals:
-    totals = _Totals(defaultdict(lambda: defaultdict(float)), defaultdict(int))
+    totals = _Totals(defaultdict(dict), defaultdict(float), defaultdict(int))
+    sums, squares, counts = totals
     for (subject, value), times in Counter(judgments).items():
-        totals.counts[subject] += times
+        counts[subject] += times
+        own = sums[subject]
         for feature, size in _features(value).items():
-            totals.sums[subject][feature] += times * size
+            own[feature] = own.get(feature, 0) + times * size
+            squares[subject] += times * size * size
     return totals
 
 
 def _correlation_with_others(judgments: Sequence[Judgment], everyone: _Totals) -> float | None:
     """Pearson's r between their judgments and the others' means, pooled over features."""
     own = _totals(judgments)
-    means = {
-        subject: {
-            feature: (total - own.sums[subject][feature]) / others
-            for feature, total in everyone.sums[subject].items()
-        }
-        for subject, count in own.counts.items()
-        if (others := everyone.counts[subject] - count)
-    }
-    shared = [judgment for judgment in judgments if judgment.subject in means]
-    mine = [_features(value) for _, value in shared]
-    theirs = [means[subject] for subject, _ in shared]
-    if len(mine) < LEAST_SHARED or (their_spread := _covariance(theirs, theirs)) < 1e-9:
+    shared, products, my_squares, their_squares = 0, 0.0, 0.0, 0.0
+    mine, theirs = defaultdict[Hashable, float](float), defaultdict[Hashable, float](float)
+    for subject, count in own.counts.items():
+        if not (others := everyone.counts[subject] - count):
+            continue
+        shared += count
+        my_squares += own.squares[subject]
+        for feature, total in everyone.sums[subject].items():
+            given = own.sums[subject].get(feature, 0)
+            mean = (total - given) / others
+            products += given * mean
+            their_squares += count * mean * mean
+            mine[feature] += given
+            theirs[feature] += count * mean
+
+    def centered(raw: float, left: _Features, right: _Features) -> float:
+        return raw - sum(left[feature] * right[feature] for feature in left) / shared
+
+    if shared < LEAST_SHARED or (their_spread := centered(their_squares, theirs, theirs)) < 1e-9:
         return None
-    my_spread = _covariance(mine, mine)
-    return _covariance(mine, theirs) / sqrt(my_spread * their_spread) if my_spread > 1e-9 else 0.0
-
-
-def _covariance(left: Sequence[_Features], right: Sequence[_Features]) -> float:
-    products = sum(
-        value * other.get(feature, 0)
-        for one, other in zip(left, right, strict=True)
-        for feature, value in one.items()
-    )
-    rights = _sum(right)
-    return products - sum(total * rights[f] for f, total in _sum(left).items()) / len(left)
-
-
-def _sum(rows: Sequence[_Features]) -> _Features:
-    sums: _Features = defaultdict(float)
-    for row in rows:
-        for feature, value in row.items():
-            sums[feature] += value
-    return sums
+    if (my_spread := centered(my_squares, mine, mine)) <= 1e-9:
+        return 0.0
+    return centered(products, mine, theirs) / sqrt(my_spread * their_spread)

@@ -9,6 +9,7 @@ from earmark_experiments.protocol.screening.agreement import disagreeing
 from earmark_experiments.protocol.screening.flags import Answered, Flag, raised, raised_by_part
 from earmark_experiments.protocol.study.schema import Protocol
 from earmark_experiments.protocol.types.answers import MISSED, Answer
+from earmark_experiments.protocol.types.remembering import remembering
 from earmark_experiments.protocol.types.trial import Trial
 
 Panel = dict[int, list[tuple[Trial, Answer]]]
@@ -36,7 +37,8 @@ def screen_together(
 
 
 def _disagreeing(part: ListeningPart, panel: Panel) -> Iterator[tuple[int, str]]:
-    judged = {who: [j for pair in own for j in part.judgments(*pair)] for who, own in panel.items()}
+    judgments = remembering(part.judgments)
+    judged = {who: [j for pair in own for j in judgments(*pair)] for who, own in panel.items()}
     for who, (figure, usual) in disagreeing(judged).items():
         figures = f"r = {figure:.2f}, usually {usual:.2f}"
         yield who, f"agreed poorly with the others in '{part.name}' ({figures})"

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from earmark_experiments.protocol.types.trial import Step
+
 #: `answer`, and whatever was asked beside it.
 Answer = dict[str, Any]
 #: What is stored for a trial whose deadline passed.
@@ -15,6 +17,18 @@ def as_one_line(typed: str) -> str:
     """Without control codes and half characters, which no table can hold."""
     kept = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in typed)
     return " ".join("".join(kept).split())
+
+
+class Response(NamedTuple):
+    step: Step
+    answer: Answer
+    rt_ms: float | None = None
+    plays: str = ""
+    answered_at: str = ""
+    #: False when it came over a day after the study closed.
+    in_time: bool = True
+    #: What the listener typed beside the answer, which could tell who they are.
+    comment: str = ""
 
 
 class Row(NamedTuple):

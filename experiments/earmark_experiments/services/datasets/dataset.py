@@ -1,9 +1,9 @@
 """What a study has collected, in one form for real and for simulated listeners."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from earmark_analysis.scoring.outcomes import Outcome
 from earmark_experiments.protocol.paradigms.base import Part
@@ -11,22 +11,10 @@ from earmark_experiments.protocol.paradigms.capabilities import DescribesListene
 from earmark_experiments.protocol.paradigms.listening import ListeningPart, listed
 from earmark_experiments.protocol.rounds.decisions import Decision
 from earmark_experiments.protocol.study.schema import Protocol
-from earmark_experiments.protocol.types.answers import Answer
+from earmark_experiments.protocol.types.answers import Response
 from earmark_experiments.protocol.types.look import Stopping
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Step
-
-
-class Response(NamedTuple):
-    step: Step
-    answer: Answer
-    rt_ms: float | None = None
-    plays: str = ""
-    answered_at: str = ""
-    #: False when it came over a day after the study closed.
-    in_time: bool = True
-    #: What the listener typed beside the answer, which could tell who they are.
-    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,7 +25,7 @@ class ListenerRecord:
     group: str
     list: int
     #: Read on demand, so that an export holds one listener's answers at a time.
-    responses: Callable[[], Iterator[Response]]
+    responses: Callable[[], Iterable[Response]]
     participant: str = ""
     round: int = 1
     state: str = "finished"

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from earmark_experiments.protocol.types.answers import MISSED
+from earmark_experiments.protocol.types.answers import MISSED, Answer
+from earmark_experiments.protocol.types.remembering import remembering
+from earmark_experiments.protocol.types.trial import Trial
 from earmark_experiments.services.datasets.dataset import Dataset
 
 LEADING = (
@@ -49,8 +52,9 @@ def response_rows(dataset: Dataset) -> Rows:
         for part in dataset.protocol.listening_parts.values()
         for name in part.attribute_names(attributes)
     }
-    columns = list(dict.fromkeys([*LEADING, *dict(roles), *names.values(), *of_listeners.values()]))
-    return Rows(columns, _response_rows(dataset, columns, names, of_listeners))
+    own = [name for name in dict.fromkeys([*dict(roles), *names.values()]) if name not in LEADING]
+    rows = _response_rows(dataset, own, names, of_listeners)
+    return Rows([*LEADING, *own, *of_listeners.values()], rows)
 
 
 def _listener_attributes(dataset: Dataset) -> dict[str, str]:
@@ -59,46 +63,39 @@ def _listener_attributes(dataset: Dataset) -> dict[str, str]:
 
 
 def _response_rows(
-    dataset: Dataset, columns: list[str], names: dict[str, str], of_listeners: dict[str, str]
+    dataset: Dataset, own: list[str], names: dict[str, str], of_listeners: dict[str, str]
 ) -> Iterator[list[Any]]:
-    parts, hidden = dataset.protocol.parts_by_name, dataset.hidden_attributes()
+    """Each has the LEADING cells, the parts' `own`, and then those of the listener."""
+    parts, named = dataset.protocol.parts_by_name, not dataset.anonymous
+    hidden = dataset.hidden_attributes()
+    place = {name: index for index, name in enumerate(own, start=len(LEADING))}
     # A part has the column `trial` if its analysis must know which rows belong together.
     numbered = {name for name, part in parts.items() if "trial" in part.columns([])}
+
+    def own_cells(name: str, trial: Trial, answer: Answer) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+        if answer == MISSED:
+            rows = dataset.protocol.listening_parts[name].missed_rows(trial)
+        else:
+            rows = parts[name].rows(trial, answer)
+        for cells, attributes in rows:
+            if cells.get("question") not in hidden:
+                cells = {names[name]: value for name, value in attributes.items()} | cells
+                yield cells.get("answer"), tuple(map(cells.get, own))
+
+    cells_of = {name: remembering(partial(own_cells, name)) for name in parts}
     for record in dataset.records:
-        shared = {
-            column: getattr(record, column)
-            for column in (
-                "listener",
-                "participant",
-                "group",
-                "list",
-                "round",
-                "excluded",
-                "excluded_by",
-            )
-        } | {column: record.attributes.get(name) for name, column in of_listeners.items()}
+        who = record.listener, record.participant, record.group, record.list, record.round
+        about = [record.attributes.get(name) for name in of_listeners]
         for response in record.responses():
-            step, answer = response.step, response.answer
-            part = parts[step.part]
-            cells = shared | {
-                "part": step.part,
-                "position": step.position,
-                "role": step.trial.role,
-                "rt_ms": response.rt_ms,
-                "plays": response.plays,
-                "answered_at": "" if dataset.anonymous else response.answered_at,
-                "analyzed": record.is_analyzed(part, response),
-            }
-            if response.comment and not dataset.anonymous:
-                cells["comment"] = response.comment
-            if answer == MISSED:
-                rows = dataset.protocol.listening_parts[step.part].missed_rows(step.trial)
-            else:
-                rows = part.rows(step.trial, answer)
-            if step.part in numbered:
-                cells["trial"] = step.position
-            for row in rows:
-                if row.cells.get("question") in hidden:
-                    continue
-                own = {names[name]: value for name, value in row.attributes.items()}
-                yield list(map((cells | own | row.cells).get, columns))
+            (position, part, trial), answer, rt_ms, plays, at, _, comment = response
+            analyzed = record.is_analyzed(parts[part], response)
+            for given, others in cells_of[part](trial, answer):
+                row = [
+                    *who, part, position, trial.role, given, rt_ms, plays, at if named else "",
+                    record.excluded, analyzed, record.excluded_by, *others, *about,
+                ]  # fmt: skip
+                if comment and named and "comment" in place:
+                    row[place["comment"]] = comment
+                if part in numbered:
+                    row[place["trial"]] = position
+                yield row

@@ -1,28 +1,28 @@
 """Reads a study's results from the database."""
 
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import datetime
 from functools import partial
 
 from django.db.models import F
 
 from earmark_analysis.scoring.outcomes import KEPT, Outcome
-from earmark_experiments.apps.listening.answers import answered_steps
-from earmark_experiments.apps.listening.lists import read_steps
+from earmark_experiments.apps.listening.answers import AnswerReader
+from earmark_experiments.apps.listening.lists import ListReader
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.results.looks import looks_at
 from earmark_experiments.apps.rounds.models import decisions_of
 from earmark_experiments.apps.stimuli.loudness import channels_of, dithered_bits_of
 from earmark_experiments.apps.stopping.models import stopping_of
-from earmark_experiments.apps.studies.models import GRACE, Study
-from earmark_experiments.protocol.types.stimulus import Stimulus
+from earmark_experiments.apps.studies.models import Study
 from earmark_experiments.protocol.types.trial import Step
-from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord, Response
+from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord
 
 
-def stored_dataset(study: Study) -> Dataset:
-    stimuli = study.read_stimuli()
-    deadline = study.closed_at + GRACE if study.closed_at else datetime.max.replace(tzinfo=UTC)
+def stored_dataset(study: Study, reader: AnswerReader | None = None) -> Dataset:
+    """Give the `reader` that screening has used, so that its answers are not read again."""
+    reader = reader or AnswerReader(study.protocol, study.read_stimuli(), study.closed_at)
+    deadline = reader.deadline
     records = [
         ListenerRecord(
             listener=str(listener),
@@ -30,7 +30,7 @@ def stored_dataset(study: Study) -> Dataset:
             group=listener.trial_list.group,
             list=listener.trial_list.number,
             round=listener.trial_list.round,
-            responses=partial(_responses, study, stimuli, listener, deadline),
+            responses=partial(reader.responses, listener),
             state=listener.state,
             finished_in_time=listener.state == Listener.State.FINISHED
             and (listener.finished_at or deadline) <= deadline,
@@ -57,10 +57,10 @@ def stored_dataset(study: Study) -> Dataset:
         .iterator(1000)
     ]
     changes = [(_timestamp(event.at), event.text) for event in study.events.filter(reported=True)]
-    problems = list(_problems(study, stimuli))
+    problems = list(_problems(study, reader.lists))
     return Dataset(
         study.protocol,
-        stimuli,
+        reader.stimuli,
         records,
         study.sample_rate,
         study.simulated,
@@ -75,10 +75,10 @@ def stored_dataset(study: Study) -> Dataset:
     )
 
 
-def _problems(study: Study, stimuli: Sequence[Stimulus]) -> Iterator[tuple[str, Step]]:
+def _problems(study: Study, lists: ListReader) -> Iterator[tuple[str, Step]]:
     for listener in study.listeners.filter(problems__position__isnull=False).distinct():
         reported = set(listener.problems.values_list("position", flat=True))
-        steps = read_steps(listener.trial_list_id, study.protocol, stimuli)
+        steps = lists.steps(listener.trial_list_id)
         yield from ((str(listener), step) for step in steps if step.position in reported)
 
 
@@ -86,16 +86,6 @@ def _minutes(listener: Listener) -> float | None:
     if not (listener.joined_at and listener.finished_at):
         return None
     return round((listener.finished_at - listener.joined_at).total_seconds() / 60, 1)
-
-
-def _responses(
-    study: Study, stimuli: Sequence[Stimulus], listener: Listener, deadline: datetime
-) -> Iterator[Response]:
-    stored = answered_steps(listener, study.protocol, stimuli, "rt_ms", "plays", "received_at")
-    for step, answer, rt_ms, plays, at in stored:
-        comment = answer.get("comment", "")
-        bare = {key: one for key, one in answer.items() if key != "comment"} if comment else answer
-        yield Response(step, bare, rt_ms, plays, _timestamp(at), at <= deadline, comment)
 
 
 def _timestamp(moment: datetime | None) -> str:

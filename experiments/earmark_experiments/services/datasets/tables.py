@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earmark_analysis.tables.writing import write_csv
+from earmark_analysis.tables.writing import cell_texts, write_csv
 from earmark_experiments.services.datasets.anonymous import anonymized
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.payments import consent_rows, payment_rows
@@ -39,9 +39,5 @@ def write_answers(dataset: Dataset, folder: Path) -> None:
 def as_frame(table: Rows) -> "pd.DataFrame":
     import pandas as pd
 
-    text = [[c if type(c) is str else _as_text(c) for c in row] for row in table.rows]
-    return pd.DataFrame(text, columns=table.columns, dtype=str)
-
-
-def _as_text(cell: object) -> str:
-    return "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
+    cells = list(zip(*table.rows, strict=True)) or [()] * len(table.columns)
+    return pd.DataFrame(dict(zip(table.columns, map(cell_texts, cells), strict=True)), dtype=str)

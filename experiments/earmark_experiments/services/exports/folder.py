@@ -80,8 +80,7 @@ def _report_files(study: Study, progress: Progress, anonymous: bool) -> Iterator
             yield files
         return
     # The stored report describes those who were screened out, and quotes the experimenter.
-    screen_finishers(study)
-    dataset = anonymized(stored_dataset(study)).in_memory()
+    dataset = anonymized(stored_dataset(study, screen_finishers(study))).in_memory()
     with scratch_folder() as scratch:
         report = scratch / "report"
         write_ranking(dataset, write_report(dataset, report, progress), report)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.jobs.leftovers import discard
 from earmark_experiments.apps.jobs.scrubbing import note_erasure
-from earmark_experiments.apps.listening.answers import answered_steps
+from earmark_experiments.apps.listening.answers import AnswerReader
 from earmark_experiments.apps.listening.assignments import Assignment
 from earmark_experiments.apps.listening.models import (
     SKIPPED,
@@ -39,9 +39,8 @@ def finish(assignment: Assignment) -> None:
     if (listener := listening.first()) is None:
         return
     now = timezone.now()
-    answered = list(
-        answered_steps(listener, assignment.protocol, study_audio_of(assignment).stimuli)
-    )
+    reader = AnswerReader(assignment.protocol, study_audio_of(assignment).stimuli)
+    answered = [(one.step, one.answer) for one in reader.responses(listener)]
     seconds = (now - (listener.joined_at or now)).total_seconds()
     flags = screen_listener(assignment.protocol, answered, seconds)
     with locked(assignment.study_id) as study:

@@ -58,9 +58,9 @@ def publish(
         raise InputError(
             f"{folder} is not empty, and what it holds would be published too. Choose a new folder."
         )
-    screen_finishers(study)
+    reader = screen_finishers(study)
     progress(0, "Reading the answers")
-    named = stored_dataset(study)
+    named = stored_dataset(study, reader)
     dataset = anonymized(named, choice.without_questions).in_memory()
     dataset = replace(dataset, protocol=public_protocol(named, dataset))
     # Nothing reaches the folder until all of it has been made.

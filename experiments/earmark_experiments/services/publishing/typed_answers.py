@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from earmark_experiments.protocol.paradigms.capabilities import TakesText
-from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord, Response
+from earmark_experiments.protocol.types.answers import Response
+from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord
 
 
 def with_text_masked(dataset: Dataset) -> Dataset:

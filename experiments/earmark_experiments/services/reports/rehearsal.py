@@ -18,11 +18,11 @@ from earmark_experiments.protocol.rounds.cascade import (
     numbered_after,
 )
 from earmark_experiments.protocol.study.schema import Protocol
-from earmark_experiments.protocol.types.answers import MISSED
+from earmark_experiments.protocol.types.answers import MISSED, Response
 from earmark_experiments.protocol.types.look import Stopping
 from earmark_experiments.protocol.types.simulated import STEP_SECRET, SimulatedListener
 from earmark_experiments.protocol.types.trial import PlannedList
-from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord, Response
+from earmark_experiments.services.datasets.dataset import Dataset, ListenerRecord
 from earmark_experiments.services.stopping.looking import take_look
 
 

@@ -25,12 +25,12 @@ def store_report(job: Job, progress: Progress) -> None:
     study = job.study
     if study is None or fresh_report(study):
         return
-    screen_finishers(study)
+    reader = screen_finishers(study)
     # Taken first, so that an answer arriving meanwhile makes the report stale, not falsely fresh.
     basis = fingerprint(study)
     with scratch_folder() as scratch:
         progress(0, "Reading the answers")
-        dataset = stored_dataset(study).in_memory()
+        dataset = stored_dataset(study, reader).in_memory()
         responses = write_report(dataset, scratch / "report", progress, study)
         write_ranking(dataset, responses, scratch / "report")
         _store(job, study, scratch / "report", basis)

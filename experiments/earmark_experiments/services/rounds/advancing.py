@@ -1,10 +1,10 @@
 """Opens a study's next round, once the last one is finished and screened."""
 
 from dataclasses import asdict
-from functools import lru_cache
 from importlib import import_module
 
 from earmark_analysis.errors import InputError, listing
+from earmark_experiments.apps.listening.answers import AnswerReader
 from earmark_experiments.apps.listening.availability import (
     current_round,
     is_between_rounds,
@@ -39,24 +39,22 @@ def obstacle(study: Study) -> str:
     return ""
 
 
-def screened_basis(study: Study) -> Basis:
+def screened_decision(study: Study) -> tuple[Basis, Decision]:
     """Screens a finished round. Refuses any other, and one in which screening frees a list."""
     number = current_round(study)
-    if not obstacle(study):
-        screen_finishers(study)
+    reader = None if obstacle(study) else screen_finishers(study)
     basis = Basis.of(study)
     if basis.round != number:
         raise InputError(f"Round {basis.round} has been opened just now.")
     if cause := obstacle(study):
         raise InputError(cause)
-    return basis
+    return basis, provisional_decision(study, basis, reader)
 
 
 def advance(study: Study, by: str = "") -> Decision:
     """Screen the round's listeners, choose who goes on, and deal the next round's lists."""
-    basis = screened_basis(study)
     # The slow work comes before the lock, which holds up listeners' answers.
-    decision = provisional_decision(study, basis)
+    basis, decision = screened_decision(study)
     protocol, stimuli = study.protocol, study.read_stimuli()
     planned = latest_plan(protocol, stimuli, [decision]).lists(protocol.listeners)
     lists = pack_lists(numbered_after(study.lists.count(), planned), protocol, stimuli)
@@ -74,14 +72,23 @@ def advance(study: Study, by: str = "") -> Decision:
     return decision
 
 
-@lru_cache(32)
-def provisional_decision(study: Study, basis: Basis) -> Decision:
+#: For each study, the latest decision that was worked out, with all that it rests on.
+_decided: dict[int, tuple[Basis, Decision]] = {}
+
+
+def provisional_decision(
+    study: Study, basis: Basis, reader: AnswerReader | None = None
+) -> Decision:
     """Who would go on, were the next round opened now."""
+    if (known := _decided.get(study.pk)) and known[0] == basis:
+        return known[1]
     # Imported here, since pandas takes a second to load.
     from earmark_experiments.services.rounds.ranking import decide
 
-    dataset = stored_dataset(study)
-    return decide(Cascade(study.protocol, dataset.stimuli), dataset, basis.round)
+    dataset = stored_dataset(study, reader)
+    decision = decide(Cascade(study.protocol, dataset.stimuli), dataset, basis.round)
+    _decided[study.pk] = basis, decision
+    return decision
 
 
 #: For each study that waits for its experimenter, what it was when last looked at.

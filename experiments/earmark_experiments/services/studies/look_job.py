@@ -40,13 +40,13 @@ def run_look(job: Job, progress: Progress) -> None:
     if study is None or not _is_due(study, job):
         return
     progress(0, "Screening the listeners")
-    screen_finishers(study)
+    reader = screen_finishers(study)
     basis = Basis.of(study)
     # Screening may have freed a list.
     if not _is_due(study, job):
         return
     progress(0.3, "Looking at the planned comparisons")
-    look = take_look(stored_dataset(study))
+    look = take_look(stored_dataset(study, reader))
     with locked(study.pk) as current:
         if _is_due(current, job) and Basis.of(current) == basis:
             _act_on(current, look)

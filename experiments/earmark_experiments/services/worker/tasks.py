@@ -51,7 +51,8 @@ HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
 #: Every worker calls each of these again after so many seconds.
 CHORES: dict[Callable[[], None], float] = {
     close_complete_studies: 1,
-    advance_finished_rounds: 1,
+    # Often, since listeners are waiting.
+    advance_finished_rounds: 0.25,
     look_job.request_due_looks: 1,
     follow_recruitments: 1,
     sweep_leftovers: 5,
