@@ -75,9 +75,17 @@ def draw_svg(figure: Figure, fonts: Fonts, *, narrow: bool = False) -> str:
         if narrow:
             warnings.filterwarnings("ignore", "constrained_layout not applied")
             _fit_column(canvas)
+        _pin_empty_labels(canvas)
         # Unlike savefig, this does not draw everything a second time to find the layout.
         backend.print_svg(svg, metadata={"Date": None})  # type: ignore[no-untyped-call]
     return fit_for_xml(svg.getvalue())
+
+
+def _pin_empty_labels(canvas: Canvas) -> None:
+    """Matplotlib would measure every name along an axis three more times to place them."""
+    for axis in (one for axes in canvas.axes for one in (axes.xaxis, axes.yaxis)):
+        if not axis.get_label_text():
+            axis.set_label_coords(0.5, 0.5)
 
 
 def _fit_column(canvas: Canvas) -> None:

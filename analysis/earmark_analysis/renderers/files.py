@@ -1,15 +1,24 @@
 """Write a report's folder."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
 
-from earmark_analysis.document.blocks import Document, Figure, MainTable, Shaded, Sound, TableBlock
+from earmark_analysis.document.blocks import (
+    Document,
+    Figure,
+    MainTable,
+    Place,
+    Shaded,
+    Sound,
+    TableBlock,
+)
 from earmark_analysis.document.wording import joined
 from earmark_analysis.errors import InputError
 from earmark_analysis.progress import Progress
@@ -37,8 +46,9 @@ def write_report(
     printed: Mapping[str, pd.DataFrame],
     folder: Path,
     progress: Progress,
-    attachments: Mapping[str, str],
+    attachments: Callable[[], Mapping[str, str]],
     read_clip: ClipReader | None = None,
+    show_early: Callable[[Pages], None] | None = None,
 ) -> None:
     """`printed` are the same tables, with the names that the report prints."""
     blocks = (b for one in document.chapters for own in one.sections for b in own.blocks)
@@ -51,24 +61,30 @@ def write_report(
         document = replace(document, notes=[*document.notes, _missing_note(fonts)])
     figures = dict(_file_stems(document, Figure))
     sounds = {sound: f"audio/{stem}.wav" for sound, stem in _file_stems(document, Sound)}
+    draw = cache(lambda figure, narrow: draw_svg(figure, fonts, narrow=narrow))
     svgs: dict[str, str] = {}
-    for done, figure in enumerate(figures):
-        progress(0.25 + 0.55 * done / len(figures), "Drawing the figures")
-        svgs |= _drawings(figure, figures[figure], fonts)
 
     def shown(figure: Figure) -> dict[str, str]:
         column = figures[figure] + COLUMN
-        stem = column if figure.narrow else figures[figure]
+        stem, svg = column if figure.narrow else figures[figure], draw(figure, figure.narrow)
         for_a_column = f"figures/{column}.svg" * (column in svgs)
-        return {"svg": svgs[stem], "file": f"figures/{stem}.svg", "column_file": for_a_column}
+        return {"svg": svg, "file": f"figures/{stem}.svg", "column_file": for_a_column}
 
-    pages = lay_out(document, shown, sounds)
+    if show_early:
+        show_early(lay_out(_opening(document), shown, sounds))
+    further = attachments()
 
-    # Typst lets go of the interpreter, so it typesets while the tables are written.
+    # Typst lets go of the interpreter, so it typesets while figures and tables are made.
     thread, typesetter = ThreadPoolExecutor(1), Typesetter(fonts)
-    pdf = thread.submit(typesetter.report, pages)
-    figure_pdfs = {svg: thread.submit(typesetter.figure, svg) for svg in set(svgs.values())}
+    figure_pdf = cache(lambda svg: thread.submit(typesetter.figure, svg))
     try:
+        for done, figure in enumerate(figures):
+            progress(0.25 + 0.55 * done / len(figures), "Drawing the figures")
+            for stem, narrow in _widths(figure, figures[figure]).items():
+                svgs[stem] = draw(figure, narrow)
+                figure_pdf(svgs[stem])
+        pages = lay_out(document, shown, sounds)
+        pdf = thread.submit(typesetter.report, pages)
         progress(0.8, "Writing the tables")
         shown_columns = _shown_columns(document)
         for name, rows in tables.items():
@@ -78,13 +94,13 @@ def write_report(
             _write_main_table(folder / "tables" / stem, table)
         with _made(folder / "results.xlsx").open("wb") as file:
             write_workbook(file, document, tables)
-        for name, text in attachments.items():
+        for name, text in further.items():
             (folder / name).write_bytes(text.encode())
         progress(0.9, "Writing the report")
         (folder / "figures").mkdir(exist_ok=True)
         for stem, svg in svgs.items():
             _made(folder / "figures" / f"{stem}.svg").write_text(svg, encoding="utf-8")
-            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdfs[svg].result())
+            (folder / "figures" / f"{stem}.pdf").write_bytes(figure_pdf(svg).result())
         for sound, file_name in sounds.items():
             _made(folder / file_name).write_bytes(sound.wav)
         (folder / "report.pdf").write_bytes(pdf.result())
@@ -100,12 +116,21 @@ def write_report(
     progress(1, "Done")
 
 
-def _drawings(figure: Figure, stem: str, fonts: Fonts) -> dict[str, str]:
-    """By their files' stems. The plain name has the wide drawing, if there is one."""
+def _opening(document: Document) -> Document:
+    """The findings, with the figures and tables that stand beside them."""
+    places = Place.OPENING, Place.ANSWER
+    chapters = [
+        replace(chapter, sections=[one for one in chapter.sections if one.place in places])
+        for chapter in document.chapters
+    ]
+    return replace(document, chapters=chapters, methods=[])
+
+
+def _widths(figure: Figure, stem: str) -> dict[str, bool]:
+    """Whether each file is narrow, by its stem. The plain name has any wide drawing."""
     if not (figure.narrow or figure.both_widths):
-        return {stem: draw_svg(figure, fonts)}
-    narrow = draw_svg(figure, fonts, narrow=True)
-    return {stem: draw_svg(figure, fonts) if figure.both_widths else narrow, stem + COLUMN: narrow}
+        return {stem: False}
+    return {stem: not figure.both_widths, stem + COLUMN: True}
 
 
 def _outline(pages: Pages) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -78,11 +79,15 @@ class Report:
         directory: str | Path,
         progress: Progress | None = None,
         audio: str | Path | ClipReader | None = None,
+        *,
+        show_early: Callable[[dict[str, Any]], None] | None = None,
     ) -> None:
         """Write report.html, report.pdf, results.xlsx, tables/, figures/ and any analysis.R.
 
         `progress` hears the share done, from 0 to 1, and what comes next. A report that shades
         words plays their clips if it has `audio`: the folder that the stimuli's names start from.
+        `show_early` gets the findings and the first figures and tables, as `renderers.pages` lays
+        them out, before the rest is drawn.
         """
         from earmark_analysis.renderers.files import write_report
 
@@ -95,8 +100,8 @@ class Report:
         progress(0, "Computing the tables")
         tables = {name: rows for name, rows in self.tables.items() if len(rows.columns)}
         printed = LazyTables(self._printed()) if self._printed else tables
-        document, files = self.document(), self.attachments()
-        write_report(document, tables, dict(printed), Path(directory), progress, files, audio)
+        document, folder, files = self.document(), Path(directory), self.attachments
+        write_report(document, tables, dict(printed), folder, progress, files, audio, show_early)
 
 
 def _without_tables(document: Document, names: set[str]) -> Document:

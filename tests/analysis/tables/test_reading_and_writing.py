@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import subprocess
 import sys
 
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 from earmark_analysis.errors import InputError
 from earmark_analysis.tables.reading import read_table
-from earmark_analysis.tables.writing import write_csv
+from earmark_analysis.tables.writing import csv_chunks, defuse, write_csv
 
 ROWS = [["007", "NA", "-2"], ["Žofie", "普通话", "4"]]
 PLAIN = "listener,system,answer\n007,NA,-2\nŽofie,普通话,4\n"
@@ -106,3 +108,15 @@ def test_written_text_reads_back_unchanged(tmp_path_factory, texts):
 def test_tables_load_no_heavy_library():
     code = "import sys, earmark_analysis.tables.reading; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+CELLS = st.text("'=+-@1a ,\"\r\n\t") | st.integers() | st.floats(allow_nan=False) | st.none()
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.integers(1, 3).flatmap(lambda n: st.lists(st.tuples(*[CELLS] * n), min_size=1)))
+def test_a_table_is_written_as_the_csv_module_would(rows):
+    expected = io.StringIO()
+    defused = [[defuse(c) if isinstance(c, str) else c for c in row] for row in rows]
+    csv.writer(expected).writerows(defused)
+    assert "".join(csv_chunks(rows[0], rows[1:])) == expected.getvalue()

@@ -4,7 +4,7 @@ import hashlib
 
 from earmark_experiments.apps.listening.models import Answer
 from earmark_experiments.apps.results.looks import looks_at
-from earmark_experiments.apps.results.models import StoredReport
+from earmark_experiments.apps.results.models import EarlyFindings, StoredReport
 from earmark_experiments.apps.stopping.models import stopping_of
 from earmark_experiments.apps.studies.models import GRACE, Study
 
@@ -35,3 +35,8 @@ def fingerprint(study: Study) -> str:
 
 def fresh_report(study: Study) -> StoredReport | None:
     return StoredReport.objects.filter(study=study, fingerprint=fingerprint(study)).first()
+
+
+def fresh_findings(study: Study) -> EarlyFindings | None:
+    findings = EarlyFindings.objects.filter(study=study).first()
+    return findings if findings and findings.fingerprint == fingerprint(study) else None

@@ -13,3 +13,16 @@ class StoredReport(models.Model):
 
     def __str__(self) -> str:
         return f"Report of {self.study}"
+
+
+class EarlyFindings(models.Model):
+    """The opening of a report whose other figures and files are still being written."""
+
+    study = models.OneToOneField("studies.Study", models.CASCADE, related_name="early_findings")
+    #: JSON, as `renderers.pages` lays them out, with the drawings.
+    pages = models.TextField()
+    #: That of the report to come.
+    fingerprint = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"Findings of {self.study}"

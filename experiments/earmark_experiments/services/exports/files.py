@@ -1,5 +1,6 @@
 """Each file that a study can give, as a stream. Asking for one is logged."""
 
+import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from earmark_analysis.tables.writing import csv_chunks, for_excel
 from earmark_experiments.apps.analyses.models import Run
 from earmark_experiments.apps.listening.comments import Comment, commented_answers, read_comments
 from earmark_experiments.apps.results.archives import archive_names, read_member, read_members
+from earmark_experiments.apps.results.freshness import fresh_findings
 from earmark_experiments.apps.results.looks import looks_at, note_look, note_reading
+from earmark_experiments.apps.results.models import EarlyFindings
 from earmark_experiments.apps.stimuli.layout import Layout
 from earmark_experiments.apps.studies.chunks import stored_chunks
 from earmark_experiments.apps.studies.models import Event, Study
@@ -21,7 +24,7 @@ from earmark_experiments.services.exports.streams import Members, zipped
 from earmark_experiments.services.exports.study_zip import packed_study
 from earmark_experiments.services.exports.takes import packed_takes
 from earmark_experiments.services.reports.clips import RankedClip, clips_behind
-from earmark_experiments.services.reports.outline import Outline, read_outline
+from earmark_experiments.services.reports.outline import Outline, flat, read_outline
 from earmark_experiments.services.reports.status import require_report
 
 #: The name under which all of a report's files come together.
@@ -132,6 +135,22 @@ def view_report(study: Study, archive: str, by: str) -> Outline:
     if outline.pages:
         note_reading(study, _READ_THE_REPORT, by)
     return outline
+
+
+def view_findings(study: Study, findings: EarlyFindings, by: str) -> Outline:
+    """Before the rest of the report is there. It is the same reading of it."""
+    note_reading(study, _READ_THE_REPORT, by)
+    return Outline(json.loads(findings.pages), {})
+
+
+def early_figure(study: Study, name: str, by: str) -> Export | None:
+    """One that stands beside such findings, under the name that it will have in the report."""
+    findings = fresh_findings(study)
+    for block in flat(json.loads(findings.pages)["answer"]) if findings else ():
+        if block["kind"] == "figure" and block["file"] == name:
+            log_export(study, name, by)
+            return Export(_saved_as(study.slug, name), iter([block["svg"].encode()]))
+    return None
 
 
 def view_clips(study: Study, part: str, result: str, by: str) -> list[RankedClip]:

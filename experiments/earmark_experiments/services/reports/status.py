@@ -8,8 +8,8 @@ from earmark_analysis.errors import InputError
 from earmark_experiments.apps.jobs.leftovers import discard
 from earmark_experiments.apps.jobs.models import Job
 from earmark_experiments.apps.jobs.queue import enqueue, replace
-from earmark_experiments.apps.results.freshness import fresh_report
-from earmark_experiments.apps.results.models import StoredReport
+from earmark_experiments.apps.results.freshness import fresh_findings, fresh_report
+from earmark_experiments.apps.results.models import EarlyFindings, StoredReport
 from earmark_experiments.apps.studies.models import Event, Study
 from earmark_experiments.protocol.types.refusals import RefusedError
 
@@ -36,6 +36,8 @@ class ReportStatus:
     #: Only when it is ready.
     report: StoredReport | None = None
     job: Job | None = None
+    #: While it is being written, once these are known.
+    findings: EarlyFindings | None = None
 
 
 def report_status(study: Study) -> ReportStatus:
@@ -50,12 +52,16 @@ def report_status(study: Study) -> ReportStatus:
         return ReportStatus("failed", "The report could not be written.", job=job)
     if not (job and job.is_under_way):
         job = enqueue(KIND, study.pk)
-    if StoredReport.objects.filter(study=study).exists():
+    state = "stale" if StoredReport.objects.filter(study=study).exists() else "writing"
+    if findings := fresh_findings(study):
+        message = "The findings are up to date. The report's files are being written."
+        return ReportStatus(state, message, job=job, findings=findings)
+    if state == "stale":
         message = (
             "The report is stale: listeners, answers, attributes or settings have changed since."
         )
-        return ReportStatus("stale", f"{message} It is being written again.", job=job)
-    return ReportStatus("writing", "The report is being written.", job=job)
+        return ReportStatus(state, f"{message} It is being written again.", job=job)
+    return ReportStatus(state, "The report is being written.", job=job)
 
 
 def require_report(study: Study) -> StoredReport:
@@ -77,6 +83,7 @@ def discard_reports(study: Study) -> None:
 
 
 def delete_report(study: Study) -> None:
+    EarlyFindings.objects.filter(study=study).delete()
     for report in StoredReport.objects.filter(study=study):
         discard(report.archive)
         report.delete()

@@ -1,8 +1,9 @@
 """Writes the report of a dataset."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from earmark_analysis.progress import Progress
 from earmark_experiments.apps.stimuli.played import played_clip
@@ -17,12 +18,17 @@ if TYPE_CHECKING:
 
 
 def write_report(
-    dataset: Dataset, folder: Path, progress: Progress, audio_of: Study | None = None
+    dataset: Dataset,
+    folder: Path,
+    progress: Progress,
+    audio_of: Study | None = None,
+    show_early: Callable[[dict[str, Any]], None] | None = None,
 ) -> Rows:
     """Returns the table of answers that it rests on. Without `audio_of`, it holds no clips."""
     progress(0, "Reading the answers")
     report, table = analyzed(dataset)
-    report.write(folder, progress, partial(played_clip, audio_of) if audio_of else None)
+    audio = partial(played_clip, audio_of) if audio_of else None
+    report.write(folder, progress, audio, show_early=show_early)
     return table
 
 

@@ -12,9 +12,11 @@ from earmark_experiments.apps.listening.comments import commented_answers, read_
 from earmark_experiments.apps.stimuli.models import StoredStimulus
 from earmark_experiments.protocol.types.refusals import RefusedError
 from earmark_experiments.services.exports.files import (
+    early_figure,
     export_file,
     raw_downloads,
     view_clips,
+    view_findings,
     view_report,
 )
 from earmark_experiments.services.reports.clips import RankedClip
@@ -33,6 +35,8 @@ def report(request: HttpRequest, access: Access) -> HttpResponseBase:
     shown = {}
     if status.report:
         shown = _shown(access, view_report(access.study, status.report.archive, access.by))
+    elif status.findings:
+        shown = _shown(access, view_findings(access.study, status.findings, access.by))
     files = status.report and report_links(access, status.report.archive, "file")
     return show(
         request,
@@ -110,4 +114,5 @@ def download(request: HttpRequest, access: Access, name: str) -> HttpResponseBas
     try:
         return as_download(export_file(access.study, name, access.by))
     except RefusedError:
-        return go(access, "report")
+        figure = early_figure(access.study, name, access.by)
+        return as_download(figure) if figure else go(access, "report")

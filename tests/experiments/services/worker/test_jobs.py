@@ -163,7 +163,7 @@ def test_a_report_stops_when_it_is_outdated_but_not_when_it_is_asked_for(load, h
     study.refresh_from_db()
     monkeypatch.setattr(jobs, "RENEW_SECONDS", 0.01)
 
-    def write_for_ever(dataset, folder, progress):
+    def write_for_ever(dataset, folder, progress, *_):
         report_status(study)
         retry_report(study, "ada")
         assert not study.jobs.filter(replaced=True)
