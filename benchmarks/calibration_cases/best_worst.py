@@ -71,5 +71,6 @@ CASES = [
     Case("spread out, by listener", partial(study, 24, 16, (1.5, 0.5, 0.5, 0, -1), by="listener")),
     Case("8 listeners, sets of three", partial(study, 8, 12, (0.8, 0, 0, 0), size=3)),
     Case("six voices", partial(study, 20, 24, (0.5, 0, 0, 0, 0), speakers=6)),
+    Case("five sentences", partial(study, 20, 5, (1, 0, 0, 0, 0))),
     Case("no tastes", partial(study, 20, 20, (0.5, 0, 0, 0, -0.5), variances={})),
 ]

@@ -83,6 +83,12 @@ def test_agreement_is_that_of_other_libraries():
         assert row["fleiss_low"] < row["fleiss_kappa"] < row["fleiss_high"]
 
 
+def test_one_sentence_gives_agreement_with_no_interval():
+    row = analyze(answered("1", "2", "1", "1"), "word-marking").tables["agreement"].iloc[0]
+    assert row["fleiss_kappa"] == pytest.approx(fleiss_kappa([[3, 1], [1, 3], [0, 4]]))
+    assert row[["fleiss_low", "alpha_high"]].isna().all()
+
+
 def test_other_tools_lists_read_alike():
     theirs = analyze(answered("[1, 3]", "3;1", "2.0", "[]", "1 2"), "word-marking")
     assert theirs.tables["words"]["percent_marked"].tolist() == [60, 40, 40]

@@ -52,5 +52,7 @@ def _figures(words: pd.DataFrame, new_voices: bool) -> dict[str, float]:
         errors = AgreementErrors(
             ballots, sample, np.ones((1, 1), bool), np.zeros(1, np.intp), by_vote=by_vote
         )
-        figures += np.concatenate([value, *errors.interval(value)]).tolist()
+        # One sentence cannot show how others would differ.
+        limits = np.concatenate(errors.interval(value)) if sentence.any() else [np.nan] * 2
+        figures += [value.item(), *limits]
     return paired | dict(zip(FIGURES, figures, strict=True))

@@ -51,11 +51,10 @@ def methods(test: WordMarkingTables) -> Iterator[str]:
     if test.model.has_uncertainty:
         yield "Near a rate of 0 or 100%, intervals were extended by Wilson's method."
     if test.agreement["fleiss_kappa"].notna().any():
+        yield "Fleiss’ kappa and Krippendorff’s alpha take each word of each clip as marked or not."
+    if test.agreement["fleiss_low"].notna().any():
         sampled = ", sentences and speakers" if test.holds_for_new_voices else " and sentences"
-        yield (
-            "Fleiss’ kappa and Krippendorff’s alpha take each word of each clip as marked or not. "
-            f"Their intervals rest on standard errors clustered by listeners{sampled}."
-        )
+        yield f"Their intervals rest on standard errors clustered by listeners{sampled}."
 
 
 def sections(test: WordMarkingTables) -> Iterator[Section]:
