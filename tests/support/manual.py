@@ -17,8 +17,8 @@ class Block(NamedTuple):
 
 
 def blocks(page):
-    found = re.findall(r"(.*?)^```(\w*)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    return [Block(*one) for one in found]
+    pieces = re.split(r"^```(\w*)\n(.*?)^```", page, flags=re.MULTILINE | re.DOTALL)
+    return [Block(*pieces[start : start + 3]) for start in range(0, len(pieces) - 1, 3)]
 
 
 def commands(block):
