@@ -1,6 +1,6 @@
 """Guess which column fills a role, from the names that people usually give it.
 
-A guess is only ever shown, in a menu or in a message. No report rests on one that nobody saw.
+A guess is always shown: in a menu, in a message, or in what a report says was read.
 """
 
 import re
@@ -16,7 +16,7 @@ USUAL_NAMES = {
     "label labels tags tag transcript transcription typed resp value",
     "stimulus": "stimulus file filepath clip audio audiofile audiourl wav wavfile sound soundfile "
     "stim recording sample url path",
-    "sentence": "sentence utterance utt item sent prompt phrase excerpt",
+    "sentence": "sentence utterance utt item sent prompt phrase excerpt signal",
     "speaker": "speaker talker spk voice",
     "truth": "truth groundtruth correctanswer correctresponse corrans gold goldlabel truelabel "
     "rightanswer expected",

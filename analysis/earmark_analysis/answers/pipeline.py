@@ -17,6 +17,7 @@ from earmark_analysis.answers.layouts import PLAIN, all_layouts, layout_of
 from earmark_analysis.answers.layouts.asking import ask_for_roles
 from earmark_analysis.answers.layouts.base import Layout
 from earmark_analysis.answers.matching import items, matching
+from earmark_analysis.answers.material import with_material
 from earmark_analysis.answers.other_roles import with_other_roles_checked
 from earmark_analysis.answers.reading import Reading
 from earmark_analysis.answers.roles import Role, require_columns
@@ -112,7 +113,7 @@ def read_part(
         sheet = coding.read(sheet, reading)
     else:
         sheet = coding.read(without_total_listeners(sheet), reading)
-        sheet = with_other_roles_checked(sheet, roles, reading)
+        sheet = with_material(with_other_roles_checked(sheet, roles, reading), roles)
     if sheet.cells.empty:
         reasons = "; ".join(f"{n:,} {reason}" for reason, n in sheet.left_out.items())
         raise InputError(f"{sheet.origin.name}: every row is left out ({reasons}).")

@@ -36,3 +36,19 @@ def test_a_refusal_offers_its_guesses_and_acts_on_none():
         analyze(answers, "rating")
     with pytest.raises(InputError, match="--column listener=HEADER"):
         analyze(answers.rename(columns={"Worker ID": "x", "score": "y"}), "rating")
+
+
+def test_sentences_under_a_usual_name_are_allowed_for():
+    rows = [
+        (f"L{listener}", system, f"u{item}", 3 + (system == "a") * (item - 1) + listener % 2 / 2)
+        for listener in range(6)
+        for system in "ab"
+        for item in range(3)
+    ]
+    answers = pd.DataFrame(rows, columns=["listener", "system", "Utterance ID", "answer"])
+
+    def error(**options):
+        return analyze(answers, paradigm="rating", **options).tables["comparisons"]["se"].item()
+
+    assert error() == error(columns={"sentence": "Utterance ID"})
+    assert error() > 2 * error(ignore="Utterance ID")

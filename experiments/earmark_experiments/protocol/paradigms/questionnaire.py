@@ -114,7 +114,7 @@ class Questionnaire(Part, DescribesListener):
 
     def methods(self) -> list[str]:
         rules = [q.name for q in self.questions if q.screens]
-        screened = f", and could go on only if eligible by {', '.join(rules)}" if rules else ""
+        screened = f". The answers on {joined(rules)} decided who could go on" if rules else ""
         return [f"Listeners answered {count(len(self.questions), 'question')}{screened}."]
 
 
