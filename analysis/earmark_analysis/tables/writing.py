@@ -42,19 +42,23 @@ def write_csv(target: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     """The text of that file, a thousand rows at a time."""
-    yield _lines([columns])
+    return map(_lines, chain(in_columns([columns]), in_columns(rows)))
+
+
+def in_columns(rows: Iterable[Sequence[object]]) -> Iterator[list[Sequence[object]]]:
+    """The columns of a thousand rows at a time. Cells of one kind are far quicker to convert."""
     remaining = iter(rows)
     while batch := list(islice(remaining, 1000)):
-        yield _lines(batch)
+        yield list(zip(*batch, strict=True))
 
 
-def _lines(rows: Sequence[Sequence[object]]) -> str:
-    """As `csv` would write them. A column at a time is far quicker, since few need any care."""
-    columns = [_fields(cells) for cells in zip(*rows, strict=True)]
-    if len(columns) == 1:
+def _lines(columns: Sequence[Sequence[object]]) -> str:
+    """As `csv` would write their rows, without looking at every character."""
+    fields = list(map(_fields, columns))
+    if len(fields) == 1:
         # Readers skip an empty line.
-        columns = [[field or '""' for field in columns[0]]]
-    return "\r\n".join(map(",".join, zip(*columns, strict=True))) + "\r\n"
+        fields = [[field or '""' for field in fields[0]]]
+    return "\r\n".join(map(",".join, zip(*fields, strict=True))) + "\r\n"
 
 
 def _fields(cells: Sequence[object]) -> Sequence[str]:
@@ -90,7 +94,8 @@ def _writer_of(kind: type) -> Callable[[Any], str]:
         return {True: "true", False: "false", None: ""}.__getitem__
     if issubclass(kind, float):
         return lambda number: str(number) if number == number else ""
-    return str
+    # Whole numbers repeat from row to row.
+    return cache(str) if kind is int else str
 
 
 def for_excel(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ validity, since the variance is computed for the weights that were really used.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -137,5 +138,7 @@ def _penalized(gram: sparse.sparray, system: Term, priors: dict[Term, float]) ->
 
 
 def _solve(equations: sparse.csr_array, totals: FloatArray) -> FloatArray:
-    scaling = sparse.diags_array(1 / equations.diagonal())
-    return np.asarray(cg(equations, totals, rtol=1e-12, M=scaling)[0])
+    # As plain functions, since SciPy's own wrapping of a matrix costs as much as these products.
+    scaling, operator = 1 / equations.diagonal(), partial(LinearOperator, equations.shape)
+    times, scaled = operator(equations.dot, dtype=float), operator(scaling.__mul__, dtype=float)
+    return np.asarray(cg(times, totals, rtol=1e-12, M=scaled)[0])

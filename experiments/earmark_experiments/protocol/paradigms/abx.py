@@ -16,7 +16,6 @@ from earmark_experiments.protocol.paradigms.capabilities import DescribesTrials,
 from earmark_experiments.protocol.paradigms.listening_keys import FixedTrial
 from earmark_experiments.protocol.paradigms.other_recordings import other_recordings
 from earmark_experiments.protocol.paradigms.pairs import MOST_PAIRED, SIDES, PairPart
-from earmark_experiments.protocol.sounds.disguise import with_faint_noise
 from earmark_experiments.protocol.types.answers import Answer, Judgment
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus, matches
@@ -116,6 +115,9 @@ class Abx(PairPart, DisguisesRepeat, DescribesTrials):
         ]
 
     def make_version(self, version: str, flac: bytes) -> bytes:
+        # Imported here, or every command would wait for NumPy to load.
+        from earmark_experiments.protocol.sounds.disguise import with_faint_noise
+
         return with_faint_noise(flac)
 
     def could_repeat(self, trial: Trial) -> Clips:

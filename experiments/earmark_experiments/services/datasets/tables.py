@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earmark_analysis.tables.writing import cell_texts, write_csv
+from earmark_analysis.tables.writing import cell_texts, in_columns, write_csv
 from earmark_experiments.services.datasets.anonymous import anonymized
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.datasets.payments import consent_rows, payment_rows
@@ -39,5 +39,8 @@ def write_answers(dataset: Dataset, folder: Path) -> None:
 def as_frame(table: Rows) -> "pd.DataFrame":
     import pandas as pd
 
-    cells = list(zip(*table.rows, strict=True)) or [()] * len(table.columns)
-    return pd.DataFrame(dict(zip(table.columns, map(cell_texts, cells), strict=True)), dtype=str)
+    texts: dict[str, list[str]] = {name: [] for name in table.columns}
+    for batch in in_columns(table.rows):
+        for column, cells in zip(texts.values(), batch, strict=True):
+            column += cell_texts(cells)
+    return pd.DataFrame(texts, dtype=str)

@@ -54,7 +54,7 @@ def report_status(study: Study) -> ReportStatus:
         job = enqueue(KIND, study.pk)
     state = "stale" if StoredReport.objects.filter(study=study).exists() else "writing"
     if findings := fresh_findings(study):
-        message = "The findings are up to date. The report's files are being written."
+        message = "The findings are ready, and the rest of the report is being written."
         return ReportStatus(state, message, job=job, findings=findings)
     if state == "stale":
         message = (
