@@ -329,6 +329,10 @@ def test_findings_give_way_to_the_planned_figure_and_the_main_table(tmp_path, mo
     assert cells(report)["old"][0].text in first
     assert re.findall(r"Remark (\d+)", first + second) == list(map(str, range(50)))
     assert "Remark 49" in second.partition("More findings")[2]
+    top, _, rest = (tmp_path / "report.html").read_text("utf-8").partition("Results by")
+    assert "close was rated" in top
+    assert "Remark 49" not in top
+    assert re.findall(r"Remark (\d+)", top + rest) == list(map(str, range(50)))
 
 
 def test_where_no_system_is_best_page_one_has_each_group_s_answer_and_maps_fit_a_column():
