@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from earmark_analysis.errors import InputError
 from earmark_experiments.apps.studies.scratch import held_folder
+from earmark_experiments.protocol.study.file_table import is_audio
 
 
 class StorageOutageError(Exception):
@@ -86,7 +88,15 @@ def copy_upload(upload: UploadedFile, folder: Path) -> Path:
     return path
 
 
+def compression_for(name: str) -> int:
+    """Deflating sound takes long, and saves little."""
+    return zipfile.ZIP_STORED if is_audio(name) else zipfile.ZIP_DEFLATED
+
+
 def store_zipped(source: Path, name: str) -> None:
     """Puts a zip of the folder `source` in storage, under a name that is new there."""
-    with Path(shutil.make_archive(str(source), "zip", source)).open("rb") as file:
+    with Path(f"{source}.zip").open("wb+") as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            for path in sorted(source.rglob("*")):
+                archive.write(path, path.relative_to(source), compression_for(path.name))
         default_storage.save(name, File(file))

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from earmark_experiments.protocol.study.file_table import is_audio
+from earmark_experiments.apps.studies.storage import compression_for
 
 #: The files of a zip, each with its name.
 Members = Iterable[tuple[str, Iterable[bytes]]]
@@ -30,7 +30,7 @@ def zipped(files: Members) -> Iterator[bytes]:
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, chunks in files:
-            archive.compression = zipfile.ZIP_STORED if is_audio(name) else zipfile.ZIP_DEFLATED
+            archive.compression = compression_for(name)
             with archive.open(name, "w") as member:
                 for chunk in chunks:
                     member.write(chunk)

@@ -2,6 +2,7 @@
 
 import errno
 import tempfile
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -15,7 +16,11 @@ from earmark_experiments.apps.jobs.leftovers import Provisional, provisional, sw
 from earmark_experiments.apps.jobs.models import Job, Leftover
 from earmark_experiments.apps.jobs.queue import claimable_jobs, enqueue
 from earmark_experiments.apps.studies.scratch import sweep_scratch
-from earmark_experiments.apps.studies.storage import StorageOutageError, scratch_folder
+from earmark_experiments.apps.studies.storage import (
+    StorageOutageError,
+    scratch_folder,
+    store_zipped,
+)
 from earmark_experiments.services.listening.outcomes import exclude
 from earmark_experiments.services.reports.status import report_status, retry_report
 from earmark_experiments.services.stimuli import audio_job
@@ -243,3 +248,13 @@ def test_only_a_dead_processes_scratch_folder_is_swept(tmp_path, monkeypatch):
         sweep_scratch()
         assert live.is_dir()
     assert [path.name for path in tmp_path.iterdir()] == ["another"]
+
+
+def test_a_stored_zip_spends_no_time_on_deflating_sound(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    folder = write_study(tmp_path / "out" / "stimuli").parent
+    store_zipped(folder.parent, "a.zip")
+    with zipfile.ZipFile(default_storage.path("a.zip")) as z:
+        assert z.getinfo("stimuli/alpha-s1.wav").compress_type == zipfile.ZIP_STORED
+        assert z.getinfo("stimuli/study.yaml").compress_type == zipfile.ZIP_DEFLATED
+        assert all(z.read(f"stimuli/{one.name}") == one.read_bytes() for one in folder.iterdir())
