@@ -80,12 +80,16 @@ def throttled_page(browser, mbit):
     return page
 
 
+def seconds_to_first_trial(page, link):
+    page.add_init_script(WATCH)
+    begin(page, link)
+    return page.wait_for_function("() => window.waited", polling=200).json_value() / 1000
+
+
 def first_trial(browser, link, mbit):
     """The seconds to it, and the bytes of each of its clips."""
     with closing(throttled_page(browser, mbit)) as page:
-        page.add_init_script(WATCH)
-        begin(page, link)
-        waited = page.wait_for_function("() => window.waited", polling=200).json_value() / 1000
+        waited = seconds_to_first_trial(page, link)
         urls = page.evaluate(FIRST_STEP)
         # Away from the player, which would go on fetching.
         page.goto(link.split("/s/")[0] + "/healthz")

@@ -9,10 +9,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import soundfile
-import soxr
 
-import earmark
+from benchmarks.speech import write_speech
 from benchmarks.timing import timed
 from tests.support.installation import Installation
 
@@ -34,15 +32,9 @@ parts: [{name: mos, paradigm: rating}]
 
 
 def write_clips(folder):
-    """Stretches of the demo's synthetic speech, over a little noise."""
-    paths = sorted(Path(earmark.__file__).parent.glob("demo/*/*.flac"))
-    speech = np.concatenate([soxr.resample(*soundfile.read(path), RATE) for path in paths])
     rng = np.random.default_rng(1)
-    for number, start in enumerate(rng.integers(len(speech) - RATE * SECONDS, size=CLIPS)):
-        path = folder / f"system{number % 20}" / f"{number // 20}.wav"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        clip = speech[start : start + RATE * SECONDS]
-        soundfile.write(path, clip + rng.normal(0, 3e-4, len(clip)), RATE)
+    for number in range(CLIPS):
+        write_speech(folder / f"system{number % 20}" / f"{number // 20}.wav", SECONDS, RATE, rng)
 
 
 if __name__ == "__main__":

@@ -7,25 +7,34 @@ from concurrent.futures import ProcessPoolExecutor
 
 from tests.support.studies import RATING, grid, write_study
 
+CODE = "DONE"
 INSERT = "INSERT INTO {} (listener_id, position, content, rt_ms, plays, received_at) VALUES {}"
 
 
-def write_rating_study(folder, slug, *, systems, sentences, listeners, per_listener, **keys):
+def write_rating_study(
+    folder, slug, *, systems, sentences, listeners, per_listener, analysis=None, **keys
+):
     rows = grid(
         system=[f"v{n}" for n in range(systems)], sentence=[f"s{n}" for n in range(sentences)]
     )
-    part = RATING | {"design": {"type": "every", "per_listener": per_listener}}
+    part = RATING | {
+        "design": {"type": "every", "per_listener": per_listener},
+        "analysis": analysis or {},
+    }
     keys = {"slug": slug, "listeners": listeners, "parts": [part], "screening": None} | keys
     return write_study(folder / slug, rows=rows, seconds=0.2, **keys)
 
 
-def add_answers(installation, slug, listeners):
-    """So many finish their lists. Returns an API token and a session of an administrator."""
+def add_answers(installation, slug, listeners, *, on_panel=False):
+    """So many finish their lists. Returns an API token and a session of an administrator.
+
+    `on_panel`, they have the ids p1, p2 and so on, and were given `CODE`.
+    """
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_in_home, installation.environment, slug, listeners).result()
+        return pool.submit(_in_home, installation.environment, slug, listeners, on_panel).result()
 
 
-def _in_home(environment, slug, listeners):
+def _in_home(environment, slug, listeners, on_panel):
     from earmark.home import start_django
 
     os.environ.update(environment)
@@ -37,13 +46,13 @@ def _in_home(environment, slug, listeners):
     from tests.support.experimenters import account, logged_in
 
     with transaction.atomic():
-        _answer(Study.named(slug), listeners)
-    user = account(f"owner-of-{slug}", is_superuser=True)
+        _answer(Study.named(slug), listeners, on_panel)
+    user = account(f"owner-of-{slug}-{listeners}", is_superuser=True)
     cookies = {name: cookie.value for name, cookie in logged_in(user).cookies.items()}
     return issue_token(user, "benchmarks")[1], cookies
 
 
-def _answer(study, listeners):
+def _answer(study, listeners, on_panel):
     from django.db import connection
     from django.utils import timezone
 
@@ -52,8 +61,15 @@ def _answer(study, listeners):
 
     now, stimuli, normal = timezone.now(), study.read_stimuli(), random.Random(0).gauss
     finished = {"state": "finished", "joined_at": now, "seen_at": now, "finished_at": now}
+    finished |= {"has_answered": True} | ({"ending": "finished", "code": CODE} if on_panel else {})
     people = Listener.objects.bulk_create(
-        Listener(study=study, trial_list=place, number=place.number, has_answered=True, **finished)
+        Listener(
+            study=study,
+            trial_list=place,
+            number=place.number,
+            participant=f"p{place.number}" * on_panel,
+            **finished,
+        )
         for place in study.lists.all()[:listeners]
     )
     effects = {value: normal(0, 0.6) for clip in stimuli for value in clip.attributes.values()}

@@ -1,8 +1,13 @@
 """Tables of simulated answers for each paradigm: 30,000 from 200 listeners, times a scale."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from benchmarks.calibration_cases.best_worst import answered, sets
+from benchmarks.calibration_cases.word_marking import marked
 from tests.support.labeling import simulated_labels, simulated_tags
 
 LISTENERS, PER_LISTENER, SYSTEMS, SENTENCES = 200, 150, 60, 17
@@ -88,15 +93,69 @@ def detection(scale):
     return pd.DataFrame({"score": trials.heard + 2 * target, "truth": truth})
 
 
-#: Each paradigm's answers, and the table that its users ask for first.
-PARADIGMS = {
-    "rating": (rating, "comparisons"),
-    "mushra": (mushra, "comparisons"),
-    "transcription": (transcription, "comparisons"),
-    "preference": (preference, "comparisons"),
-    "same-different": (same_different, "discrimination"),
-    "abx": (abx, "discrimination"),
-    "detection": (detection, "error_rates"),
-    "classification": (lambda n: simulated_labels(0, CLIPS * n, ANNOTATORS, LABELS), "consensus"),
-    "tagging": (lambda n: simulated_tags(0, CLIPS * n, ANNOTATORS, LABELS), "consensus"),
+def best_worst(scale):
+    """Four systems to a trial, and a row for each clip."""
+    rng = np.random.default_rng(0)
+    clips = sets(rng, LISTENERS * scale, PER_LISTENER // 4, SYSTEMS)
+    return answered(rng, clips, np.linspace(-1, 1, SYSTEMS))
+
+
+def word_marking(scale):
+    trials = _trials(scale)[["listener", "system", "sentence"]]
+    numbered = trials.apply(lambda names: names.str[1:].astype(int))
+    return marked(np.random.default_rng(0), numbered, np.linspace(-2, -1, SYSTEMS))
+
+
+def rating_by_gender(scale):
+    answers = rating(scale)
+    is_odd = answers.listener.str[1:].astype(int) % 2 == 1
+    return answers.assign(gender=np.where(is_odd, "female", "male"))
+
+
+def rhymes(scale):
+    """Six systems, and 96 pairs of words in six features, as in the Diagnostic Rhyme Test."""
+    trials = _trials(scale)
+    word = (192 * trials.coin).astype(int)
+    system = "s" + (trials.system.str[1:].astype(int) // 10).astype(str)
+    truth, rhyme = "w" + word.astype(str), "w" + (word ^ 1).astype(str)
+    return trials[["listener"]].assign(
+        system=system,
+        stimulus=system + "-" + truth,
+        feature="f" + (word // 32).astype(str),
+        offered=truth + "|" + rhyme,
+        truth=truth,
+        answer=truth.where(trials.heard > -1, rhyme),
+    )
+
+
+class Case(NamedTuple):
+    paradigm: str
+    answers: Callable[[int], pd.DataFrame]
+    #: The table that its users ask for first.
+    table: str
+    options: dict[str, str] | None = None
+
+
+def _labels(simulate):
+    return lambda scale: simulate(0, CLIPS * scale, ANNOTATORS, LABELS)
+
+
+PARADIGMS = [
+    Case("rating", rating, "comparisons"),
+    Case("mushra", mushra, "comparisons"),
+    Case("transcription", transcription, "comparisons"),
+    Case("preference", preference, "comparisons"),
+    Case("best-worst", best_worst, "comparisons"),
+    Case("word-marking", word_marking, "comparisons"),
+    Case("same-different", same_different, "discrimination"),
+    Case("abx", abx, "discrimination"),
+    Case("detection", detection, "error_rates"),
+    Case("classification", _labels(simulated_labels), "consensus"),
+    Case("tagging", _labels(simulated_tags), "consensus"),
+]
+ANALYSES = {case.paradigm: case for case in PARADIGMS} | {
+    "rating, planned": Case("rating", rating, "planned", {"planned": "s1 vs s0, s2 vs s0"}),
+    "rating, by": Case("rating", rating_by_gender, "interactions", {"by": "gender"}),
+    "rating, ordinal": Case("rating", rating, "ordinal", {"ordinal": "true"}),
+    "rhymes": Case("classification", rhymes, "corrected_scores", {"by": "feature"}),
 }

@@ -7,47 +7,62 @@ from functools import partial
 import psutil
 
 import earmark_analysis
-from benchmarks.wide.answers import PARADIGMS, rating
+from benchmarks.wide.answers import ANALYSES, PARADIGMS, rating
+from benchmarks.wide.files import SHAPES, saved_as
 from benchmarks.wide.measuring import cost_to
 
 
-def _cost(function, arguments, table):
+def _cost(function, arguments, table, options):
     from earmark_analysis.paradigms import require_analysis
 
-    for paradigm in PARADIGMS:
-        require_analysis(paradigm)
+    for case in PARADIGMS:
+        require_analysis(case.paradigm)
     make = getattr(earmark_analysis, function)
-    return cost_to([psutil.Process()], lambda: make(*arguments).tables[table])
+
+    def work():
+        assert len(make(*arguments, **options).tables[table])
+
+    return cost_to(psutil.Process(), work)
 
 
-def _in_new_process(function, arguments_for, table, site):
+def _in_new_process(function, arguments_for, table, options, site):
     """So that no case's memory counts toward the next."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__, "earmark_analysis.reports.analysis"])
     with ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(_cost, function, arguments_for(site), table).result()
+        return pool.submit(_cost, function, arguments_for(site), table, options or {}).result()
 
 
-def _answers(paradigm, site):
-    return PARADIGMS[paradigm][0](site.scale), paradigm
+def _answers(case, site):
+    return case.answers(site.scale), case.paradigm
 
 
-#: A function of the library, its arguments at a site's size, and the table that is asked for.
+def _files(shape, site):
+    return saved_as(shape, site), "rating"
+
+
+#: A function of the library, its arguments at a site's size, the table asked for, and options.
 _CALLS = {
     **{
-        f"{paradigm} {table}": ("analyze", partial(_answers, paradigm), table)
-        for paradigm, (_, table) in PARADIGMS.items()
+        f"{name}: {case.table}": ("analyze", partial(_answers, case), case.table, case.options)
+        for name, case in ANALYSES.items()
+    },
+    **{
+        f"read {shape}: scores": ("analyze", partial(_files, shape), "scores", options)
+        for shape, (_, options) in SHAPES.items()
     },
     "compare": (
         "compare",
         lambda site: (rating(site.scale), rating(site.scale, seed=1), "rating"),
         "differences",
+        None,
     ),
-    "power": ("plan_power", lambda site: (rating(site.scale), "rating", 0.2), "power"),
+    "power": ("plan_power", lambda site: (rating(site.scale), "rating", 0.2), "power", None),
     "compare-groups": (
         "compare_groups",
         lambda site: (site.recordings, "Style", ("plain", "stressed")),
         "effects",
+        None,
     ),
 }
 CASES = {f"python {name}": partial(_in_new_process, *call) for name, call in _CALLS.items()}

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 
 import psutil
 
@@ -23,11 +24,11 @@ class Cost:
         return f"{self.wall:8.3f}{self.cpu:8.3f}{self.megabytes:8.0f}"
 
 
-def cost_to(processes, work, repeats=1):
-    """Of one run of `work`, to processes that outlive it."""
-    before = _cpu(processes)
-    wall, megabytes = _watch(processes, lambda: [work() for _ in range(repeats)])
-    return Cost(wall / repeats, (_cpu(processes) - before) / repeats, megabytes)
+def cost_to(process, work, repeats=1):
+    """Of one run of `work`, to a process that outlives it, and to all that it starts."""
+    before = _cpu(process)
+    wall, megabytes = _watch(process, lambda: [work() for _ in range(repeats)])
+    return Cost(wall / repeats, (_cpu(process) - before) / repeats, megabytes)
 
 
 def cost_of_command(installation, *arguments, status=0, until=None):
@@ -42,10 +43,10 @@ def cost_of_command(installation, *arguments, status=0, until=None):
             stderr=subprocess.STDOUT,
         )
     try:
-        _, megabytes = _watch([command], until or command.communicate)
+        _, megabytes = _watch(command, until or command.communicate)
         cost = Cost(time.perf_counter() - start, 0, megabytes)
         if until:
-            return replace(cost, cpu=_cpu([command, *command.children(recursive=True)]))
+            return replace(cost, cpu=_cpu(command))
     finally:
         if command.poll() is None:
             command.terminate()
@@ -54,19 +55,34 @@ def cost_of_command(installation, *arguments, status=0, until=None):
     return replace(cost, cpu=sum(os.times()[2:4]) - sum(before[2:4]))
 
 
-def _cpu(processes):
-    return sum(sum(process.cpu_times()[:4]) for process in processes)
+def _family(process):
+    """A job has a process of its own, which may begin and end during a case."""
+    with suppress(psutil.NoSuchProcess):
+        return [process, *process.children(recursive=True)]
+    return []
 
 
-def _watch(processes, work):
-    sizes, done = [], threading.Event()
+def _each(processes, measure):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            yield measure(process)
+
+
+def _cpu(process):
+    """The time of a process that has ended is in its parent's."""
+    return sum(_each(_family(process), lambda one: sum(one.cpu_times()[:4])))
+
+
+def _watch(process, work):
+    sizes, done, family = [], threading.Event(), _family(process)
 
     def sample():
-        with suppress(psutil.NoSuchProcess):
-            while True:
-                sizes.extend(process.memory_info().rss for process in processes)
-                if done.wait(0.01):
-                    return
+        for turn in count(1):
+            sizes.extend(_each(family, lambda one: one.memory_info().rss))
+            if done.wait(0.01):
+                return
+            if turn % 25 == 0:
+                family[:] = _family(process)
 
     sampler = threading.Thread(target=sample)
     sampler.start()

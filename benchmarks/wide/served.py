@@ -1,17 +1,16 @@
-"""Through a running server: the player's calls, the admin and the API. The cost is the server's."""
+"""Through a running server: the admin and the API. The cost is the server's."""
 
 import time
-from contextlib import closing
+import zipfile
 from functools import partial
 
-from benchmarks.wide.answers import PER_LISTENER
-from benchmarks.wide.commands import finish_study
+from benchmarks.wide.answers import SYSTEMS
+from benchmarks.wide.files import SHAPES, saved_as
 from benchmarks.wide.measuring import cost_to
-from tests.support.experimenters import zipped
-from tests.support.listeners import ApiListener, join
-from tests.support.waiting import wait_for
+from benchmarks.wide.recruiting import on_prolific
 
 ADMIN, API = "/admin/studies/study/", "/api/v1/studies/study"
+UPLOADED = "/api/v1/studies/upload"
 PAGES = ["stimuli", "design", "design/parts/1", "check", "listeners", "listeners/1", "log"]
 ENDPOINTS = ["protocol", "stimuli", "coverage", "check", "listeners", "listeners/1/answers"]
 
@@ -25,34 +24,6 @@ def get(path, site, repeats=5):
 
 def download(path, site):
     return cost_to(site.server, lambda: site.http.get(path).raise_for_status())
-
-
-def arrive(site):
-    server = site.server
-    ApiListener(site.http)
-    return cost_to(server, lambda: ApiListener(site.http).steps(), 10)
-
-
-def trial(site):
-    server, listener = site.server, ApiListener(site.http)
-    steps = listener.steps()[:20]
-
-    def hear_and_answer():
-        step = steps.pop(0)
-        site.http.get(step["audio"][0]).raise_for_status()
-        listener.answer(step)
-
-    return cost_to(server, hear_and_answer, len(steps))
-
-
-def next_round(site):
-    """From a round's last answer until an arrival gets a list of the next."""
-    with closing(site.beside("cascade")) as new:
-        keys = {"rounds": {"part": "mos", "keep": [10]}, "per_listener": PER_LISTENER}
-        finish_study(new, site.listeners, spare=1, screening={"too_fast": "ignore"}, **keys)
-        server = new.serve_at_rest()
-        ApiListener(new.http).finish()
-        return cost_to(server, lambda: wait_for(lambda: join(new.http).status_code == 201, 300))
 
 
 def exclude_and_restore(site):
@@ -72,22 +43,81 @@ def preview(site):
     )
 
 
-def run_analysis(kind, fields, site):
+def check_anew(site):
+    """After a correction, so that nothing is remembered of the check before."""
+    server = site.server
+    site.http.patch(f"{API}/protocol", json={"title": "Corrected"}).raise_for_status()
+    return cost_to(server, lambda: _checked(site))
+
+
+def _checked(site):
+    while site.http.get(f"{API}/check").raise_for_status().status_code == 202:
+        time.sleep(0.2)
+
+
+def run_analysis(kind, site, under=API, **request):
     def start_and_wait():
-        run = site.http.post(f"{API}/analyses/{kind}", json=fields).raise_for_status().json()
-        _wait(site, "done", lambda: site.http.get(f"{API}/runs/{run['id']}").json()["job"])
+        reply = site.http.post(f"{under}/analyses/{kind}", **request).raise_for_status()
+        run = f"{under}/runs/{reply.json()['id']}"
+        _wait(site, "done", lambda: site.http.get(run).json()["job"])
 
     return cost_to(site.server, start_and_wait)
 
 
-def upload(site):
-    server, files = site.server, {"files": zipped(site.study_file.parent)}
+def analyze_file(site):
+    files = {"file": ("wide.csv", (saved_as("a wide table", site) / "wide.csv").read_bytes())}
+    options = SHAPES["a wide table"][1]
+    return run_analysis("uploaded-answers", site, "/api/v1", data=options, files=files)
+
+
+def _send_audio(site, folder, path, **fields):
+    """As a zip, to the study `upload`."""
 
     def send_and_wait():
-        site.http.post("/api/v1/studies", data={"title": "upload"}, files=files).raise_for_status()
-        _wait(site, "done", lambda: site.http.get("/api/v1/studies/upload").json()["audio"])
+        site.http.post(path, data=fields, files={"files": file}).raise_for_status()
+        _wait(site, "done", lambda: site.http.get(UPLOADED).json()["audio"])
 
-    return cost_to(server, send_and_wait)
+    server = site.server
+    with zipfile.ZipFile(zipped := site.folder / "upload.zip", "w") as archive:
+        for one in sorted(folder.rglob("*.*")):
+            archive.write(one, one.relative_to(folder))
+    with zipped.open("rb") as file:
+        cost = cost_to(server, send_and_wait)
+    zipped.unlink()
+    return cost
+
+
+def upload(site):
+    if "upload" not in site.kept:
+        folder = site.study_file.parent
+        site.kept["upload"] = _send_audio(site, folder, "/api/v1/studies", slug="upload")
+    return site.kept["upload"]
+
+
+def add_system(site):
+    upload(site)
+    added = site.write_system(SYSTEMS, site.folder / "added")
+    return _send_audio(site, added.parent, f"{UPLOADED}/stimuli")
+
+
+def open_upload(site):
+    def open_and_wait():
+        if site.http.post(f"{UPLOADED}/open").raise_for_status().status_code == 202:
+            _wait(site, "done", lambda: site.http.get(UPLOADED).json()["drawing"])
+
+    upload(site)
+    return cost_to(site.server, open_and_wait)
+
+
+def read_prolific(site):
+    new = on_prolific(site)
+    return cost_to(new.server, lambda: new.http.post(f"{API}/prolific/check").raise_for_status())
+
+
+def publish(site):
+    assert site.server
+    close_and_wait(site)
+    return run_analysis("publish", site, json={"clips": True})
 
 
 def _wait(site, wanted, ask):
@@ -108,10 +138,7 @@ def after_closing(path, site):
 
 
 CASES = {
-    "player page": partial(get, "/s/study/"),
-    "player join, and first steps": arrive,
-    "player audio, and answer": trial,
-    "player wait for the next round": next_round,
+    "api check, until its audit": check_anew,
     "admin studies": partial(get, "/admin/"),
     "admin overview": partial(get, ADMIN),
     **{f"admin {page}": partial(get, f"{ADMIN}{page}/") for page in PAGES},
@@ -122,12 +149,21 @@ CASES = {
     "api responses.csv": partial(download, f"{API}/files/responses.csv"),
     "api exclude, and restore": exclude_and_restore,
     "api preview": preview,
-    "api rehearsal, until its report": partial(run_analysis, "rehearsal", {}),
-    "api power, until its report": partial(run_analysis, "power", {"difference": 0.2}),
+    "api rehearsal, until its report": partial(run_analysis, "rehearsal", json={}),
+    "api power, until its report": partial(run_analysis, "power", json={"difference": 0.2}),
     "api upload, until the audio is ready": upload,
+    "api upload of one more system": add_system,
+    "api open, until it is open": open_upload,
+    "api analyze a wide table": analyze_file,
+    "api Prolific, reading its submissions": read_prolific,
+    "admin Prolific, the Recruit tab": lambda s: get(f"{ADMIN}recruit/", on_prolific(s)),
+    "admin Prolific, the review page": lambda s: get(
+        f"{ADMIN}recruit/submissions/", on_prolific(s)
+    ),
     # These come last, since they close the study.
     "api close, until the report is ready": lambda s: cost_to(s.server, lambda: close_and_wait(s)),
     "api report/clips": partial(after_closing, f"{API}/report/clips"),
     "admin report": partial(after_closing, f"{ADMIN}report/"),
     "admin report.html": partial(after_closing, f"{ADMIN}report.html"),
+    "api publish, until its folder": publish,
 }
