@@ -63,6 +63,19 @@ def test_the_same_people_get_the_paired_test():
     assert "No listeners were paired" in text(compare(before, after, "rating", paired=False))
 
 
+def test_the_weakest_dropping_out_is_no_improvement():
+    before, after = (ratings(seed, [f"p{n}" for n in range(12)], spread=0) for seed in (1, 2))
+    for rows in (before, after):
+        rows["answer"] += rows["listener"].str[1:].astype(int)
+    after = after[after["listener"].str[1:].astype(int) >= 6]
+    stayed = before[before["listener"].isin(after["listener"])]
+    report = compare(after, before, "rating", names=("after", "before"))
+    assert figures(report) == of_test(stats.ttest_rel(of_a(after), of_a(stayed)))
+    assert "leaves out 6 listeners of before" in text(report)
+    everyone = compare(after, before, "rating", paired=False).tables["differences"]
+    assert (everyone["n_second"] == 2 * everyone["n_first"]).all()
+
+
 def test_participant_ids_pair_people_whose_numbers_differ():
     before, after = ratings(1, PEOPLE), ratings(2, PEOPLE, gain=4)
     exports = [

@@ -22,7 +22,7 @@ from earmark_analysis.reports.pairing import Pairing, measure_rows
 from earmark_analysis.reports.parts import PartAnalysis, Slice, stacked_tables
 from earmark_analysis.reports.renaming import all_as_printed
 from earmark_analysis.reports.report import Report
-from earmark_analysis.reports.same_people import pairing_notes
+from earmark_analysis.reports.same_people import left_out_note, pairing_notes
 from earmark_analysis.reports.what_was_read import what_was_read
 
 Keys = tuple[tuple[str, str], ...]
@@ -66,6 +66,7 @@ def compare(
         paired: By default, listeners with the same participant id or name are the same people,
             unless it is a running number, such as 7 or L007, in two different tables. True pairs
             those too, and False pairs nobody. The tests are valid even where a name is reused.
+            If nearly all of one side took both tests, those who took only one are left out.
         first_options: Options for the first alone, such as its own `exclude` or `columns`.
         second_options: Options for the second alone.
         **options: Those for reading and the paradigm's, for both. `help(analyze)` lists them. With
@@ -122,6 +123,7 @@ def compare(
         notes.append(f"These options serve only an evaluation’s own report: {joined(idle, 9)}.")
     notes += about_names
     notes += [UNLIKE.format(unlike)] * bool(unlike)
+    notes += left_out_note((own.left_out for own in pairings.values()), names)
     notes += pairing_notes(sides[0].whole.answers, sides[1].whole.answers, paired)
     document = partial(_document, slices, names, sides, notes)
     if sides == given:

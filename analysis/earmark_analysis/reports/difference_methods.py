@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from earmark_analysis.document.wording import count, joined
 from earmark_analysis.reports.pairing import Pairing
+from earmark_analysis.reports.same_people import left_out_note
 
 MATERIAL = {"sentence": "sentences", "stimulus": "clips", "speaker": "speakers"}
 
@@ -27,6 +28,7 @@ def methods(pairing: Pairing, names: tuple[str, str]) -> Iterator[str]:
             "For accuracy, both evaluations were weighted to the same mix of same and "
             "different pairs."
         )
+    yield from left_out_note([pairing.left_out], names)
     if "listener" in common:
         people = count(len(set(pairing.people[0].values())), "listener")
         yield (

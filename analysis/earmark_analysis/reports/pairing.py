@@ -11,7 +11,7 @@ from earmark_analysis.paradigms.measure import OVERALL
 from earmark_analysis.paradigms.speakers import Speakers, are_random
 from earmark_analysis.reports.gaps import Gap, VoiceCounts
 from earmark_analysis.reports.observations import Observations, Pairable
-from earmark_analysis.reports.same_people import shared_people
+from earmark_analysis.reports.same_people import followed_up, shared_people
 from earmark_analysis.statistics.looks import strictest
 
 Sides = tuple[Analysis[Any], Analysis[Any]]
@@ -38,16 +38,30 @@ def without_overall(rows: pd.DataFrame) -> pd.DataFrame:
 
 class Pairing:
     def __init__(self, sides: Sides, paired: bool | None) -> None:
-        self.sides, self.paired = sides, paired
+        self.given, self.paired = sides, paired
+        kept = followed_up(sides[0].answers, sides[1].answers, paired)
+        one, other = (
+            side if len(rows) == len(side.answers) else side.on(rows)
+            for side, rows in zip(sides, kept, strict=True)
+        )
+        self.sides = (one, other)
         self.chosen = sides[0].options.speakers or sides[1].options.speakers
         self.looks = strictest(*(side.options.looks for side in sides))
         self.people = shared_people(sides[0].answers, sides[1].answers, paired)
 
     def taking(self, speakers: Speakers) -> "Pairing":
         """The same, whatever the options and the default say of speakers."""
-        other = Pairing(self.sides, self.paired)
+        other = Pairing(self.given, self.paired)
         other.chosen, other.observed, other.voices = speakers, self.observed, self.voices
         return other
+
+    @property
+    def left_out(self) -> list[set[str]]:
+        """For each side, the listeners who are not compared, since they missed the other."""
+        return [
+            set() if side is given else {*given.answers["listener"]} - {*side.answers["listener"]}
+            for given, side in zip(self.given, self.sides, strict=True)
+        ]
 
     @property
     def shares_numbers(self) -> bool:

@@ -1,6 +1,7 @@
 """Which listeners of two evaluations are the same people."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -8,6 +9,9 @@ from earmark_analysis.document.wording import count
 
 #: Earmark numbers the listeners of every study from L001, and other tools from 1.
 _RUNNING_NUMBER = re.compile(r"L\d+|\d{1,4}")
+#: Where this share of the smaller side took both tests, one follows up the people of the other.
+FOLLOW_UP = 0.8
+_COMPARED = ("system", "condition", "first", "second")
 
 
 def people(answers: pd.DataFrame, *, trust_numbers: bool) -> dict[str, str]:
@@ -39,6 +43,39 @@ def shared_people(
     sides = [people(answers, trust_numbers=bool(paired)) for answers in (first, second)]
     both = set(sides[0].values()) & set(sides[1].values()) if paired is not False else set()
     return [{name: person for name, person in side.items() if person in both} for side in sides]
+
+
+def followed_up(
+    first: pd.DataFrame, second: pd.DataFrame, paired: bool | None
+) -> list[pd.DataFrame]:
+    """The answers to compare: in a follow-up, only those of people who took both tests.
+
+    Who drops out is no matter of chance. If the weakest do, the rest would seem to have improved.
+    """
+    sides, both = [first, second], shared_people(first, second, paired)
+    if (shared := min(map(len, both))) < 2:
+        return sides
+    if shared < FOLLOW_UP * min(side["listener"].nunique() for side in sides):
+        return sides
+    kept = [side[side["listener"].isin(own)] for side, own in zip(sides, both, strict=True)]
+    loses_a_condition = any(
+        rows[column].nunique() < side[column].nunique()
+        for rows, side in zip(kept, sides, strict=True)
+        for column in side.columns.intersection(list(_COMPARED))
+    )
+    return sides if loses_a_condition else kept
+
+
+def left_out_note(left_out: Iterable[Sequence[set[str]]], names: tuple[str, str]) -> list[str]:
+    """`left_out` has, for each group, the listeners of each side who took only its test."""
+    sizes = [len(set().union(*side)) for side in zip(*left_out, strict=True)] or [0, 0]
+    told = [f"{count(n, 'listener')} of {name}" for n, name in zip(sizes, names, strict=True) if n]
+    if not told:
+        return []
+    return [
+        "Only people who took part in both evaluations were compared, since those who drop out "
+        f"may differ from those who stay. That leaves out {' and '.join(told)}."
+    ]
 
 
 def pairing_notes(first: pd.DataFrame, second: pd.DataFrame, paired: bool | None) -> list[str]:
