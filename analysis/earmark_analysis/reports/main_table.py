@@ -84,15 +84,25 @@ def measures_of(parts: Sequence[PartAnalysis]) -> list[Measure]:
 def main_tables(measures: Sequence[Measure]) -> Iterator[MainTable]:
     """Measures share a table where they share names."""
     tables: list[list[Column]] = []
-    for measure in measures:
-        most = int(MOST_COLUMNS / max(column.width for column in measure))
-        for start in range(0, len(measure), most):
-            columns = measure[start : start + most]
-            if (table := next((one for one in tables if _fits(columns, one)), None)) is None:
-                tables.append(table := [])
-            table += columns
+    for columns in _kept_together(measures):
+        if (table := next((one for one in tables if _fits(columns, one)), None)) is None:
+            tables.append(table := [])
+        table += columns
     for place, columns in enumerate(tables, 1):
         yield _table("main" + f"-{place}" * (place > 1), columns)
+
+
+def _kept_together(measures: Sequence[Measure]) -> Iterator[list[Column]]:
+    """All of a part's scales if they fit across a page, or else as much of a measure as does."""
+    for _, same_part in groupby(measures, lambda measure: measure[0].part.context.name):
+        own = list(same_part)
+        columns = [column for measure in own for column in measure]
+        if "scale" in columns[0].keys and sum(one.width for one in columns) <= MOST_COLUMNS:
+            yield columns
+            continue
+        for measure in own:
+            most = int(MOST_COLUMNS / max(column.width for column in measure))
+            yield from (measure[start : start + most] for start in range(0, len(measure), most))
 
 
 def _fits(columns: list[Column], table: list[Column]) -> bool:

@@ -115,8 +115,18 @@ class PartAnalysis:
                 f"{origin.name}: {pieces.ngroups} groups, scales or rounds, and a report holds at "
                 f"most {MOST_GROUPS}. Rename the column if it means something else."
             )
+        stated = getattr(self.options, "scale", None)
+        listed = list(stated) if isinstance(stated, dict) else []
+
+        def place(values: Any) -> Any:
+            """Scales come in the order in which the study, or the option, lists them."""
+            own = dict(zip(keys, values, strict=True))
+            if own.get("scale") in listed:
+                own["scale"] = listed.index(own["scale"])
+            return natural_order(str(tuple(own.values())))
+
         analyses = []
-        for values, rows in sorted(pieces, key=lambda piece: natural_order(str(piece[0]))):
+        for values, rows in sorted(pieces, key=lambda piece: place(piece[0])):
             analysis, others = self.whole.on(rows), self.whole.screened_out
             if len(others):
                 analysis.screened_out = others[(others[keys] == list(values)).all(axis=1)]

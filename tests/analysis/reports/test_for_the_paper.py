@@ -74,6 +74,17 @@ def study(tmp_path_factory):
     return report, folder
 
 
+def test_a_parts_scales_share_one_table_in_the_studys_order():
+    scales = dict.fromkeys(["signal", "background", "overall"], (1, 5))
+    before = [ratings(listeners=4).assign(part=name, scale="") for name in "abcd"]
+    noise = [ratings(listeners=4).assign(part="noise", scale=name) for name in scales]
+    parts = [PartContext(name, "rating") for name in "abcd"]
+    parts.append(PartContext("noise", "rating", options={"scale": scales}))
+    rows = pd.concat([*before, *noise], ignore_index=True).astype(str)
+    last = blocks(analyze_study(rows, StudyContext("Noise", parts)), MainTable)[-1]
+    assert last.headers[-3:] == [f"noise, {name}: Mean rating" for name in scales]
+
+
 def test_one_table_has_every_part_with_its_own_best_and_marks(study):
     table = cells(study[0])
     assert list(table) == [ODD, "Proposed", "close"]
