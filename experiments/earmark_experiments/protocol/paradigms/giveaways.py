@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from earmark_analysis.document.wording import joined
+from earmark_experiments.protocol.paradigms.shown_attributes import in_braces
 from earmark_experiments.protocol.types.remark import Remark
 
 #: For each clip or trial: what listeners read, and what they should not learn from it.
@@ -56,4 +57,14 @@ def unfilled_braces(names: Iterable[str], attributes: Sequence[str]) -> Iterator
             f"Listeners will read {joined(stray)} as typed, since the clips have no such "
             f"attribute.{known}",
             ("question",),
+        )
+
+
+def braces_outside_questions(texts: Iterable[str], attributes: Sequence[str]) -> Iterator[Remark]:
+    named = dict.fromkeys(name for text in texts for name in in_braces(text))
+    if stray := [f"{{{name}}}" for name in named if name in attributes]:
+        yield Remark(
+            "braces-as-typed",
+            f"Listeners will read {joined(stray)} as typed in the instructions or among the "
+            "answers, since only a question is filled in. Move it to the question.",
         )

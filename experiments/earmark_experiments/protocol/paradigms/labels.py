@@ -195,6 +195,9 @@ class LabelPart(ListeningPart, HasExamples):
         shared = self.truth and not self.labels_from
         return super().compared_attributes() + ([(str(self.truth),)] if shared else [])
 
+    def keeps_letter_case(self, attribute: str) -> bool:
+        return self.labels_from is not None and attribute in (self.labels_from, self.truth)
+
     def check(self, stimuli: Sequence[Stimulus]) -> None:
         super().check(stimuli)
         trials = [Trial((clip,)) for clip in stimuli if clip.role == "test"]

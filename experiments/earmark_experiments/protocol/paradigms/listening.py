@@ -14,7 +14,11 @@ from earmark_analysis.scoring.printed_names import as_entries, read_names
 from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.tally import Tally
 from earmark_experiments.protocol.paradigms.comments import MOST_COMMENT_CHARACTERS
-from earmark_experiments.protocol.paradigms.giveaways import giveaways, unfilled_braces
+from earmark_experiments.protocol.paradigms.giveaways import (
+    braces_outside_questions,
+    giveaways,
+    unfilled_braces,
+)
 from earmark_experiments.protocol.paradigms.listening_keys import ROLES, ListeningKeys
 from earmark_experiments.protocol.paradigms.reviewing import (
     blank_cells,
@@ -119,6 +123,22 @@ class ListeningPart(ListeningKeys):
         roles = self.role_attributes
         return [roles[role] for role in ("system", "condition") if role in roles]
 
+    def by_attributes(self, clips: Sequence[Stimulus]) -> list[str]:
+        """The attributes of these clips that the option `by` names, in any letter case."""
+        named = {name.casefold() for name in self._listed("by")}
+        return [one for clip in clips[:1] for one in clip.attributes if one.casefold() in named]
+
+    def check_by_values(self, clips: Sequence[Stimulus]) -> None:
+        """Only for a draft, since the clips of an open study can no longer be mended."""
+        with at("analysis", "by"):
+            for attribute in self.by_attributes(clips):
+                if not self.keeps_letter_case(attribute):
+                    _refuse_two_spellings(attribute, values_of(clips, attribute))
+
+    def keeps_letter_case(self, attribute: str) -> bool:
+        """Whether values that differ only in case are meant to, as in REcord and reCORD."""
+        return False
+
     def comparable(self, stimuli: Sequence[Stimulus]) -> list[str]:
         """What a planned comparison may name, as the export will write it."""
         return sorted({self.role("system", clip) for clip in stimuli} - {""})
@@ -196,7 +216,7 @@ class ListeningPart(ListeningKeys):
         yield from idle_feedback(self, dealt.trials)
         yield from self._remarks_on_shown(dealt)
         compared = [name for names in self.compared_attributes() for name in names]
-        yield from blank_cells(dealt.clips, compared)
+        yield from blank_cells(dealt.clips, compared + self.by_attributes(dealt.clips))
         tests = [trial.stimuli for trial in dealt.trials if trial.role == "test"]
         # Without any reference, which comes first.
         right = [self.right_answer(clips[-(self.clips or 0) :]) for clips in tests]
@@ -209,7 +229,11 @@ class ListeningPart(ListeningKeys):
             )
 
     def _remarks_on_shown(self, dealt: DealtPart) -> Iterator[Remark]:
-        yield from unfilled_braces(self.names_in_braces, list(dealt.clips[0].attributes))
+        attributes = list(dealt.clips[0].attributes)
+        yield from unfilled_braces(self.names_in_braces, attributes)
+        if self.fill_question:
+            fixed = [self.instructions, *self.choices(), *self.choices().values()]
+            yield from braces_outside_questions(fixed, attributes)
         tests = [trial for trial in dealt.trials if trial.role == "test"]
         if self.clips == 1:
             # One list may hold too few of the clips to tell by.

@@ -149,6 +149,8 @@ def checked_plan(protocol: Protocol, stimuli: Sequence[Stimulus]) -> Plan:
         if isinstance(part, ListeningPart):
             with naming(f"part '{part.name}'"), at("parts", number):
                 check_by(protocol, part, list(stimuli[0].attributes))
+                if part.named_in("by"):
+                    part.check_by_values(Stock(protocol, stimuli).of_part(part))
     if protocol.rounds:
         with at("rounds"):
             cascade = Cascade(protocol, stimuli)

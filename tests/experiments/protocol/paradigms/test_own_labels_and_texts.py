@@ -11,6 +11,7 @@ from earmark_experiments.protocol.paradigms import PARADIGMS
 from earmark_experiments.protocol.planning.attributes import with_attributes_renamed
 from earmark_experiments.protocol.planning.plan import Plan
 from earmark_experiments.protocol.review.remarks import remarks
+from earmark_experiments.protocol.rounds.cascade import checked_plan
 from earmark_experiments.protocol.screening.agreement import disagreeing
 from earmark_experiments.services.datasets.dataset import Dataset
 from earmark_experiments.services.reports.rehearsal import rehearse_rounds
@@ -137,6 +138,7 @@ def test_a_text_is_shown_once_however_many_clips_say_it(paradigm, keys):
         ({"show_text": "file"}, {"shown-attribute-unblinds"}),
         ({"question": "What does {system} say?"}, {"shown-attribute-unblinds"}),
         ({"question": "Did you hear {wrod}?"}, {"braces-as-typed"}),
+        ({"instructions": "Listen for {word}."}, {"braces-as-typed"}),
         ({"truth": None}, {"unused-truth"}),
     ],
 )
@@ -203,3 +205,12 @@ def test_whatever_has_right_answers_can_be_trained_and_gets_a_learning_curve(key
     curve = analysis.tables()["learning"]()
     assert curve["n"].sum() == len(analysis.whole.answers)
     assert curve["mean"].between(20, 100).all()
+
+
+def test_a_feature_in_two_spellings_is_refused_and_an_empty_one_remarked_on():
+    part, (first, *others) = RHYMES | {"analysis": {"by": "Feature"}}, rhyme_rows()
+    with pytest.raises(InputError, match="spelt both 'Voicing' and 'voicing'"):
+        checked_plan(study(part), as_stimuli([first | {"feature": "Voicing"}, *others]))
+    assert remarked(part, as_stimuli([first | {"feature": ""}, *others])) == {"blank-attribute"}
+    homographs = as_stimuli(rhyme_rows({"REcord|reCORD": "stress"}))
+    assert checked_plan(study(RHYMES | {"analysis": {"by": "word"}}), homographs).groups
