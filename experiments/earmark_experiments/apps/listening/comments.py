@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -20,6 +20,7 @@ class Comment(NamedTuple):
     role: str
     #: In playing order.
     clips: list[str]
+    answer: str | float
     comment: str
 
 
@@ -39,5 +40,18 @@ def read_comments(study: Study, answers: Iterable[Answer]) -> Iterator[Comment]:
         page, index = divmod(answer.position - 1, STEPS_A_PAGE)
         step = steps_on(answer.listener.trial_list_id, page)[index]
         files = [stimuli[number].file for number in step.stimuli]
-        who, text = str(answer.listener), json.loads(answer.content)["comment"]
-        yield Comment(who, parts[step.part].name, answer.position, step.role, files, text)
+        who, part, sent = str(answer.listener), parts[step.part].name, json.loads(answer.content)
+        given = _in_one_cell(sent.get("answer"))
+        yield Comment(who, part, answer.position, step.role, files, given, sent["comment"])
+
+
+def _in_one_cell(answer: Any) -> str | float:
+    """
+    >>> [_in_one_cell(one) for one in (-2, [80, 35], {"signal": 4, "overall": 3}, None)]
+    [-2, '80|35', 'signal: 4|overall: 3', '']
+    """
+    if isinstance(answer, dict):
+        answer = [f"{name}: {value}" for name, value in answer.items()]
+    if isinstance(answer, list):
+        return "|".join(map(str, answer))
+    return answer if isinstance(answer, str | int | float) else ""

@@ -83,7 +83,7 @@ def export_file(study: Study, name: str, by: str = "") -> Export:
         export = Export(saved_as, map(str.encode, csv_chunks(table.columns, table.rows)))
     elif name == COMMENTS and study.protocol.takes_comments:
         comments = read_comments(study, commented_answers(study).iterator(1000))
-        rows = ([*one[:4], "|".join(one.clips), one.comment] for one in comments)
+        rows = ([*one[:4], "|".join(one.clips), one.answer, one.comment] for one in comments)
         export = Export(saved_as, map(str.encode, csv_chunks(Comment._fields, rows)))
     elif name == STIMULI:
         layout = Layout.of(study)

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from earmark_analysis.errors import InputError, listing
+from earmark_analysis.errors import InputError, listing, suggestion
 from earmark_experiments.apps.listening.availability import free_list, holds_lists_back
 from earmark_experiments.apps.listening.models import Listener
 from earmark_experiments.apps.studies.locking import locked, require_state
@@ -24,6 +24,7 @@ def invite(study: Study, names: Sequence[str], by: str = "") -> list[Listener]:
                 raise InputError("An invited listener's name needs 1 to 200 characters.")
             listener = current.listeners.filter(participant=name).first()
             if listener is None:
+                _require_known_earlier(current, name)
                 if (trial_list := free_list(current)) is None:
                     cure = "Add listeners to the study."
                     if holds_lists_back(current):
@@ -40,6 +41,25 @@ def invite(study: Study, names: Sequence[str], by: str = "") -> list[Listener]:
         if new:
             current.log(Event.Kind.INVITED, f"Invited {listing(new)}.", by)
     return invited
+
+
+def _require_known_earlier(study: Study, name: str) -> None:
+    """Under a misspelt name, someone would be asked for ever to finish the earlier study."""
+    for earlier in Study.objects.filter(slug__in=study.protocol.only_after):
+        if earlier.listeners.filter(participant=name).exists():
+            continue
+        known = earlier.listeners.exclude(participant="")
+        # Elsewhere, people may still arrive under an id of their own.
+        if not earlier.protocol.invited_only:
+            known = known.filter(participant__iexact=name)
+        names = list(known.values_list("participant", flat=True))
+        if names or earlier.protocol.invited_only:
+            near = suggestion(name, names)
+            hint = f"{near} If not, invite" if near.startswith("Did you mean") else "Invite"
+            raise InputError(
+                f"Listeners must have finished {earlier.slug}, which has no listener '{name}'. "
+                f"{hint} them there first."
+            )
 
 
 def cancel_invitation(listener: Listener, by: str = "") -> None:

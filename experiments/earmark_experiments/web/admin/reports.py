@@ -105,7 +105,7 @@ def comments(request: HttpRequest, access: Access) -> HttpResponseBase:
     found = list(read_comments(access.study, rows)) if rows else []
     files = {file for one in found for file in one.clips}
     ids = dict(access.study.stimuli.filter(file__in=files).values_list("file", "pk"))
-    played = [(one, [(file, ids[file]) for file in dict.fromkeys(one.clips)]) for one in found]
+    played = [(one, [(file, ids[file]) for file in one.clips]) for one in found]
     return show(request, "comments", access, rows=rows, played=played)
 
 

@@ -79,7 +79,8 @@ def test_a_comment_is_part_of_its_answer_and_of_no_anonymous_export(load, http, 
     assert [row["comment"] for row in exported(study)] == ["I am Ada", ""]
     assert "Ada" not in str(list(response_rows(anonymized(stored_dataset(study))).rows))
     heard = row_heard(http.get(first["audio"][0]).content)["file"]
-    assert listed_comments(study) == [f"L001,mos,1,test,{heard},I am Ada"]
+    given = exported(study)[0]["answer"]
+    assert listed_comments(study) == [f"L001,mos,1,test,{heard},{given},I am Ada"]
     listener.withdraw()
     assert exported(study) == listed_comments(study) == []
 
@@ -131,3 +132,24 @@ def test_a_later_session_admits_only_those_who_finished_the_earlier_one(load, ht
         assert join(http, **who).status_code == 201
     with pytest.raises(InputError, match="only_after: there is no study 'per'"):
         load(slug="post", only_after="per")
+
+
+def test_an_invitation_that_could_never_be_used_is_refused(load):
+    invite(load(slug="pre", rows=grid()[:2], invited_only=True), ["ada", "cho"])
+    study = load(rows=grid()[:2], only_after="pre")
+    for name, meant in (("Ada", "ada"), ("chou", "cho")):
+        with pytest.raises(InputError, match=f"has no listener '{name}'. Did you mean '{meant}'"):
+            invite(study, ["ada", name])
+    assert not study.listeners.exists()
+    assert len(invite(study, ["ada", "cho"])) == 2
+
+
+@pytest.mark.parametrize("paradigm", ["classification", "tagging"])
+def test_in_training_a_check_is_sent_like_any_other_trial(load, http, paradigm):
+    check = {"file": "check.wav", "role": "check", "expected": "Zib", "pair": "zib|sib"}
+    part = RHYMES | {"paradigm": paradigm, "feedback": "always"}
+    load(rows=[*rhyme_rows(), check], parts=[part])
+    steps = ApiListener(http).steps()
+    assert "zib" in {step["expected"] for step in steps}
+    assert all(step["expected"] in step["labels"] for step in steps)
+    assert len({tuple(step) for step in steps}) == 1
