@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from earmark_analysis.errors import listing
+from earmark_analysis.scoring.grades import FIRST_BETTER
 from earmark_experiments.protocol.paradigms.scales import Point
 from earmark_experiments.protocol.types.schema import is_number
 
@@ -40,6 +41,11 @@ def _symmetric(points: tuple[Point, ...]) -> tuple[Point, ...]:
         )
     if not (points[0].label and points[-1].label):
         raise ValueError("listeners must be told which end is which clip. Label both ends.")
+    if FIRST_BETTER.search(points[-1].label):
+        raise ValueError(
+            f"“{points[-1].label}” favors the first clip, but the highest grade counts for the "
+            "second, so every result would be reversed. Turn the scale around."
+        )
     return points
 
 

@@ -1,6 +1,6 @@
 """Preference: two clips in turn, then which is better, or by how much (CMOS)."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from statistics import fmean
 from typing import Any, ClassVar, Literal, Self
@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import TypeAdapter, ValidationError, model_validator
 
 from earmark_analysis.errors import InputError, listing
-from earmark_analysis.scoring.grades import FIRST_BETTER
 from earmark_analysis.scoring.planned_pairs import AS_A_SHARE, check_margin
 from earmark_experiments.protocol.designs.against import Against
 from earmark_experiments.protocol.paradigms.capabilities import RanksConditions, ScoresPairs
@@ -16,7 +15,6 @@ from earmark_experiments.protocol.paradigms.grades import Grades
 from earmark_experiments.protocol.paradigms.pairs import SIDES, PairPart
 from earmark_experiments.protocol.types.answers import Answer
 from earmark_experiments.protocol.types.locations import LocatedError, at
-from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.simulated import SimulatedListener
 from earmark_experiments.protocol.types.stimulus import Stimulus
 from earmark_experiments.protocol.types.trial import Trial
@@ -127,16 +125,6 @@ class Preference(PairPart, RanksConditions, ScoresPairs):
         low, high = self.scale[0].label, self.scale[-1].label
         sides = f"“{low}” will count for the first clip, and “{high}” for the second."
         return [*super().outline_answers(), sides]
-
-    def remarks(self, dealt: DealtPart) -> Iterator[Remark]:
-        yield from super().remarks(dealt)
-        if self.scale and FIRST_BETTER.search(label := self.scale[-1].label):
-            yield Remark(
-                "reversed-grades",
-                f"“{label}” seems to favor the first clip, but its grade is positive, and will "
-                "count for the second. Every result would be reversed. Turn the scale around.",
-                ("scale",),
-            )
 
     def display(self) -> dict[str, Any]:
         own = {"grades": self.choices()} if self.scale else {}

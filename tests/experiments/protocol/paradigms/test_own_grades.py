@@ -7,12 +7,9 @@ from pydantic import ValidationError
 from earmark_analysis import analyze, compare
 from earmark_analysis.errors import InputError
 from earmark_experiments.protocol.paradigms.preference import Preference
-from earmark_experiments.protocol.planning.plan import Plan
-from earmark_experiments.protocol.review.remarks import remarks
 from earmark_experiments.protocol.types.trial import Trial
 from tests.support.listeners import ApiListener
 from tests.support.studies import row_heard
-from tests.support.studies_in_memory import crossed, study
 
 AGAINST = {"type": "against", "condition": "system", "item": "sentence", "baseline": "beta"}
 PART = {"name": "ab", "paradigm": "preference", "design": AGAINST}
@@ -52,11 +49,11 @@ def test_a_scale_that_would_mislead_is_refused(keys, cause):
         Preference(**PART | keys)
 
 
-def test_a_scale_that_seems_reversed_is_remarked_on():
-    stimuli, labels = crossed(system=["beta", "new"], sentence=4), ["A is better", "B is better"]
-    for scale, kinds in ((labels, []), (labels[::-1], ["reversed-grades"])):
-        protocol = study(PART | {"scale": scale})
-        assert [one.kind for one in remarks(protocol, stimuli, Plan(protocol, stimuli))] == kinds
+def test_a_reversed_scale_is_refused():
+    for labels in (["A is better", "B is better"], ["A lot worse", "A lot better"]):
+        assert Preference(**PART | {"scale": labels}).choices()["1"] == labels[1]
+    with pytest.raises(ValidationError, match="would be reversed"):
+        Preference(**PART | {"scale": ["B is better", "A is better"]})
 
 
 def test_own_grades_reach_the_analysis_with_their_scale(load, http, exported):
