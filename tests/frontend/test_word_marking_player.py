@@ -20,7 +20,7 @@ ARABIC = "سافرت إلى New York أمس."
 ROWS = [
     {"file": "1.wav", "text": "今天|天气，很好", "role": "practice", "expected": "2"},
     {"file": "2.wav", "text": ARABIC},
-    {"file": "3.wav", "text": "No <b>fault</b> here."},
+    {"file": "3.wav", "text": "No <b>fault</b> here" + " in_New_York well-lit" * 6},
 ]
 PART = {"name": "marks", "paradigm": "word-marking", "design": "in-order", "feedback": True}
 
@@ -50,7 +50,9 @@ def test_words_are_marked_in_any_script_and_none_is_an_answer(publish, site, pag
     assert sent(page, lambda: click(page.get_by_role("button", name="Next")))["answer"] == [1, 3]
 
     await_trial(page, 3)
-    expect(words).to_have_text(["No", "<b>fault</b>", "here."])
+    expect(words).to_have_text(["No", "<b>fault</b>", "here", *["in New York", "well-lit"] * 6])
+    assert fits_a_phone(page)
+    assert set(words.evaluate_all("all => all.map((one) => one.getClientRects().length)")) == {1}
     key(page, "0")
     see(page, "Thank you")
 

@@ -1,6 +1,9 @@
 import { button, element, word } from "../page.js";
 import { presentTrial } from "../trial.js";
 
+// Broken over two lines, "well-lit" or "New York" would look like two words to mark.
+const FITS_A_LINE = 18;
+
 /**
  * @typedef {object} Sentence
  * @property {string[]} words
@@ -20,6 +23,7 @@ function sentenceOf({ words, punctuation, right_to_left }) {
   for (const [index, [before, after]] of punctuation.entries()) {
     const text = before + words[index] + after.trimEnd();
     const label = element("label", { htmlFor: boxes[index].id }, text);
+    label.classList.toggle("short", text.length <= FITS_A_LINE);
     line.append(boxes[index], label, after.endsWith(" ") ? " " : element("wbr"));
   }
   const arrows = right_to_left ? ["ArrowRight", "ArrowLeft"] : ["ArrowLeft", "ArrowRight"];
