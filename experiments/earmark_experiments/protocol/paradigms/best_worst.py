@@ -13,6 +13,7 @@ from earmark_experiments.protocol.designs.base import Clips, Material
 from earmark_experiments.protocol.designs.side_by_side import MOST_PER_TRIAL
 from earmark_experiments.protocol.paradigms.capabilities import ScoresClips
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.paradigms.listening_keys import FixedTrial
 from earmark_experiments.protocol.types.answers import Answer, Judgment, Row
 from earmark_experiments.protocol.types.remark import DealtPart, Remark
 from earmark_experiments.protocol.types.simulated import SimulatedListener
@@ -28,6 +29,9 @@ class BestWorst(ListeningPart, ScoresClips):
     """Listeners hear a few versions of an item, and choose the best and the worst."""
 
     paradigm: Literal["best-worst"] = "best-worst"
+    practice: tuple[FixedTrial, ...] = ()
+    """Should it begin with practice trials? They are not analyzed. As the right answer, give the
+    places of the best and the worst clip, as in 1|4. Either may be left out, as in |4."""
 
     clips: ClassVar[int | None] = None
     design_defaults: ClassVar[dict[str, Any]] = {"per_trial": 4}

@@ -114,6 +114,10 @@ class ListeningPart(ListeningKeys):
         """Whether a practice or check clip that its filter passes is meant for this part."""
         return not clip.expected or self.can_be_answered(clip.expected)
 
+    def disputes_extra(self, clip: Stimulus) -> bool:
+        """Whether its `expected` means something here that another kind of part would misread."""
+        return False
+
     def can_be_answered(self, expected: str) -> bool:
         """Whether a listener could give the answer that a check or practice trial expects."""
         return not self.choices() or expected in self.choices()

@@ -58,12 +58,18 @@ class Reference(Schema):
     """In what must it differ from the judged clip?"""
 
 
+def _refuse_list(expected: object) -> object:
+    if isinstance(expected, list):
+        raise ValueError('should be one text. Join several answers with |, as in "2|5".')
+    return expected
+
+
 class FixedTrial(Schema):
     """A practice or check trial of several clips."""
 
     files: OneOrMany[Text]
     """Which clips does it play? Give their file names, in playing order."""
-    expected: str = ""
+    expected: Annotated[str, BeforeValidator(_refuse_list)] = ""
     """What is the right answer?"""
 
 

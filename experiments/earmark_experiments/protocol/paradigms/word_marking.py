@@ -16,6 +16,7 @@ from earmark_analysis.scoring.words import (
 from earmark_experiments.protocol.designs.base import Clips
 from earmark_experiments.protocol.paradigms.capabilities import ScoresClips
 from earmark_experiments.protocol.paradigms.listening import ListeningPart
+from earmark_experiments.protocol.paradigms.listening_keys import FixedTrial
 from earmark_experiments.protocol.paradigms.text_attribute import text_attribute
 from earmark_experiments.protocol.types.answers import Answer, Row
 from earmark_experiments.protocol.types.locations import LocatedError, at
@@ -40,6 +41,9 @@ class WordMarking(ListeningPart, ScoresClips):
     truth: Attribute | None = None
     """For training, which attribute holds the words that should be marked? It gives their numbers,
     as in 2|5, and is empty where there are none."""
+    practice: tuple[FixedTrial, ...] = ()
+    """Should it begin with practice trials? They are not analyzed. As the right answer, give the
+    words' numbers from 1, as in 2|5, or a bare | for none."""
 
     answer_seconds: ClassVar[float] = 6.0
     answer_note: ClassVar[str] = (
@@ -80,6 +84,10 @@ class WordMarking(ListeningPart, ScoresClips):
     def takes_extra(self, clip: Stimulus) -> bool:
         """One with no sentence is another part's, such as a check that expects a rating."""
         return not clip.expected or bool(clip[self.words] and self._can_mark(clip, clip.expected))
+
+    def disputes_extra(self, clip: Stimulus) -> bool:
+        """A 3 is the third word here, and elsewhere a rating or a label."""
+        return bool(clip.expected and clip[self.words]) and read_numbers(clip.expected) is not None
 
     def _can_mark(self, clip: Stimulus, marks: str) -> bool:
         numbers = read_numbers(marks)

@@ -13,7 +13,10 @@ from earmark_experiments.protocol.paradigms.listening import ListeningPart
 from earmark_experiments.protocol.planning.lineup import Lineup
 from earmark_experiments.protocol.planning.material import Stock
 from earmark_experiments.protocol.planning.part_plan import PartPlan
-from earmark_experiments.protocol.planning.practice_and_checks import refuse_unanswerable
+from earmark_experiments.protocol.planning.practice_and_checks import (
+    refuse_disputed,
+    refuse_unanswerable,
+)
 from earmark_experiments.protocol.planning.printed_names import check_printed_names
 from earmark_experiments.protocol.planning.separation import separated
 from earmark_experiments.protocol.study.schema import Protocol
@@ -45,6 +48,7 @@ class Plan:
                 else:
                     part.check(stock.tests)
         refuse_unanswerable(stock)
+        refuse_disputed(stock)
         if protocol.separate:
             with naming("separate"), at("separate"):
                 require_attribute(stock.stimuli, protocol.separate)

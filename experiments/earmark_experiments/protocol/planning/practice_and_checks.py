@@ -1,6 +1,7 @@
 """Practice and check trials, which are added to what a design deals."""
 
 from collections.abc import Sequence
+from itertools import permutations
 from random import Random
 
 from earmark_analysis.errors import InputError, listing, suggestion
@@ -39,6 +40,21 @@ def refuse_unanswerable(stock: Stock) -> None:
                 if parts[0].answers_vary():
                     parts[0].check_extra(Trial((clip,), clip.role, clip.expected))
                 raise InputError(_unanswerable(clip.file, clip.expected, parts[0]))
+
+
+def refuse_disputed(stock: Stock) -> None:
+    """A listener who did as a check asked would fail it in the part that it was not meant for."""
+    for clip in _single_clips(stock):
+        parts = [part for part in stock.parts if _is_offered(clip, part)]
+        for one, other in permutations(parts, 2):
+            unlike = one.paradigm != other.paradigm
+            if unlike and one.disputes_extra(clip) and other.takes_extra(clip):
+                key = "checks" if clip.role == "check" else "practice"
+                raise InputError(
+                    f"{clip.file} expects '{clip.expected}', which means one thing in the "
+                    f"{one.paradigm} part '{one.name}' and another in the {other.paradigm} part "
+                    f"'{other.name}'. In the part that it is meant for, add it to `{key}`."
+                )
 
 
 def with_extras(trials: Sequence[Trial], extras: Sequence[Trial], rng: Random) -> list[Trial]:

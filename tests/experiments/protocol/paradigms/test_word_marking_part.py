@@ -59,6 +59,30 @@ def test_what_listeners_could_not_mark_is_refused(keys, message):
         planned(**keys)
 
 
+@pytest.mark.parametrize(
+    "other", [{"paradigm": "rating"}, {"paradigm": "classification", "labels": ["2", "3"]}]
+)
+def test_a_number_that_two_kinds_of_part_could_expect_must_be_given_to_one(other):
+    def checked(line="A cat sat.", **keys):
+        protocol = study(PART | keys, {"name": "other", **other, "roles": {"system": "file"}})
+        stimuli = [
+            Stimulus("a.wav", {"line": "A dog ran."}, seconds=1),
+            Stimulus("c.wav", {"line": line}, role="check", expected="3", seconds=1),
+        ]
+        dealt = next(iter(Plan(protocol, stimuli).lists(1)))
+        return [name for name in ("part", "other") if len(dealt.trials_of(name)) == 2]
+
+    with pytest.raises(InputError, match=r"c.wav expects '3'.*'part'.*'other'.*`checks`"):
+        checked()
+    assert checked(checks=[{"files": ["c.wav"], "expected": "3"}]) == ["part"]
+    assert checked(line="") == ["other"]
+
+
+def test_a_list_of_expected_words_is_told_to_use_bars():
+    with pytest.raises(ValueError, match="Join several answers with"):
+        planned(checks=[{"files": ["a.wav"], "expected": [2, 3]}])
+
+
 def test_a_reference_lends_the_trial_no_words():
     part = study(PART | {"reference": {}}).parts[0]
     clips = tuple(Stimulus(line, {"line": line}) for line in ("not these", "but those"))
