@@ -68,6 +68,38 @@ def study(trials, centers, random, covers=COVERS, by=""):
     return checks | pair_checks(tables["comparisons"], rates, covers)
 
 
+def passage(trials, centers, random):
+    """The truth is that of the passage drawn, which every system reads in one clip."""
+    salience = random.normal(0, sum(OF_WORDS) ** 0.5, (len(centers), LONGEST))
+    salience += np.array(centers)[:, None]
+    heard = salience[trials["system"]] + np.asarray(drawn(trials, random, OF_LISTENERS))[:, None]
+    marks = (np.flatnonzero(own > 0) + 1 for own in heard + random.normal(size=heard.shape))
+    answers = trials.assign(
+        stimulus=trials["system"],
+        text=" ".join("a" * LONGEST),
+        answer=["|".join(map(str, own)) for own in marks],
+    )
+    tables = analyze(answers, "word-marking").tables
+    scores, overall = tables["scores"], tables["agreement"].iloc[:1]
+    chances = norm.cdf(salience, scale=(1 + sum(OF_LISTENERS.values())) ** 0.5)
+    rates = pd.Series(100 * chances.mean(axis=1)).rename(str)
+    kappa = chances.var() / (chances.mean() * (1 - chances.mean()))
+    checks = {
+        ("rates", COVERS): covered(scores["system"].map(rates), scores),
+        ("kappa", COVERS): covered(kappa, overall, "fleiss_low", "fleiss_high"),
+        ("alpha", COVERS): covered(kappa, overall, "alpha_low", "alpha_high"),
+    }
+    if len(pairs := tables["comparisons"]):
+        gaps = pairs["first"].map(rates) - pairs["second"].map(rates)
+        checks["differences", COVERS] = covered(gaps, pairs)
+    return checks
+
+
+def all_hear_all(listeners, systems):
+    cells = [range(listeners), range(systems)]
+    return pd.MultiIndex.from_product(cells, names=["listener", "system"]).to_frame(index=False)
+
+
 CASES = [
     Case("three systems", partial(study, latin_square(24, 3, 24), (-1.8, -1.8, -1.2)), quick=20),
     Case("by sentence", partial(study, latin_square(24, 4, 24), (-1.0,) * 4, by="sentence")),
@@ -77,4 +109,7 @@ CASES = [
     ),
     Case("six voices", partial(study, within_speakers(20, 3), (-1.5, -1.5, -1))),
     Case("ragged", partial(study, ragged(24, 3, 20), (-2, -1, -1))),
+    Case("one passage", partial(passage, all_hear_all(15, 1), (-0.8,))),
+    Case("one passage, three systems", partial(passage, all_hear_all(12, 3), (-1.5, -1, -1))),
+    Case("one passage, heard once", partial(passage, latin_square(30, 3, 1), (-1.5, -1, -1))),
 ]

@@ -9,8 +9,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-#: The second is the zero-width space, with which Thai and Khmer texts often come.
-BARS = "|\u200b"
+#: Chinese and Japanese keyboards type the second, which is full-width. The third is the zero-width
+#: space, with which Thai and Khmer texts often come.
+BARS = "|\uff5c\u200b"
 #: Chinese characters and kana, of which each can stand by itself.
 _CHARACTER = (
     "[\u3005-\u3007\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"

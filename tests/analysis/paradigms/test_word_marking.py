@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from scipy.stats import ttest_rel
 from statsmodels.stats.inter_rater import fleiss_kappa
+from statsmodels.stats.proportion import proportion_confint
 
-from benchmarks.calibration_cases.word_marking import marked
+from benchmarks.calibration_cases.word_marking import all_hear_all, marked
 from benchmarks.simulated_ratings import latin_square
 from earmark_analysis import analyze, compare, plan_power
 from earmark_analysis.errors import InputError
@@ -38,6 +40,7 @@ def answered(*answers, text="A cat sat."):
         ("今天 天气 很好", "今天/天气/很好", None),
         ("きょうはコーヒー", "きょ/う/は/コー/ヒー", None),
         ("今日|は|晴れ。", "今日/は/晴れ", "今日/は/晴れ。"),
+        ("今天｜天气｜很好", "今天/天气/很好", "今天/天气/很好"),
         ("ฉัน|ชอบ กิน\u200bข้าว", "ฉัน/ชอบ/กิน/ข้าว", "ฉัน/ชอบ /กิน/ข้าว"),
         ("می\u200cخواهم بروم، ها؟", "می\u200cخواهم/بروم/ها", None),
         ("나는 학교에 간다. मैं हूँ।", "나는/학교에/간다/मैं/हूँ", None),
@@ -83,15 +86,45 @@ def test_agreement_is_that_of_other_libraries():
         assert row["fleiss_low"] < row["fleiss_kappa"] < row["fleiss_high"]
 
 
-def test_one_sentence_gives_agreement_with_no_interval():
-    row = analyze(answered("1", "2", "1", "1"), "word-marking").tables["agreement"].iloc[0]
-    assert row["fleiss_kappa"] == pytest.approx(fleiss_kappa([[3, 1], [1, 3], [0, 4]]))
-    assert row[["fleiss_low", "alpha_high"]].isna().all()
+def test_one_passage_has_intervals_for_new_listeners_and_says_so():
+    trials = all_hear_all(20, 2).assign(sentence=0)
+    rows = marked(np.random.default_rng(0), trials, (-1, 0))
+    report = analyze(rows, "word-marking")
+    shares = 100 * rows["answer"].str.count(r"\d+") / len(rows["text"][0].split())
+    paired = ttest_rel(*(shares[rows["system"] == system] for system in (0, 1)))
+    pair = report.tables["comparisons"].iloc[0]
+    assert [abs(pair["t"]), pair["df"]] == pytest.approx([abs(paired.statistic), 19])
+    assert "hold for new listeners, but only for this passage" in findings(report)
+    agreement = report.tables["agreement"]
+    assert agreement.eval("fleiss_low < fleiss_kappa < fleiss_high").all()
+    with pytest.raises(InputError, match="cannot show how answers vary"):
+        plan_power(rows, paradigm="word-marking", difference=5)
+
+
+def test_a_words_interval_is_wilsons_and_repeats_do_not_narrow_it():
+    rows = answered("1", "2", "1", "1")
+    for given in (rows, pd.concat([rows, rows])):
+        first = (
+            analyze(given.assign(trial=range(len(given))), "word-marking").tables["words"].iloc[0]
+        )
+        limits = proportion_confint(3, 4, method="wilson")
+        assert [first["ci_low"] / 100, first["ci_high"] / 100] == pytest.approx(limits)
+
+
+def test_no_system_is_the_best_unless_an_option_says_which(tmp_path):
+    (neutral := analyze(simulated(), "word-marking")).write(tmp_path)
+    assert "ranks" not in neutral.tables
+    assert not re.search(r"\b(best|worst|ranks)\b", (tmp_path / "report.html").read_text("utf-8"))
+    faults = analyze(simulated(), "word-marking", best="lowest")
+    assert "the next best" in findings(faults)
+    assert faults.tables["ranks"]["system"].iloc[-1] == "2"
 
 
 def test_other_tools_lists_read_alike():
     theirs = analyze(answered("[1, 3]", "3;1", "2.0", "[]", "1 2"), "word-marking")
     assert theirs.tables["words"]["percent_marked"].tolist() == [60, 40, 40]
+    unordered = analyze(answered("2,1", "3"), "word-marking", separator=",")
+    assert unordered.tables["words"]["percent_marked"].tolist() == [50, 50, 50]
     recoded = analyze(answered("0", "2", "NA"), "word-marking", recode="0=", missing="NA")
     assert recoded.tables["words"]["percent_marked"].tolist() == [0, 50, 0]
 
@@ -101,6 +134,7 @@ def test_other_tools_lists_read_alike():
     [
         (answered("1", "4"), "lacks: it has 3"),
         (answered("1", "0|2"), "Count from 1"),
+        (answered("1,2", "2,1"), "may have lost a 0"),
         (answered("1", "cat"), "not a list of words' numbers"),
         (answered("1", "NA"), "no marked word, or no answer"),
         (answered("1", "0"), "no marked word, or no answer"),

@@ -95,7 +95,7 @@ def methods(test: BestWorstTables) -> Iterator[str]:
     yield (
         f"Worths were fitted to {count(test.clips['trial'].nunique(), 'trial')} by maximum "
         "likelihood, in a sequential best-worst model: the best clip is chosen first, and then the "
-        "worst of the rest."
+        "worst of the rest. Counts of answers have one for each clip of a trial."
     )
     if model.fit.smoothed:
         yield "To keep the worths finite, half a choice for each system was added, shared evenly."

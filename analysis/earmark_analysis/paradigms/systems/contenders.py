@@ -67,6 +67,11 @@ class RanksSystems(Compares):
 
     part: PartContext
 
+    @property
+    def has_best(self) -> bool:
+        """False where neither end is the better. Merits then give an order, and no ranks."""
+        return True
+
     def merits(self) -> "pd.Series[float]":
         """By system, what ranks go by. The highest is the best, and equal ones tie exactly."""
         raise NotImplementedError
@@ -100,7 +105,7 @@ class RanksSystems(Compares):
     @table
     def ranks(self) -> pd.DataFrame | None:
         merits = self.merits().dropna().sort_values(ascending=False, kind="stable")
-        if len(merits) < 2:
+        if len(merits) < 2 or not self.has_best:
             return None
         wins = self.wins()
         sides = (merits.index.get_indexer(pd.Index(wins[side])) for side in ("first", "second"))
@@ -111,7 +116,7 @@ class RanksSystems(Compares):
 
     def contending_merits(self) -> "pd.Series[float]":
         """What the main table finds its best by. A lone contender is not the best of anything."""
-        return self.merits()[self.contenders.names]
+        return self.merits()[self.contenders.names if self.has_best else []]
 
     def with_ranks(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows of systems to show, with the ranks that each may have, as "2–4"."""

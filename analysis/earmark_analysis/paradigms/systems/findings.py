@@ -26,6 +26,8 @@ class Standings:
     contenders: Contenders
     best: Best
     looks: Looks
+    #: Without it, `best` is only the end that comes first.
+    has_best: bool = True
 
     def extremes(self, measure: str, scale: Scale, show: Callable[[float], str]) -> str:
         """By the adjusted means, as the tests go. Plain means are quoted where they agree."""
@@ -106,7 +108,7 @@ class Standings:
         p = pairs["p_adjusted"][pairs[["first", "second"]].isin([first, second]).all(axis=1)].item()
         voices = whom(self.model, [first, second])
         if len(self.contenders.names) > 2:
-            second = f"the next best, {second}"
+            second = f"the next {'best' if self.has_best else self.best}, {second}"
         told = gap.told(first, second, row["difference"], row["ci_low"], row["ci_high"])
         verdict = f"{'a' if p < ALPHA else 'no'} significant difference{voices}"
         return f"{told}, which is {verdict} ({corrected_p(p, len(pairs), self.looks)})."

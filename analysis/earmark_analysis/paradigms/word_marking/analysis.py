@@ -11,6 +11,7 @@ from earmark_analysis.paradigms.plannable import Plannable
 from earmark_analysis.paradigms.systems.main_model import MainModel
 from earmark_analysis.paradigms.systems.power import systems_forecast
 from earmark_analysis.paradigms.systems.two_way import ModeledTwoWay
+from earmark_analysis.paradigms.systems.voices import fit_for
 from earmark_analysis.paradigms.two_way import Crosses, TwoWay, cell_numbers
 from earmark_analysis.paradigms.word_marking import report
 from earmark_analysis.paradigms.word_marking.marks import numbers_in
@@ -58,7 +59,7 @@ class WordMarking(WordMarkingTables, Plannable, Crosses):
         return (100 * totals["marked"] / totals["words"]).rename(MARKED)
 
     def main_model(self) -> MainModel:
-        return MainModel(MARKED, self.model, self.design)
+        return MainModel(MARKED, self.model, self.modeled.drop(columns="answer"))
 
     def percent_right(self) -> "pd.Series[float] | None":
         """Of the words, those that were marked or left as the truth has them."""
@@ -73,4 +74,6 @@ class WordMarking(WordMarkingTables, Plannable, Crosses):
         return ModeledTwoWay.of(rows, self.speakers, MARKED, self.gap, self.scale)
 
     def forecast(self, difference: float) -> Forecast:
-        return systems_forecast(self, self.model, pd.Series(self.model.means.value))
+        # A forecast is for new sentences, of which a pilot with one passage tells nothing.
+        model = fit_for(self.shares(self.answers["system"]), self.speakers)
+        return systems_forecast(self, model, pd.Series(model.means.value))

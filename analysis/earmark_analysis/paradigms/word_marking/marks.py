@@ -27,6 +27,13 @@ class WordNumbers(Coding):
         return self.rewritten(sheet, rewrite, reading.recode or reading.separator)
 
     def tidied(self, sheet: Sheet, reading: Reading) -> Sheet:
+        self.refuse(
+            sheet,
+            list(filter(_may_have_lost_a_zero, self.texts(sheet))),
+            "{} may have lost a 0, since a spreadsheet can save 2,10 as the number 2,1. Write "
+            "such answers with bars, as in 2|10.",
+            Cure("If no 0 was lost", "separator", (",",)),
+        )
         sheet = self.rewritten(sheet, _with_bars)
         texts = self.texts(sheet)
         # Beside lists that hold it, 0 is rather a sign that words were counted from 0.
@@ -40,6 +47,16 @@ class WordNumbers(Coding):
             as_missing(doubted),
         )
         return sheet
+
+
+def _may_have_lost_a_zero(text: str) -> bool:
+    """Two numbers that are in order only with a 0 after the second.
+
+    >>> [_may_have_lost_a_zero(text) for text in ("2,1", "15,2", "1,2", "12,1", "3,2,1")]
+    [True, True, False, False, False]
+    """
+    pair = re.fullmatch("([0-9]{1,3}),([1-9])", text)
+    return pair is not None and int(pair[2]) <= int(pair[1]) < 10 * int(pair[2])
 
 
 def _with_bars(text: str) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from earmark_analysis.document.blocks import Figure, Note, Section, TableBlock
 from earmark_analysis.document.charts import height_for
-from earmark_analysis.document.wording import number
+from earmark_analysis.document.wording import joined, number
 from earmark_analysis.paradigms.systems.figures import draw_scores
 from earmark_analysis.paradigms.systems.findings import Standings
 from earmark_analysis.paradigms.systems.prose import cautions, model_methods
@@ -20,11 +20,26 @@ def findings(test: WordMarkingTables) -> Iterator[str]:
     if not test.counts["marked"].any():
         yield "No listener marked any word."
         return
-    standings = Standings(test.model, test.contenders, test.options.best, test.options.looks)
+    standings = Standings(
+        test.model, test.contenders, test.first_end, test.options.looks, test.has_best
+    )
     yield standings.extremes("share of marked words", test.scale, lambda rate: f"{abs(rate):.1f}%")
     if not test.options.planned:
         yield from standings.differences(test.compared, test.comparisons, test.gap)
     yield _agreement(test.agreement.iloc[0])
+    yield from _cautions(test)
+
+
+def _cautions(test: WordMarkingTables) -> Iterator[str]:
+    limits = pd.concat([test.scores["ci_low"], test.agreement["fleiss_low"]])
+    if test.one_passage and limits.notna().any():
+        several = test.design["sentence"].nunique() > 1
+        heard = "Each system had only one passage" if several else "There was only one passage"
+        yield (
+            f"{heard}. So intervals and tests hold for new listeners, but only for "
+            f"{'these passages' if several else 'this passage'}"
+            f"{'' if test.holds_for_new_voices else ', in the clips tested'}."
+        )
     yield from cautions(test.model)
 
 
@@ -47,14 +62,17 @@ def methods(test: WordMarkingTables) -> Iterator[str]:
         "Answers that marked no word counted."
     )
     yield from model_methods(test.model, test.comparisons)
+    if test.one_passage and test.model.has_uncertainty:
+        yield "The passage was taken as fixed, so the results do not extend to other passages."
     yield from test.standing_methods()
     if test.model.has_uncertainty:
         yield "Near a rate of 0 or 100%, intervals were extended by Wilson's method."
     if test.agreement["fleiss_kappa"].notna().any():
         yield "Fleiss’ kappa and Krippendorff’s alpha take each word of each clip as marked or not."
     if test.agreement["fleiss_low"].notna().any():
-        sampled = ", sentences and speakers" if test.holds_for_new_voices else " and sentences"
-        yield f"Their intervals rest on standard errors clustered by listeners{sampled}."
+        items = ["sentences"] * (not test.one_passage) + ["speakers"] * test.holds_for_new_voices
+        sampled = joined(["listeners", *items])
+        yield f"Their intervals rest on standard errors clustered by {sampled}."
 
 
 def sections(test: WordMarkingTables) -> Iterator[Section]:
@@ -67,7 +85,7 @@ def sections(test: WordMarkingTables) -> Iterator[Section]:
     figure = Figure("scores", caption, draw, height_for(len(scores)))
     counted = "The percentage of words marked in n answers, and the counts that it comes from."
     rates = TableBlock(test.with_ranks(scores[shown]), counted, "scores")
-    notes = map(Note, cautions(test.model))
+    notes = map(Note, _cautions(test))
     yield Section("Words marked", [*notes, *[figure] * (len(scores) > 1), rates])
     if test.agreement["fleiss_kappa"].notna().any():
         caption = (

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from earmark_analysis.answers.roles import Role
@@ -22,6 +23,7 @@ from earmark_analysis.scoring.words import words_of
 from earmark_analysis.statistics.bounded import Scale
 from earmark_analysis.statistics.mixed_model.fit import MixedModel
 from earmark_analysis.statistics.ratios import ratio_shares
+from earmark_analysis.statistics.wilson import wilson
 
 MARKED = "Words marked (%)"
 #: The one system of answers that name none.
@@ -29,10 +31,10 @@ ALL = "all clips"
 
 
 class WordMarkingOptions(SystemOptions):
-    #: Which system comes first?
+    #: Which system is the best? By default none is, since marks may show prominence.
     #: `lowest`: That with the fewest words marked, as when they sound wrong
-    #: `highest`: That with the most
-    best: Best = "lowest"
+    #: `highest`: That with the most words marked
+    best: Best | None = None
 
 
 class WordMarkingTables(Analysis[WordMarkingOptions], RanksSystems):
@@ -59,6 +61,14 @@ class WordMarkingTables(Analysis[WordMarkingOptions], RanksSystems):
                 f"{self.origin.name}: there are {systems:,} systems, and rates are given for at "
                 f"most {MOST_SYSTEMS}. Name a column that groups the clips."
             )
+
+    @property
+    def has_best(self) -> bool:
+        return self.options.best is not None
+
+    @property
+    def first_end(self) -> Best:
+        return self.options.best or "lowest"
 
     @cached_property
     def design(self) -> pd.DataFrame:
@@ -96,12 +106,23 @@ class WordMarkingTables(Analysis[WordMarkingOptions], RanksSystems):
         return Scale(0, 100, 100 / float(self.counts["words"].mean()))
 
     @cached_property
+    def one_passage(self) -> bool:
+        """Whether each system has just one, which then cannot stand for others."""
+        return bool(self.design.groupby("system")["sentence"].nunique().max() == 1)
+
+    @cached_property
+    def modeled(self) -> pd.DataFrame:
+        """The answers' shares, with the roles that were sampled. One passage is no sample."""
+        rows = self.shares(self.answers["system"])
+        return rows.drop(columns=["sentence", "stimulus"]) if self.one_passage else rows
+
+    @cached_property
     def model(self) -> MixedModel:
-        return fit_for(self.shares(self.answers["system"]), self.speakers)
+        return fit_for(self.modeled, self.speakers)
 
     @table
     def scores(self) -> pd.DataFrame:
-        rows = tables.scores(self.model, self.options.best, self.scale)
+        rows = tables.scores(self.model, self.first_end, self.scale)
         totals = self.counts.groupby(self.answers["system"]).sum()
         rows = rows.drop(columns=["median", "sd"]).join(totals, on="system")
         # Exactly, so that systems with equal rates tie.
@@ -112,18 +133,26 @@ class WordMarkingTables(Analysis[WordMarkingOptions], RanksSystems):
         return self.compared(self.model)
 
     def compared(self, model: MixedModel) -> pd.DataFrame:
-        return tables.comparisons(model, self.options.best, self.scale, self.options.looks)
+        return tables.comparisons(model, self.first_end, self.scale, self.options.looks)
 
     @cached_property
     def by_word(self) -> pd.DataFrame:
         """The table `words`, with each word's `clip`, `text` and `sentence`."""
         rows = self._judged.groupby(["clip", "number"], as_index=False).agg(
-            row=("row", "first"), n=("marked", "size"), marked=("marked", "sum")
+            row=("row", "first"),
+            n=("marked", "size"),
+            marked=("marked", "sum"),
+            listeners=("listener", "nunique"),
         )
         about = self.design.drop(columns="listener").assign(text=self.answers["text"])
         rows = rows.join(about.iloc[rows.pop("row")].reset_index(drop=True))
         places = zip(rows["text"], rows["number"], strict=True)
+        share = (rows["marked"] / rows["n"]).to_numpy()
+        # Repeats by one listener are no independent answers.
+        low, high = wilson(share, rows["listeners"].to_numpy(float), np.array(np.inf))
         return rows.assign(
+            ci_low=100 * low,
+            ci_high=100 * high,
             word=[words_of(text)[number - 1].text for text, number in places],
             percent_marked=100 * rows["marked"] / rows["n"],
         )
@@ -131,11 +160,14 @@ class WordMarkingTables(Analysis[WordMarkingOptions], RanksSystems):
     @table
     def words(self) -> pd.DataFrame:
         known = filter(self.has, ("system", "sentence"))
-        return self.by_word[["stimulus", "number", "word", "n", "percent_marked", *known]]
+        figures = "n", "percent_marked", "ci_low", "ci_high"
+        return self.by_word[["stimulus", "number", "word", *figures, *known]]
 
     @table
     def agreement(self) -> pd.DataFrame:
-        return agreement_table(self._judged, new_voices=self.holds_for_new_voices)
+        return agreement_table(
+            self._judged, new_voices=self.holds_for_new_voices, one_passage=self.one_passage
+        )
 
     @property
     def gap(self) -> Gap:
@@ -153,8 +185,8 @@ class WordMarkingTables(Analysis[WordMarkingOptions], RanksSystems):
         return for_new_voices(self.model)
 
     def merits(self) -> "pd.Series[float]":
-        return tables.merits(self.model, self.options.best)
+        return tables.merits(self.model, self.first_end)
 
     def wins(self) -> pd.DataFrame:
-        sign = -1 if self.options.best == "lowest" else 1
+        sign = -1 if self.first_end == "lowest" else 1
         return significant(self.comparisons, sign * self.comparisons["difference"])
