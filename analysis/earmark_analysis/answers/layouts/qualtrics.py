@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+import pandas as pd
+
 from earmark_analysis.answers.layouts.asking import (
     chosen_question,
     is_chosen,
@@ -112,14 +114,16 @@ def _below_headers(sheet: Sheet) -> tuple[Sheet, dict[str, str], dict[str, str]]
     is_texts = is_ids.shift(-1, fill_value=False) & (not is_ids.iloc[0])
     if (key := sheet.find("ResponseId")) and not is_ids.iloc[0] and _texts_row(sheet):
         is_texts |= cells[key] == cells[key].iloc[0]
-    texts, ids = (
-        {str(h): text for h, text in cells[rows].replace("", None).bfill().iloc[0].dropna().items()}
-        if rows.any()
-        else {}
-        for rows in (is_texts, is_ids)
-    )
+    texts, ids = _first_filled(sheet, is_texts), _first_filled(sheet, is_ids)
     ids = {h: found[1] for h, text in ids.items() if (found := _IMPORT_ID.match(text))}
     return sheet.without(is_texts | is_ids, "of further headers"), texts, ids
+
+
+def _first_filled(sheet: Sheet, rows: "pd.Series[bool]") -> dict[str, str]:
+    """Each header's first text among those rows. Pandas is slow at this for thousands of loops."""
+    columns = zip(sheet.cells.columns, sheet.cells[rows].to_numpy().T, strict=True)
+    filled = {str(h): [t for t in texts if isinstance(t, str) and t] for h, texts in columns}
+    return {header: texts[0] for header, texts in filled.items() if texts}
 
 
 def _real_responses(sheet: Sheet, asked: Reading) -> Sheet:
