@@ -175,7 +175,8 @@ def _caption(columns: list[Column]) -> Iterator[str]:
             for name in one.rows["name"]
             if name not in (*one.merit.index, OVERALL)
         )
-        yield f"The best is in bold{f', leaving aside {joined(aside)}' * bool(aside)}."
+        best = "The best" if len(ranked) == len(headlines) else "Where a column has a best, it"
+        yield f"{best} is in bold{f', leaving aside {joined(aside)}' * bool(aside)}."
         if any(map(_best_is_adjusted, ranked)):
             yield "It is the best after allowing for who heard what, as the tests do."
     yield from _marks(headlines)
