@@ -58,10 +58,6 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: (item.path not in slow, item.path))
     if not (config.getoption("slow") or config.getoption("file_or_dir")):
         keep(lambda item: not is_slow(item))
-    for item in items:
-        # Tracing makes a simulation take half as long again, and shows little that others do not.
-        if item.get_closest_marker("slow"):
-            item.add_marker(pytest.mark.no_cover)
     if config.postgres:
         keep(lambda item: {"transactional_db", "new_installation"} & {*item.fixturenames})
         # The papers' examples and the guides are about what they print, which no database changes.

@@ -68,7 +68,8 @@ def _tell_address(origin: str, before: str) -> None:
     for link in links:
         click.echo(f"Listeners' link: {link}")
     if links:
-        click.echo(f"QR code for {links[-1]}")
+        if links[1:]:
+            click.echo("This QR code is for the last of those links:")
         click.echo(_qr_code(links[-1]))
     else:
         click.echo("No study is open to all yet. Once one is, its page has its link and a QR code.")

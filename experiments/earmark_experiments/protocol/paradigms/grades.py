@@ -15,6 +15,11 @@ MOST_GRADES = 21
 
 def _read_grades(scale: Any) -> Any:
     """Labels are numbered outward from the middle, and only an odd number of them has a 0."""
+    if isinstance(scale, str):
+        raise ValueError(
+            "a preference has no named scales. For CMOS, write `graded: true` instead. For a scale "
+            "of your own, list its labels, from the first clip's end to the second's."
+        )
     if isinstance(scale, dict):
         return [{"value": value, "label": label} for value, label in scale.items()]
     if not isinstance(scale, list) or not all(isinstance(p, str | int | float) for p in scale):

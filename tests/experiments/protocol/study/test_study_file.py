@@ -62,7 +62,7 @@ def check(tmp_path):
         (f"words: {{strat: Go}}\n{RATING}", "Did you mean 'start'?"),
         (f"completion: {{finished: {{url: 'javascript:go()'}}}}\n{RATING}", "beginning with https"),
         ("parts: [{name: a, paradigm: same-different}]", "Use one of: .*all-pairs"),
-        ("parts: [{name: a, paradigm: preference, scale: cmos}]", "no key 'scale'.* graded"),
+        ("parts: [{name: a, paradigm: preference, scale: cmos}]", "no named scales.*`graded"),
         ("parts: [{name: ../a, paradigm: rating}]", "use only letters"),
         (
             "parts: [{name: a, paradigm: rating}, {name: A, paradigm: rating}]",
