@@ -58,11 +58,17 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: (item.path not in slow, item.path))
     if not (config.getoption("slow") or config.getoption("file_or_dir")):
         keep(lambda item: not is_slow(item))
+    for item in items:
+        # Tracing makes a simulation take half as long again, and shows little that others do not.
+        if item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.no_cover)
     if config.postgres:
         keep(lambda item: {"transactional_db", "new_installation"} & {*item.fixturenames})
         # The papers' examples and the guides are about what they print, which no database changes.
         keep(lambda item: item.path.name not in ("test_examples.py", "test_guides.py"))
-        # Nor does one change a tunnel.
+        # Nor does one change who may see a page, the machine listener, or a tunnel.
+        others = ("test_permissions.py", "test_machine_listener.py")
+        keep(lambda item: item.path.name not in others)
         keep(lambda item: "cloudflared" not in item.fixturenames)
         # Of Prolific's tests, those of paying hold the races and the backups.
         keep(lambda item: item.path.parent.name != "prolific" or item.path.name == "test_paying.py")

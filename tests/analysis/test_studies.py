@@ -7,6 +7,8 @@ from earmark_analysis.context import PartContext, StudyContext, Supplement
 from earmark_analysis.tables.writing import write_csv
 from tests.support.pair_trials import balanced_pairs
 
+pytestmark = pytest.mark.slow
+
 AUDIT = Supplement("balance", "Balance", "How often each list plays it.", [{"list": 1, "n": 4}])
 CONTEXT = StudyContext(
     "Voices",
@@ -116,7 +118,6 @@ def test_each_speakers_discrimination_stands_beside_their_rated_similarity(respo
     ],
     ids=["empty", "all excluded", "one listener", "one answer", "one system", "invalid part"],
 )
-@pytest.mark.slow
 def test_a_thin_study_still_gets_its_report(responses, tmp_path, change, said):
     analyze_study(change(responses), CONTEXT).write(tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

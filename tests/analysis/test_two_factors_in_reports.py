@@ -10,6 +10,8 @@ from earmark_analysis import analyze
 from earmark_analysis.document.blocks import Figure, Place, TableBlock
 from earmark_analysis.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 
 def trials(listeners=12, systems="AB", sentences=8):
     rows = complete(listeners, len(systems), sentences)

@@ -16,6 +16,8 @@ from earmark_analysis.errors import InputError
 from earmark_analysis.tables.stimuli import Clip
 from tests.support.changed_speech import simulated_corpus, simulated_voice
 
+pytestmark = pytest.mark.slow
+
 STYLES = ("stressed", "plain")
 TEXTGRID = """File type = "ooTextFile"
 Object class = "TextGrid"

@@ -9,6 +9,8 @@ from earmark_analysis.tables.stimuli import read_stimuli
 from tests.support.changed_speech import CHANGES, changed, grouped, onset_errors, rewritten
 from tests.support.needs import reference_data
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clips():

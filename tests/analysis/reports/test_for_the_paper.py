@@ -24,6 +24,8 @@ from earmark_analysis.reports.settling import Settling
 from tests.support.needs import program
 from tests.support.pair_trials import balanced_pairs
 
+pytestmark = pytest.mark.slow
+
 ODD = r"R&D_50% \x{#} β≥"
 MEANS = {"ckpt_40k": 4.0, "close": 3.95, "old": 2.5}
 
@@ -115,7 +117,6 @@ def test_scripts_keep_the_given_names_and_latex_gets_the_printed_ones(study):
     assert [row[:3] for row in rows] == [r"R\&", "Pro", "clo"]
 
 
-@pytest.mark.slow
 def test_the_latex_compiles_into_a_paper_s_columns(study, tmp_path):
     def written(table, name):
         (tmp_path / f"{name}.tex").write_text(render_main_table(table), encoding="utf-8")
@@ -322,7 +323,6 @@ def test_names_that_do_not_fit_the_answers_are_refused(names, cause):
         analyze(ratings(), "rating", names=names)
 
 
-@pytest.mark.slow
 def test_findings_give_way_to_the_planned_figure_and_the_main_table(tmp_path, monkeypatch):
     real = files.draw_svg
     blank = '<svg xmlns="http://www.w3.org/2000/svg" width="480pt" height="200pt"/>'

@@ -8,6 +8,8 @@ from benchmarks.simulated_ratings import complete
 from earmark_analysis import analyze
 from tests.analysis.reports.test_planned import findings
 
+pytestmark = pytest.mark.slow
+
 
 def one_trial_a_pair(listeners=20, sentences=6):
     """a always beats c, and the other pairs are split. Sentences are dealt in rotation."""

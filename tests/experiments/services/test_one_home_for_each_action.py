@@ -11,6 +11,8 @@ from tests.support.experimenters import account, logged_in, with_token
 from tests.support.listeners import ApiListener
 from tests.support.rounds import in_rounds, rate
 
+pytestmark = pytest.mark.slow
+
 
 def draft(load, http, slug):
     return load(slug=slug, opened=False)

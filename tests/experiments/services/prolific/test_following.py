@@ -22,6 +22,8 @@ from tests.support.listeners import ApiListener
 from tests.support.prolific import SCREENING, an_hour_passes
 from tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 RAISE = "PATCH studies/ID/"
 
 

@@ -21,6 +21,8 @@ from earmark_experiments.services.studies.lifecycle import close_study
 from tests.support.experimenters import account
 from tests.support.prolific import an_hour_passes
 
+pytestmark = pytest.mark.slow
+
 PAY = "POST bulk-bonus-payments/ID/pay/"
 ONCE = {"p1": [("bonus", 100)], "p2": [("bonus", 100)]}
 

@@ -33,6 +33,8 @@ from tests.support.listeners import ApiListener
 from tests.support.studies import RATING, grid, row_heard, tone
 from tests.support.tour import PARTS, ROWS
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = [
     {"name": "age", "question": "Age?", "type": "number", "eligible_min": 18},
     {"name": "remarks", "question": "Anything else?"},

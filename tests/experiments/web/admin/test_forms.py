@@ -14,6 +14,8 @@ from tests.support.experimenters import API, HOME, Form, text, upload, work
 from tests.support.listeners import ApiListener
 from tests.support.studies import RATING
 
+pytestmark = pytest.mark.slow
+
 PART, SETTINGS = f"{HOME}design/parts/1/", f"{HOME}design/settings/"
 LABELS = {"name": "kind", "paradigm": "classification", "labels": ["one", "two"]}
 

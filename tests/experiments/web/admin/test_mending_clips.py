@@ -22,6 +22,8 @@ from tests.support.drafts import (
 from tests.support.experimenters import API, HOME, Form, body, text, upload, work
 from tests.support.studies import RATE, RATING
 
+pytestmark = pytest.mark.slow
+
 QUESTIONS = {
     "name": "about",
     "paradigm": "questionnaire",

@@ -11,6 +11,8 @@ from tests.support.listeners import ApiListener
 from tests.support.rounds import MOS, QUALITY, ROWS, in_rounds, take_round
 from tests.support.studies import RATING, grid, row_heard
 
+pytestmark = pytest.mark.slow
+
 
 def compared(client, **asked):
     page = client.post(f"{HOME}analyses/comparison/", asked).url

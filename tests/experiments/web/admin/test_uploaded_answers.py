@@ -27,6 +27,8 @@ from tests.support.experimenters import (
 )
 from tests.support.listeners import ApiListener
 
+pytestmark = pytest.mark.slow
+
 OWN = "/admin/analyses/"
 NEW = f"{OWN}uploaded-answers/"
 NAMED_OTHERWISE = b"Worker,model,score,note\nann,x,1,<i>\nann,y,4,\nbo,x,2,\nbo,y,5,\n"
